@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 from scipy import linalg, special, stats
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 
 _FUNCTIONS = {"sigmoid": special.expit, "gammafn": special.gamma}
 _RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
@@ -34,35 +34,35 @@ def _product(node, *factors):
 
 
 _OPERATIONS = {
-    e.Number: lambda node: float(node.value),
-    e.Pi: lambda node: np.pi,
-    e.Sum: lambda node, *terms: sum(terms),
-    e.Product: _product,
-    e.Quotient: lambda node, top, bottom: top / bottom,
-    e.Power: _power,
-    e.EntryPower: lambda node, base, exponent: base**exponent,
-    e.Hadamard: lambda node, *factors: reduce(operator.mul, factors),
-    e.Transpose: lambda node, x: x.T,
-    e.Inverse: lambda node, x: np.linalg.inv(x),
-    e.PseudoInverse: lambda node, x: np.linalg.pinv(x, rcond=1e-12),
-    e.Trace: lambda node, x: np.trace(x),
-    e.Determinant: lambda node, x: np.linalg.det(x),
-    e.Norm: lambda node, x: (
+    ex.Number: lambda node: float(node.value),
+    ex.Pi: lambda node: np.pi,
+    ex.Sum: lambda node, *terms: sum(terms),
+    ex.Product: _product,
+    ex.Quotient: lambda node, top, bottom: top / bottom,
+    ex.Power: _power,
+    ex.EntryPower: lambda node, base, exponent: base**exponent,
+    ex.Hadamard: lambda node, *factors: reduce(operator.mul, factors),
+    ex.Transpose: lambda node, x: x.T,
+    ex.Inverse: lambda node, x: np.linalg.inv(x),
+    ex.PseudoInverse: lambda node, x: np.linalg.pinv(x, rcond=1e-12),
+    ex.Trace: lambda node, x: np.trace(x),
+    ex.Determinant: lambda node, x: np.linalg.det(x),
+    ex.Norm: lambda node, x: (
         np.linalg.norm(x.ravel(), _NORMS[node.order]) if node.order in _NORMS else linalg.norm(x, 2)
     ),
-    e.Apply: lambda node, x: (_FUNCTIONS.get(node.function) or getattr(np, node.function))(x),
-    e.Max: lambda node, *operands: reduce(np.maximum, operands),
-    e.Min: lambda node, *operands: reduce(np.minimum, operands),
-    e.Indicator: lambda node, left, right: 1.0 * getattr(operator, _RELATIONS[node.relation])(left, right),
-    e.DiagonalMatrix: lambda node, x: np.diag(x.ravel()),
-    e.Diagonal: lambda node, x: np.diag(x)[:, None],
-    e.Beside: lambda node, *blocks: np.hstack(blocks),
-    e.Stack: lambda node, *blocks: np.vstack(blocks),
-    e.Entry: lambda node, x, row, col: x[int(row.item()) - 1, int(col.item()) - 1],
-    e.Row: lambda node, x, row: x[int(row.item()) - 1][:, None],
-    e.Defined: lambda node, body: body,
-    e.NormalDensity: lambda node, x, mean, spread: stats.multivariate_normal(mean.ravel(), spread).pdf(x.ravel()),
-    e.GammaDensity: lambda node, x, shape, rate: stats.gamma.pdf(x, shape, scale=1 / rate),
+    ex.Apply: lambda node, x: (_FUNCTIONS.get(node.function) or getattr(np, node.function))(x),
+    ex.Max: lambda node, *operands: reduce(np.maximum, operands),
+    ex.Min: lambda node, *operands: reduce(np.minimum, operands),
+    ex.Indicator: lambda node, left, right: 1.0 * getattr(operator, _RELATIONS[node.relation])(left, right),
+    ex.DiagonalMatrix: lambda node, x: np.diag(x.ravel()),
+    ex.Diagonal: lambda node, x: np.diag(x)[:, None],
+    ex.Beside: lambda node, *blocks: np.hstack(blocks),
+    ex.Stack: lambda node, *blocks: np.vstack(blocks),
+    ex.Entry: lambda node, x, row, col: x[int(row.item()) - 1, int(col.item()) - 1],
+    ex.Row: lambda node, x, row: x[int(row.item()) - 1][:, None],
+    ex.Defined: lambda node, body: body,
+    ex.NormalDensity: lambda node, x, mean, spread: stats.multivariate_normal(mean.ravel(), spread).pdf(x.ravel()),
+    ex.GammaDensity: lambda node, x, shape, rate: stats.gamma.pdf(x, shape, scale=1 / rate),
 }
 
 
@@ -73,20 +73,20 @@ def floating_value(node, inputs, sizes):
         return floating_value(part, {**inputs, **dict(at)}, sizes)
 
     kind = type(node)
-    if kind in (e.Variable, e.Index):
+    if kind in (ex.Variable, ex.Index):
         return inputs[node]
     if kind in _OPERATIONS:
         return np.atleast_2d(_OPERATIONS[kind](node, *map(value, node.args))).astype(float)
-    if kind is e.Size:
+    if kind is ex.Size:
         return np.array([[float(sizes[node.symbol])]])
     shape = tuple(int(size.xreplace(sizes)) for size in node.shape)
     if not node.args:
-        return {e.Identity: np.eye(*shape), e.Zeros: np.zeros(shape), e.Ones: np.ones(shape)}[kind]
-    if isinstance(node, e.Repeated):
+        return {ex.Identity: np.eye(*shape), ex.Zeros: np.zeros(shape), ex.Ones: np.ones(shape)}[kind]
+    if isinstance(node, ex.Repeated):
         places = range(int(value(node.lower).item()), int(value(node.upper).item()) + 1)
         parts = [value(node.body, at={node.index: np.array([[float(place)]])}) for place in places]
-        return sum(parts) if kind is e.SumOver else reduce(times, parts)
-    if kind is e.Derivative:
+        return sum(parts) if kind is ex.SumOver else reduce(times, parts)
+    if kind is ex.Derivative:
         centre = inputs[node.variable]
         steps = 1e-6 * np.eye(centre.size).reshape(-1, *centre.shape)
         ends = [[value(node.body, at={node.variable: centre + side * step}) for step in steps] for side in (1, -1)]
@@ -96,7 +96,7 @@ def floating_value(node, inputs, sizes):
     columns = np.linalg.cholesky(len(mean) * spread).T
     outcomes = [{noise: mean + side * column[:, None]} for column in columns for side in (1, -1)]
     sides = [np.array([value(side, at=outcome) for outcome in outcomes]) for side in node.args]
-    if kind is e.Expectation:
+    if kind is ex.Expectation:
         return sides[0].mean(axis=0)
     left, right = (side[:, :, 0] - side[:, :, 0].mean(axis=0) for side in sides)
     return left.T @ right / len(outcomes)

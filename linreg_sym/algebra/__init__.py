@@ -1,22 +1,23 @@
 """Operations on formulas, one module each. They report the laws that they used and what they assumed."""
 
-from linreg_sym.algebra.arranging import arrange
-from linreg_sym.algebra.blocks import multiply_blocks
-from linreg_sym.algebra.cases import convex_corner, on_side, soft_threshold
-from linreg_sym.algebra.collection import collect
-from linreg_sym.algebra.constants import drop_constants, drop_factors, drop_monotone
+from linreg_sym.algebra.calculus.derivatives import Differentiation, carry_out_derivatives, differentiate, gradient
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
-from linreg_sym.algebra.densities import marginalize, read_gamma, read_gaussian
-from linreg_sym.algebra.derivatives import Differentiation, carry_out_derivatives, differentiate, gradient
-from linreg_sym.algebra.expansion import expand
-from linreg_sym.algebra.expectations import (
+from linreg_sym.algebra.laws import Assumption, Law, Remark, Rewrite
+from linreg_sym.algebra.probability.densities import marginalize, read_gamma, read_gaussian
+from linreg_sym.algebra.probability.expectations import (
     by_linearity,
     carry_out_expectations,
     insert_moments,
     split_square,
     work_out_expectations,
 )
-from linreg_sym.algebra.inverses import (
+from linreg_sym.algebra.proving import prove_equal
+from linreg_sym.algebra.signs import Sign, sign_of
+from linreg_sym.algebra.simplify.arranging import arrange
+from linreg_sym.algebra.simplify.blocks import multiply_blocks
+from linreg_sym.algebra.simplify.collection import collect
+from linreg_sym.algebra.simplify.expansion import expand
+from linreg_sym.algebra.simplify.inverses import (
     as_pseudo_inverse,
     determinant_lemma,
     invert_factors,
@@ -24,19 +25,18 @@ from linreg_sym.algebra.inverses import (
     sherman_morrison,
     woodbury,
 )
-from linreg_sym.algebra.layout import length
-from linreg_sym.algebra.logarithms import expand_logs
-from linreg_sym.algebra.matching import Match, match
-from linreg_sym.algebra.minima import Minimum, second_order_test
-from linreg_sym.algebra.proving import prove_equal
-from linreg_sym.algebra.records import Assumption, Law, Remark, Rewrite
-from linreg_sym.algebra.regrouping import as_entry, cancel, factor_out, regroup
-from linreg_sym.algebra.signs import Sign, sign_of
-from linreg_sym.algebra.solving import solve
-from linreg_sym.algebra.squares import complete_square
-from linreg_sym.algebra.sums import to_matrix_form, to_sums
+from linreg_sym.algebra.simplify.layout import length
+from linreg_sym.algebra.simplify.logarithms import expand_logs
+from linreg_sym.algebra.simplify.regrouping import as_entry, cancel, factor_out, regroup
+from linreg_sym.algebra.simplify.squares import complete_square
+from linreg_sym.algebra.simplify.sums import to_matrix_form, to_sums
+from linreg_sym.algebra.simplify.tidying import tidy
+from linreg_sym.algebra.solving.constants import drop_constants, drop_factors, drop_monotone
+from linreg_sym.algebra.solving.equations import solve
+from linreg_sym.algebra.solving.matching import Match, match
+from linreg_sym.algebra.solving.minima import Minimum, second_order_test
+from linreg_sym.algebra.solving.soft_threshold import convex_corner, on_side, soft_threshold
 from linreg_sym.algebra.terms import is_symmetric
-from linreg_sym.algebra.tidying import tidy
 
 __all__ = [
     "Assumption",

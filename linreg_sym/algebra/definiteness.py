@@ -9,16 +9,15 @@ from contextlib import suppress
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.arranging import arrange
-from linreg_sym.algebra.distribution import TooManyTerms, multiplied_out
-from linreg_sym.algebra.layout import length
+from linreg_sym.algebra.laws import Assumption, Remark, distinct
 from linreg_sym.algebra.proving import prove_equal
-from linreg_sym.algebra.records import Assumption, Remark, distinct
 from linreg_sym.algebra.scope import everywhere
 from linreg_sym.algebra.signs import Sign, is_evident, sign_of
+from linreg_sym.algebra.simplify.arranging import arrange
+from linreg_sym.algebra.simplify.layout import length
+from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
+from linreg_sym.algebra.simplify.tidying import LONGEST_TO_REARRANGE, tidy
 from linreg_sym.algebra.terms import Term, chained, is_symmetric, merged, sum_of, term_of, terms_in
-from linreg_sym.algebra.tidying import LONGEST_TO_REARRANGE, tidy
-from linreg_sym.expr import Node
 
 _OF_MATRIX = {
     Sign.POSITIVE: "positive definite",
@@ -34,7 +33,7 @@ _OF_SCALAR = {
 }
 
 
-def _forms(node: Node) -> Iterator[Node]:
+def _forms(node: ex.Node) -> Iterator[ex.Node]:
     """Ways to write a formula, any of which may show its sign."""
     yield node
     node = ex.unfold(node)
@@ -49,9 +48,9 @@ def _forms(node: Node) -> Iterator[Node]:
     yield everywhere(tidy(node), _projection_as_square)
 
 
-def _sandwiched(terms: list[Term], shape: ex.Shape) -> Node:
+def _sandwiched(terms: list[Term], shape: ex.Shape) -> ex.Node:
     """XᵀAX + XᵀBX as Xᵀ(A + B)X, however long that is."""
-    groups: dict[tuple[Node, ...], list[Term]] = defaultdict(list)
+    groups: dict[tuple[ex.Node, ...], list[Term]] = defaultdict(list)
     for term in terms:
         groups[term.chain[:1] + term.chain[-1:]].append(term)
     parts = []
@@ -64,7 +63,7 @@ def _sandwiched(terms: list[Term], shape: ex.Shape) -> Node:
     return sum_of(parts, shape)
 
 
-def _projection_as_square(node: Node) -> Node:
+def _projection_as_square(node: ex.Node) -> ex.Node:
     """A symmetric multiple of I - P, such as the centring matrix, as a multiple of its square if it equals that."""
     terms = terms_in(node) if type(node) is ex.Sum and not node.is_scalar else []
     scale = next((term.scale for term in terms if type(term.chain[0]) is ex.Identity), None)
@@ -110,15 +109,15 @@ def _plainest(assumption: Assumption) -> Iterator[Assumption]:
         yield Assumption(kind, rest.times(1 if term.coefficient > 0 else -1).node)
 
 
-def in_words(sign: Sign, node: Node) -> str | None:
+def in_words(sign: Sign, node: ex.Node) -> str | None:
     return (_OF_SCALAR if node.is_scalar else _OF_MATRIX).get(sign)
 
 
-def _adjective(node: Node) -> str | None:
+def _adjective(node: ex.Node) -> str | None:
     return in_words(sign_of(node), node)
 
 
-def _reason(assumption: Assumption, form: Node) -> Remark:
+def _reason(assumption: Assumption, form: ex.Node) -> Remark:
     """The sign of each term, and what follows for their sum."""
     kind, subject = assumption
     adjective = _adjective(form) if form.shape.is_square else None
@@ -137,7 +136,7 @@ def _because(term: Term) -> str:
     return " (its quadratic form is a sum of squares)" if is_gram else ""
 
 
-def never_invertible(node: Node) -> bool:
+def never_invertible(node: ex.Node) -> bool:
     """Whether a square matrix is singular at all sizes, leaving out the few smallest if the size is a symbol."""
     size = node.shape.rows
     for form in _forms(node):
@@ -152,7 +151,7 @@ def _rank_bound(term: Term) -> sympy.Integer | None:
     return min((factor.shape.cols for factor in term.chain[:-1] if factor.shape.cols.is_Integer), default=None)
 
 
-def best_sign(node: Node) -> Sign:
+def best_sign(node: ex.Node) -> Sign:
     """What any way to write it shows about the sign of a scalar or the definiteness of a symmetric matrix."""
     known = Sign.UNKNOWN
     for form in _forms(node):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.derivatives import carry_out_derivatives
-from linreg_sym.algebra.expectations import carry_out_expectations
+from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives
 from linreg_sym.algebra.normal import is_provably_zero
-from linreg_sym.expr import Node
+from linreg_sym.algebra.probability.expectations import carry_out_expectations
 
 
-def prove_equal(left: Node, right: Node) -> bool:
+def prove_equal(left: ex.Node, right: ex.Node) -> bool:
     """True only if the two agree wherever both exist. False means that no proof was found with the work allowed.
 
     A derivative counts as existing where each of its parts is differentiable.

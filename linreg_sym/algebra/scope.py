@@ -6,12 +6,11 @@ from collections.abc import Callable
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.terms import remembered
-from linreg_sym.expr import Node
 
-Test = Callable[[Node], bool]
+Test = Callable[[ex.Node], bool]
 
 
-def holds(variable: Node | None) -> Test:
+def holds(variable: ex.Node | None) -> Test:
     """A test for whether a formula holds a variable or a free index. With None, every formula passes."""
     if variable is None:
         return lambda node: True
@@ -23,7 +22,7 @@ def holds(variable: Node | None) -> Test:
 indices_in = remembered(ex.free_indices)
 
 
-def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
+def with_children(node: ex.Node, change: Callable[[ex.Node], ex.Node]) -> ex.Node:
     """The node with `change` applied to its children. A defined name is kept as it is."""
     if not node.args or type(node) is ex.Defined:
         return node
@@ -38,18 +37,18 @@ def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
     )
 
 
-def unconstrained(variable: Node) -> Node:
+def unconstrained(variable: ex.Node) -> ex.Node:
     """A variable whose entries vary independently, so that a declared symmetry or the like does not hold of it."""
-    if type(variable) is not ex.Variable or variable.is_scalar or not variable.properties - {"positive"}:
+    if type(variable) is not ex.Variable or variable.is_scalar or not variable.properties - {ex.Property.POSITIVE}:
         return variable
     return ex.Variable(variable.name, variable.shape)
 
 
-def everywhere(root: Node, rule: Callable[[Node], Node]) -> Node:
+def everywhere(root: ex.Node, rule: Callable[[ex.Node], ex.Node]) -> ex.Node:
     """Apply `rule` to every subtree outside defined names, children first."""
-    done: dict[Node, Node] = {}
+    done: dict[ex.Node, ex.Node] = {}
 
-    def visit(node: Node) -> Node:
+    def visit(node: ex.Node) -> ex.Node:
         if node not in done:
             done[node] = rule(with_children(node, visit))
         return done[node]
@@ -57,13 +56,13 @@ def everywhere(root: Node, rule: Callable[[Node], Node]) -> Node:
     return visit(root)
 
 
-def on_each_side(node: Node, change: Callable[[Node], Node]) -> Node:
+def on_each_side(node: ex.Node, change: Callable[[ex.Node], ex.Node]) -> ex.Node:
     """Apply `change` to the sides of an equation, the body of an operator, or else the formula itself."""
     if isinstance(node, ex.Equation | ex.ByVariable | ex.Expectation):
         return with_children(node, lambda child: on_each_side(child, change))
     return change(node)
 
 
-def unfolded(root: Node, depends: Test) -> Node:
+def unfolded(root: ex.Node, depends: Test) -> ex.Node:
     """The formula with those defined names written out that depend on something."""
     return ex.transform(root, lambda node: node.body if type(node) is ex.Defined and depends(node) else node)

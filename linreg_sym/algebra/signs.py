@@ -13,9 +13,8 @@ from functools import cache, reduce, singledispatch
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.records import Assumption
+from linreg_sym.algebra.laws import Assumption
 from linreg_sym.algebra.terms import Term, factor_key, is_symmetric, merged, remembered, term_of, terms_in
-from linreg_sym.expr import Node
 
 
 class Sign(Flag):
@@ -50,7 +49,7 @@ def _possible(values: Iterable[Fraction | int]) -> Sign:
     return Sign(sum({1 if value < 0 else 4 if value else 2 for value in values}))
 
 
-def sign_of(node: Node) -> Sign:
+def sign_of(node: ex.Node) -> Sign:
     """The sign of a scalar, or the definiteness of a square matrix. Of anything else, the sign of its entries."""
     return _definiteness(node) if node.shape.is_square and not node.is_scalar else entry_sign(node)
 
@@ -60,13 +59,13 @@ def scale_sign(term: Term) -> Sign:
     return reduce(Sign.__mul__, signs, _possible([term.coefficient]))
 
 
-def _is_one_factor(node: Node) -> bool:
+def _is_one_factor(node: ex.Node) -> bool:
     term = term_of(node)
     return type(node) is not ex.Sum and term.coefficient == 1 and [*term.scalars, *term.chain] in ([(node, 1)], [node])
 
 
 @remembered
-def entry_sign(node: Node) -> Sign:
+def entry_sign(node: ex.Node) -> Sign:
     """The sign of every entry."""
     if _is_one_factor(node):
         return _entry_sign(node)
@@ -87,7 +86,7 @@ def _is_one_less_a_fraction(terms: list[Term]) -> bool:
     return is_one and type(less) is ex.Apply and less.function in ("sigmoid", "tanh")
 
 
-def _chain_entry_sign(chain: tuple[Node, ...]) -> Sign:
+def _chain_entry_sign(chain: tuple[ex.Node, ...]) -> Sign:
     signs = [entry_sign(factor) for factor in chain]
     if not all(sign in Sign.NONNEGATIVE for sign in signs) and len(chain) > 1:
         return Sign.UNKNOWN
@@ -96,12 +95,12 @@ def _chain_entry_sign(chain: tuple[Node, ...]) -> Sign:
     return reduce(Sign.__mul__, signs, Sign.POSITIVE)
 
 
-def is_unit(node: Node) -> bool:
+def is_unit(node: ex.Node) -> bool:
     return type(node) is ex.Row and type(node.operand) is ex.Identity
 
 
 @singledispatch
-def _entry_sign(node: Node) -> Sign:
+def _entry_sign(node: ex.Node) -> Sign:
     if type(node) in (ex.Pi, ex.Size, ex.Ones, ex.NormalDensity):
         return Sign.POSITIVE
     if type(node) in (ex.Identity, ex.Indicator, ex.GammaDensity):
@@ -113,7 +112,7 @@ def _entry_sign(node: Node) -> Sign:
 
 @_entry_sign.register
 def _of_variable(node: ex.Variable) -> Sign:
-    positive = "positive" in node.properties or (node.is_scalar and "spd" in node.properties)
+    positive = ex.Property.POSITIVE in node.properties or (node.is_scalar and ex.Property.SPD in node.properties)
     return Sign.POSITIVE if positive else Sign.UNKNOWN
 
 
@@ -204,14 +203,14 @@ def _of_product_over(node: ex.ProductOver) -> Sign:
 
 
 @remembered
-def _definiteness(node: Node) -> Sign:
+def _definiteness(node: ex.Node) -> Sign:
     if _is_one_factor(node):
         return _factor_definiteness(node)
     signs = (scale_sign(term) * _chain_definiteness(term.chain) for term in merged(terms_in(node)))
     return reduce(Sign.__add__, signs, Sign.ZERO)
 
 
-def _chain_definiteness(chain: tuple[Node, ...]) -> Sign:
+def _chain_definiteness(chain: tuple[ex.Node, ...]) -> Sign:
     """BᵀAB is as definite as A, and may be singular unless B is known to have independent columns."""
     if len(chain) < 2:
         return sign_of(chain[0]) if chain else Sign.POSITIVE
@@ -221,7 +220,7 @@ def _chain_definiteness(chain: tuple[Node, ...]) -> Sign:
     return core if _has_independent_columns(chain[-1]) else core | Sign.ZERO
 
 
-def _has_independent_columns(node: Node) -> bool:
+def _has_independent_columns(node: ex.Node) -> bool:
     if type(node) is ex.Stack:
         return any(map(_has_independent_columns, node.args))
     if node.shape.is_column:
@@ -229,9 +228,9 @@ def _has_independent_columns(node: Node) -> bool:
     return is_invertible(node)
 
 
-def _factor_definiteness(node: Node) -> Sign:
+def _factor_definiteness(node: ex.Node) -> Sign:
     kind = type(node)
-    if kind is ex.Identity or (type(node) is ex.Variable and "spd" in node.properties):
+    if kind is ex.Identity or (type(node) is ex.Variable and ex.Property.SPD in node.properties):
         return Sign.POSITIVE
     if kind in (ex.Defined, ex.Transpose, ex.PseudoInverse):
         return sign_of(node.args[0])
@@ -251,14 +250,14 @@ def _factor_definiteness(node: Node) -> Sign:
 
 
 @remembered
-def is_invertible(node: Node) -> bool:
+def is_invertible(node: ex.Node) -> bool:
     """Whether a scalar or a square matrix is plainly invertible."""
     if not node.shape.is_square:
         return False
     if sign_of(node) in Sign.NONZERO or type(node) is ex.Inverse:
         return True
     if type(node) is ex.Variable:
-        return "orthogonal" in node.properties
+        return ex.Property.ORTHOGONAL in node.properties
     if type(node) in (ex.Defined, ex.Transpose, ex.Power):
         return is_invertible(node.args[0])
     if type(node) is ex.DiagonalMatrix:

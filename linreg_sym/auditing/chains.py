@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from linreg_sym import expr as ex
 from linreg_sym.auditing.displays import Display
 from linreg_sym.auditing.reading import Functions
-from linreg_sym.auditing.wording import Wording
-from linreg_sym.expr import LimitExceeded, Node, NotationError, Unreadable
+from linreg_sym.auditing.vocabulary import Wording
 from linreg_sym.notation import (
     MAX_EXPANSION,
     MAX_MACRO_DEPTH,
@@ -34,8 +34,8 @@ class Term:
     side: Side
     display: Display
     syntax: Syntax | None = None
-    node: Node | None = None
-    error: NotationError | None = None
+    node: ex.Node | None = None
+    error: ex.NotationError | None = None
 
     @property
     def text(self) -> str:
@@ -81,7 +81,7 @@ def chains_in(displays: Sequence[tuple[Display, Symbols]], wording: Wording) -> 
         distance += not display.is_inline
         try:
             statements = _statements(display, wording.for_parsing(symbols, ()))
-        except NotationError as error:
+        except ex.NotationError as error:
             refused += [] if display.is_inline else [display.with_fault(str(error))]
             continue
         for number, statement in enumerate(statements):
@@ -96,10 +96,10 @@ def chains_in(displays: Sequence[tuple[Display, Symbols]], wording: Wording) -> 
 
 def _statements(display: Display, symbols: Symbols) -> list[Statement]:
     if display.fault:
-        raise Unreadable(display.fault)
+        raise ex.Unreadable(display.fault)
     if OVERFLOW in display.text:
         limits = f"{MAX_MACRO_DEPTH} levels or {MAX_EXPANSION:,} characters"
-        raise LimitExceeded(f"A macro here expands to more than {limits}, which is the limit.")
+        raise ex.LimitExceeded(f"A macro here expands to more than {limits}, which is the limit.")
     if display.is_inline and not _STATES_SOMETHING.search(display.text):
         return []
     statements = map(_without_interruption, split_statements(display.text, symbols))
@@ -157,7 +157,7 @@ def _parse(chains: list[Chain], wording: Wording) -> None:
         for term in chain.terms:
             try:
                 term.syntax = parse_syntax(term.side, symbols)
-            except NotationError as error:
+            except ex.NotationError as error:
                 term.error = error
 
 

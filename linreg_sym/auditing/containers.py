@@ -11,7 +11,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerError
 
-from linreg_sym.expr import LimitExceeded, LinregError
+from linreg_sym import expr as ex
 from linreg_sym.notation import decode
 
 MAX_FILE_BYTES = 200_000_000
@@ -44,13 +44,13 @@ class Passage(NamedTuple):
 
 def passages_of(path: Path) -> list[Passage]:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise LimitExceeded(f"The file is larger than {MAX_FILE_BYTES:,} bytes, which is the limit.")
+        raise ex.LimitExceeded(f"The file is larger than {MAX_FILE_BYTES:,} bytes, which is the limit.")
     text, suffix = decode(path.read_bytes()), path.suffix.lower()
     if text.startswith("%PDF-"):
-        raise LinregError("This is not a text file.")
+        raise ex.LinregError("This is not a text file.")
     sources = _markdown_cells(text) if suffix == ".ipynb" else {None: text}
     if sum(map(len, sources.values())) > MAX_TEXT_LENGTH:
-        raise LimitExceeded(f"The text is longer than {MAX_TEXT_LENGTH:,} characters, which is the limit.")
+        raise ex.LimitExceeded(f"The text is longer than {MAX_TEXT_LENGTH:,} characters, which is the limit.")
     read = _latex if suffix in (".tex", ".ltx", ".latex", ".rnw") else _markdown
     is_plain = suffix in (".txt", ".text", "")
     return [read(source)._replace(cell=cell, is_plain=is_plain) for cell, source in sources.items()]
@@ -82,7 +82,7 @@ def _markdown_cells(text: str) -> dict[int | None, str]:
             if cell["cell_type"] == "markdown"
         }
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise LinregError("This is not a Jupyter notebook.") from None
+        raise ex.LinregError("This is not a Jupyter notebook.") from None
 
 
 def blank(text: str) -> str:

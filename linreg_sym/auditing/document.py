@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
-from linreg_sym.auditing.allowances import cues_in
+from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import chains_in
 from linreg_sym.auditing.containers import Passage, included_texts, passages_of
 from linreg_sym.auditing.displays import Display, displays_in
 from linreg_sym.auditing.facts import Facts
 from linreg_sym.auditing.findings import Finding, Report
-from linreg_sym.auditing.judging import Judge
-from linreg_sym.auditing.tables import Tables
-from linreg_sym.auditing.wording import Wording
-from linreg_sym.expr import LinregError, NotationError
+from linreg_sym.auditing.roles import Judge
+from linreg_sym.auditing.symbols.assignment import Tables
+from linreg_sym.auditing.unstated_assumptions import cues_in
+from linreg_sym.auditing.vocabulary import Wording
 from linreg_sym.notation import Macros, Symbols, declare
 
 
@@ -28,8 +28,8 @@ def audit(path: str | PathLike[str], symbols: str | Symbols | None = None) -> Re
     try:
         passages = passages_of(Path(name))
     except OSError as error:
-        raise LinregError(f"{name}: {error.strerror}.") from None
-    except LinregError as error:
+        raise ex.LinregError(f"{name}: {error.strerror}.") from None
+    except ex.LinregError as error:
         raise type(error)(f"{name}: {error}") from None
     macros = Macros()
     for text in included_texts(Path(name), passages):
@@ -51,9 +51,9 @@ def _with_symbols(passages: Sequence[Passage], given: Symbols, name: str) -> Ite
             try:
                 declared = declared.declare(text)
                 symbols = declared.declare(str(given)) if given.names else declared
-            except NotationError as error:
+            except ex.NotationError as error:
                 place = Finding("invalid", "", line, None if display.cell is None else cell, "").place(name)
-                raise NotationError(f"{place}: {error}") from None
+                raise ex.NotationError(f"{place}: {error}") from None
         yield display, symbols
 
 

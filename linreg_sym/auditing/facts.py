@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
 from linreg_sym.auditing.opaque import DISTRIBUTION, Call
 from linreg_sym.auditing.reading import DATA, PARAMETERS
-from linreg_sym.expr import Node, Shape, Variable
 from linreg_sym.notation import split_name
 
 _NEAREST = 4
-_NO_VALUE = (e.ArgMin, e.ArgMax, e.AnyConstant)
+_NO_VALUE = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
 NOISE = ("epsilon", "e", "u", "E", "xi", "eta")
 
 
@@ -26,8 +25,8 @@ class Definition:
     """`body` is None if the document defines the name by something that has no value here."""
 
     name: str
-    body: Node | None
-    parameters: tuple[Node, ...] = ()
+    body: ex.Node | None
+    parameters: tuple[ex.Node, ...] = ()
     place: int = -1
     term: Term | None = None
     """Where the document says so; None for a declaration."""
@@ -40,7 +39,7 @@ class Definition:
     @property
     def is_factorisation(self) -> bool:
         """As in K = LLᵀ, which says what L is and leaves K as it was."""
-        factors = self.body.args if type(self.body) is e.Product else ()
+        factors = self.body.args if type(self.body) is ex.Product else ()
         return len(factors) in (2, 3) and factors[0] == factors[-1].T and factors[0].shape.is_square
 
 
@@ -48,17 +47,17 @@ class Head(NamedTuple):
     """A side that an equation can define: a name, an entry or a call, perhaps squared, inverted or under a log."""
 
     name: str
-    parameters: tuple[Node, ...]
-    solve: Callable[[Node], Node]
+    parameters: tuple[ex.Node, ...]
+    solve: Callable[[ex.Node], ex.Node]
 
 
-def names_in(*nodes: Node) -> set[str]:
-    calls = {part.name for node in nodes for part in e.walk(node) if type(part) is Call}
+def names_in(*nodes: ex.Node) -> set[str]:
+    calls = {part.name for node in nodes for part in ex.walk(node) if type(part) is Call}
     return {variable.name for node in nodes for variable in node.variables} | calls - {DISTRIBUTION}
 
 
-def head_of(node: Node) -> Head | None:
-    if type(node) is Variable:
+def head_of(node: ex.Node) -> Head | None:
+    if type(node) is ex.Variable:
         return Head(node.name, (), lambda value: value)
     if type(node) is Call:
         return None if node.name == DISTRIBUTION else Head(node.name, node.args, lambda value: value)
@@ -67,39 +66,39 @@ def head_of(node: Node) -> Head | None:
     return inner._replace(solve=lambda value: inner.solve(undo[1](value))) if undo and inner else None
 
 
-def _undoing(node: Node) -> tuple[Node, Callable[[Node], Node]] | None:
+def _undoing(node: ex.Node) -> tuple[ex.Node, Callable[[ex.Node], ex.Node]] | None:
     """The one part of the node that is not fixed, and how to get it from the node's value."""
-    if type(node) in (e.Inverse, e.Transpose):
-        return node.args[0], e.invert if type(node) is e.Inverse else e.transpose
-    if type(node) is e.Apply and node.function == "log":
-        return node.operand, lambda value: e.Apply(value, "exp")
-    if type(node) is e.Quotient and node.numerator == e.Number(1):
-        return node.denominator, e.invert
-    if type(node) is e.Product and node.args[:-1] == (e.Number(-1),):
-        return node.args[-1], e.negate
-    if type(node) is e.Power and node.is_scalar and node.exponent == e.Number(2):
-        return node.base, lambda value: e.Power(value, e.Number(Fraction(1, 2)))
-    if type(node) in (e.Entry, e.Row):
-        indices = [index for index in node.args[1:] if index != e.Number(1)]
-        is_whole = all(type(index) is e.Index for index in indices) and 0 < len(indices) == len(set(indices))
+    if type(node) in (ex.Inverse, ex.Transpose):
+        return node.args[0], ex.invert if type(node) is ex.Inverse else ex.transpose
+    if type(node) is ex.Apply and node.function == "log":
+        return node.operand, lambda value: ex.Apply(value, "exp")
+    if type(node) is ex.Quotient and node.numerator == ex.Number(1):
+        return node.denominator, ex.invert
+    if type(node) is ex.Product and node.args[:-1] == (ex.Number(-1),):
+        return node.args[-1], ex.negate
+    if type(node) is ex.Power and node.is_scalar and node.exponent == ex.Number(2):
+        return node.base, lambda value: ex.Power(value, ex.Number(Fraction(1, 2)))
+    if type(node) in (ex.Entry, ex.Row):
+        indices = [index for index in node.args[1:] if index != ex.Number(1)]
+        is_whole = all(type(index) is ex.Index for index in indices) and 0 < len(indices) == len(set(indices))
         return (node.args[0], lambda value: _assembled(node, value)) if is_whole else None
     return None
 
 
-def _assembled(part: Node, value: Node) -> Node:
+def _assembled(part: ex.Node, value: ex.Node) -> ex.Node:
     """The array that has this value at each of its entries or rows."""
     array, row, *column = part.args
     indexed = [
-        (index, size) for index, size in zip((row, *column), array.shape, strict=False) if type(index) is e.Index
+        (index, size) for index, size in zip((row, *column), array.shape, strict=False) if type(index) is ex.Index
     ]
-    units = {index: e.Row(e.Identity(size), index) for index, size in indexed}
-    whole = e.multiply(units.get(row, 1), value.T, *(units[index].T for index in column if index in units))
+    units = {index: ex.Row(ex.Identity(size), index) for index, size in indexed}
+    whole = ex.multiply(units.get(row, 1), value.T, *(units[index].T for index in column if index in units))
     for index, size in indexed:
-        whole = e.SumOver(whole, index, e.Number(1), e.size_node(size))
+        whole = ex.SumOver(whole, index, ex.Number(1), ex.size_node(size))
     return whole
 
 
-def is_a_fit(head: Head, value: Node) -> bool:
+def is_a_fit(head: Head, value: ex.Node) -> bool:
     """Xw = y asks for a w that fits. It does not say what the data are, as a model with noise does."""
     names = {split_name(name).base for name in names_in(value)}
     return (
@@ -107,7 +106,7 @@ def is_a_fit(head: Head, value: Node) -> bool:
         and not head.parameters
         and not names.isdisjoint(PARAMETERS)
         and names.isdisjoint(NOISE)
-        and type(value) is not e.Quotient
+        and type(value) is not ex.Quotient
     )
 
 
@@ -115,8 +114,8 @@ class Facts:
     def __init__(self) -> None:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         self._declarations: dict[str, list[Definition]] = defaultdict(list)
-        self._laws: dict[str, list[tuple[int, e.Gaussian | None]]] = defaultdict(list)
-        self.functions: dict[str, tuple[tuple[Node, ...], Shape]] = {}
+        self._laws: dict[str, list[tuple[int, ex.Gaussian | None]]] = defaultdict(list)
+        self.functions: dict[str, tuple[tuple[ex.Node, ...], ex.Shape]] = {}
 
     def add(self, definition: Definition) -> None:
         self._definitions[definition.name].append(definition)
@@ -145,43 +144,43 @@ class Facts:
             value = form.node
             if value is not None and (head.name in names_in(value) or is_a_fit(head, value)):
                 continue
-            is_usable = value is not None and value.shape == term.node.shape and not e.contains(value, *_NO_VALUE)
+            is_usable = value is not None and value.shape == term.node.shape and not ex.contains(value, *_NO_VALUE)
             body = head.solve(value) if value is not None and is_usable else None
-            if body is not None and not e.free_indices(body) <= frozenset().union(
-                *map(e.free_indices, head.parameters)
+            if body is not None and not ex.free_indices(body) <= frozenset().union(
+                *map(ex.free_indices, head.parameters)
             ):
                 body = None
             self.add(Definition(head.name, body, head.parameters, place, term))
             if value is not None and body is not None and head.name in DATA:
                 self._define_noise(term, value, place)
 
-    def _define_noise(self, term: Term, model: Node, place: int) -> None:
+    def _define_noise(self, term: Term, model: ex.Node, place: int) -> None:
         """y = Xβ + ε also says what ε is."""
-        *signal, noise = e.terms_of(model)
+        *signal, noise = ex.terms_of(model)
         head = head_of(noise)
         if term.node and signal and head and split_name(head.name).base in NOISE and head.name not in names_in(*signal):
-            body = head.solve(term.node - e.add(*signal))
-            self.add(Definition(head.name, None if e.free_indices(body) else body, (), place, term))
+            body = head.solve(term.node - ex.add(*signal))
+            self.add(Definition(head.name, None if ex.free_indices(body) else body, (), place, term))
 
-    def _note_law(self, subject: Node | None, law: Node | None, place: int) -> None:
-        variable = subject.args[0] if type(subject) is e.Entry else subject
-        if subject is None or type(variable) is not Variable:
+    def _note_law(self, subject: ex.Node | None, law: ex.Node | None, place: int) -> None:
+        variable = subject.args[0] if type(subject) is ex.Entry else subject
+        if subject is None or type(variable) is not ex.Variable:
             return
         gaussian = None
-        if type(law) is Call and law.name == DISTRIBUTION and len(law.args) == 2 and not e.free_indices(law):
+        if type(law) is Call and law.name == DISTRIBUTION and len(law.args) == 2 and not ex.free_indices(law):
             mean, covariance = law.args
             rows = variable.shape.rows
             if mean.is_scalar and covariance.is_scalar and variable.shape.is_column:
-                mean, covariance = mean * e.Ones(rows), covariance * e.Identity(rows)
+                mean, covariance = mean * ex.Ones(rows), covariance * ex.Identity(rows)
             fits = mean.shape == variable.shape and covariance.shape == (rows, rows) and not variable.shape.is_matrix
-            if fits and not e.contains(mean, Call) and not e.contains(covariance, Call):
-                gaussian = e.Gaussian(mean, covariance)
+            if fits and not ex.contains(mean, Call) and not ex.contains(covariance, Call):
+                gaussian = ex.Gaussian(mean, covariance)
         self._laws[variable.name].append((place, gaussian))
 
     def is_random(self, name: str) -> bool:
         return name in self._laws
 
-    def law(self, name: str, place: int) -> e.Gaussian | None:
+    def law(self, name: str, place: int) -> ex.Gaussian | None:
         laws = self._laws.get(name, [])
         at = bisect_left(laws, place, key=lambda law: law[0])
         return laws[at - 1][1] if at else None

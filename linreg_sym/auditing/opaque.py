@@ -8,20 +8,19 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Self
 
-from linreg_sym import expr as e
-from linreg_sym.expr import SCALAR, Node, Shape, Variable
+from linreg_sym import expr as ex
 
-_POSITIVE = frozenset({"positive"})
+_POSITIVE = frozenset({ex.Property.POSITIVE})
 _STAND_IN = "opaque"
 DISTRIBUTION = "N(mean, covariance)"
 
 
-class Call(Node):
+class Call(ex.Node):
     """An unknown function of its arguments."""
 
     __slots__ = ()
 
-    def __new__(cls, *parts: Node | str | Shape) -> Self:
+    def __new__(cls, *parts: ex.Node | str | ex.Shape) -> Self:
         *arguments, name, shape = parts
         return cls._make(shape, tuple(arguments), (name, shape))  # type: ignore[arg-type]
 
@@ -30,103 +29,103 @@ class Call(Node):
         return self.params[0]
 
 
-class Average(Node):
+class Average(ex.Node):
     """The mean of its first argument over the others, under the distribution of that name; or, if `is_integral`,
     the integral over the region of that name."""
 
     __slots__ = ()
 
-    def __new__(cls, *parts: Node | str | bool) -> Self:
+    def __new__(cls, *parts: ex.Node | str | bool) -> Self:
         *arguments, name, is_integral = parts
         return cls._make(arguments[0].shape, tuple(arguments), (name, is_integral))  # type: ignore[arg-type,union-attr]
 
 
-MEANS = (Average, e.Expectation, e.Covariance)
+MEANS = (Average, ex.Expectation, ex.Covariance)
 
 
-def is_distribution(node: Node | None) -> bool:
+def is_distribution(node: ex.Node | None) -> bool:
     return type(node) is Call and node.name == DISTRIBUTION
 
 
-def is_stand_in(variable: Variable) -> bool:
+def is_stand_in(variable: ex.Variable) -> bool:
     return variable.name.startswith(_STAND_IN)
 
 
-def _parameter(name: str, shape: Shape = SCALAR, properties: frozenset[str] = frozenset()) -> Variable:
-    return Variable(_STAND_IN + name.encode().hex(), shape, properties)
+def _parameter(name: str, shape: ex.Shape = ex.SCALAR, properties: frozenset[str] = frozenset()) -> ex.Variable:
+    return ex.Variable(_STAND_IN + name.encode().hex(), shape, properties)
 
 
-def _function(call: Call) -> Node:
+def _function(call: Call) -> ex.Node:
     """Neither linear nor symmetric in its arguments; positive, since it is often a density under a logarithm."""
     forms = [_form(f"{call.name} {place}", argument) for place, argument in enumerate(call.args)]
     offset, scale = (_parameter(f"{call.name} {part}", call.shape, _POSITIVE) for part in ("offset", "scale"))
-    return offset + e.Power(e.add(_parameter(call.name), *forms), e.Number(2)) * scale if forms else offset
+    return offset + ex.Power(ex.add(_parameter(call.name), *forms), ex.Number(2)) * scale if forms else offset
 
 
-def _form(name: str, argument: Node) -> Node:
-    product = e.Product(e.transpose(_parameter(name, argument.shape)), argument)
-    return product if product.is_scalar else e.Trace(product)
+def _form(name: str, argument: ex.Node) -> ex.Node:
+    product = ex.Product(ex.transpose(_parameter(name, argument.shape)), argument)
+    return product if product.is_scalar else ex.Trace(product)
 
 
-def _outcomes(node: Node, variables: Collection[Node], name: str) -> list[Node]:
+def _outcomes(node: ex.Node, variables: Collection[ex.Node], name: str) -> list[ex.Node]:
     """The node at two outcomes of the random variables, which need not be independent."""
     present = [variable for variable in node.variables if variable in variables]
     return [
-        e.substitute(node, {v: _parameter(f"{name} {v.name} {number}", v.shape, v.properties) for v in present})
+        ex.substitute(node, {v: _parameter(f"{name} {v.name} {number}", v.shape, v.properties) for v in present})
         for number in range(2)
     ]
 
 
-def _weights(name: str, is_integral: bool = False) -> list[Node]:
-    weights: list[Node] = [_parameter(f"{name} {number}", SCALAR, _POSITIVE) for number in range(2)]
-    return weights if is_integral else [weight / e.add(*weights) for weight in weights]
+def _weights(name: str, is_integral: bool = False) -> list[ex.Node]:
+    weights: list[ex.Node] = [_parameter(f"{name} {number}", ex.SCALAR, _POSITIVE) for number in range(2)]
+    return weights if is_integral else [weight / ex.add(*weights) for weight in weights]
 
 
-def _mean(node: Node, variables: Collection[Node], name: str = "mean", is_integral: bool = False) -> Node:
+def _mean(node: ex.Node, variables: Collection[ex.Node], name: str = "mean", is_integral: bool = False) -> ex.Node:
     outcomes = _outcomes(node, variables, name)
-    return e.add(*(weight * value for weight, value in zip(_weights(name, is_integral), outcomes, strict=True)))
+    return ex.add(*(weight * value for weight, value in zip(_weights(name, is_integral), outcomes, strict=True)))
 
 
-def _covariance(node: Node, variables: Collection[Node]) -> Node:
+def _covariance(node: ex.Node, variables: Collection[ex.Node]) -> ex.Node:
     left, right = (first - second for first, second in (_outcomes(side, variables, "mean") for side in node.args))
-    return e.multiply(*_weights("mean"), left, right.T)
+    return ex.multiply(*_weights("mean"), left, right.T)
 
 
-def with_dependence(nodes: Sequence[Node], is_dependent: Callable[[str, set[str]], bool]) -> list[Node]:
+def with_dependence(nodes: Sequence[ex.Node], is_dependent: Callable[[str, set[str]], bool]) -> list[ex.Node]:
     """The nodes, in which what may move with the variable of a derivative, as h(x) or ŷ may with w, is made to."""
-    derivatives = [part for node in nodes for part in e.walk(node) if type(part) is e.Derivative]
+    derivatives = [part for node in nodes for part in ex.walk(node) if type(part) is ex.Derivative]
     varied = sorted(frozenset().union(*(part.variable.variables for part in derivatives)), key=repr)
     names = {variable.name for variable in varied}
     # Nobody writes ∂K/∂θ for a K that is free of θ. Were it taken as zero, any formula in it would hold.
-    bodies = (part.body for part in derivatives if type(part.body) in (Variable, e.Defined))
+    bodies = (part.body for part in derivatives if type(part.body) in (ex.Variable, ex.Defined))
     implicit = {v for body in bodies if body.variables.isdisjoint(varied) for v in body.variables}
 
-    def rule(node: Node) -> Node:
-        if type(node) is Variable and node in implicit and node.shape.is_matrix:
-            return node + Call(*varied, node.name, SCALAR) * _parameter(node.name, node.shape, node.properties)
+    def rule(node: ex.Node) -> ex.Node:
+        if type(node) is ex.Variable and node in implicit and node.shape.is_matrix:
+            return node + Call(*varied, node.name, ex.SCALAR) * _parameter(node.name, node.shape, node.properties)
         if type(node) is Call and node.args and node.name != DISTRIBUTION and node.variables.isdisjoint(varied):
             return node.rebuild((*node.args, *varied)) if node.variables else node
-        is_moving = type(node) is Variable and node.name not in names
+        is_moving = type(node) is ex.Variable and node.name not in names
         is_moving = is_moving and (node in implicit or is_dependent(node.name, names))
-        return Call(*varied, node.name, node.shape) if type(node) is Variable and is_moving else node
+        return Call(*varied, node.name, node.shape) if type(node) is ex.Variable and is_moving else node
 
-    return [e.transform(node, rule) for node in nodes] if varied else list(nodes)
+    return [ex.transform(node, rule) for node in nodes] if varied else list(nodes)
 
 
-def with_stand_ins(nodes: Sequence[Node], is_random: Callable[[Variable], bool]) -> list[Node]:
+def with_stand_ins(nodes: Sequence[ex.Node], is_random: Callable[[ex.Variable], bool]) -> list[ex.Node]:
     """The nodes, with values for their opaque parts. A mean over variables that all have a distribution stays."""
-    means = [part for node in nodes for part in e.walk(node) if type(part) in (e.Expectation, e.Covariance)]
+    means = [part for node in nodes for part in ex.walk(node) if type(part) in (ex.Expectation, ex.Covariance)]
     averaged = frozenset().union(*(mean.variables for mean in means))
     random = {variable for variable in averaged if variable.distribution or is_random(variable)} or averaged
     is_known = all(variable.distribution for variable in random)
 
-    def rule(node: Node) -> Node:
+    def rule(node: ex.Node) -> ex.Node:
         if type(node) is Call:
             return _function(node)
         if type(node) is Average:
             return _mean(node.args[0], node.args[1:], *node.params)
-        if type(node) is e.Expectation and not is_known:
+        if type(node) is ex.Expectation and not is_known:
             return _mean(node.operand, random)
-        return _covariance(node, random) if type(node) is e.Covariance and not is_known else node
+        return _covariance(node, random) if type(node) is ex.Covariance and not is_known else node
 
-    return [e.transform(node, rule) for node in nodes]
+    return [ex.transform(node, rule) for node in nodes]

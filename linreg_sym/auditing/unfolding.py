@@ -5,26 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.facts import Definition, head_of, names_in
 from linreg_sym.auditing.opaque import Average, Call
 from linreg_sym.auditing.reading import DATA
-from linreg_sym.expr import Node, Variable
 
 Choice = Callable[[str], Iterable[Definition]]
 _MOST_NESTED = 12
 _MOST_USES = 200
 
 
-def bound_variables(*nodes: Node) -> set[str]:
+def bound_variables(*nodes: ex.Node) -> set[str]:
     """The names by which something is differentiated, optimised or averaged."""
-    parts = [part for node in nodes for part in e.walk(node)]
-    slots = [part.variable for part in parts if isinstance(part, e.ByVariable)]
+    parts = [part for node in nodes for part in ex.walk(node)]
+    slots = [part.variable for part in parts if isinstance(part, ex.ByVariable)]
     slots += [variable for part in parts if type(part) is Average and part.params[1] for variable in part.args[1:]]
     return {variable.name for slot in slots for variable in slot.variables}
 
 
-def unfolded(nodes: Sequence[Node], choice: Choice, kept: Collection[str] = ()) -> tuple[list[Node], list[Definition]]:
+def unfolded(
+    nodes: Sequence[ex.Node], choice: Choice, kept: Collection[str] = ()
+) -> tuple[list[ex.Node], list[Definition]]:
     """The formulas under one consistent set of definitions, which are returned too: for each name, the first of
     `choice` that makes no circle. Names in `kept`, and those that an operator varies, stay."""
     kept = bound_variables(*nodes) | set(kept)
@@ -44,13 +45,13 @@ class _Unfolding:
     kept: set[str]
     used: list[Definition] = field(default_factory=list)
     open: list[str] = field(default_factory=list)
-    values: dict[Variable, Node] = field(default_factory=dict)
+    values: dict[ex.Variable, ex.Node] = field(default_factory=dict)
 
-    def written_out(self, node: Node) -> Node:
-        return e.transform(node, self._rule)
+    def written_out(self, node: ex.Node) -> ex.Node:
+        return ex.transform(node, self._rule)
 
-    def _rule(self, node: Node) -> Node:
-        if type(node) is Variable:
+    def _rule(self, node: ex.Node) -> ex.Node:
+        if type(node) is ex.Variable:
             if node not in self.values:
                 self.values[node] = self._value(node)
             return self.values[node]
@@ -59,7 +60,7 @@ class _Unfolding:
             return node.rebuild((node.args[0], *varying))
         return self._value(node) if type(node) is Call else node
 
-    def _value(self, node: Variable | Call) -> Node:
+    def _value(self, node: ex.Variable | Call) -> ex.Node:
         if node.name in self.kept or node.name in self.open or len(self.open) > _MOST_NESTED:
             return node
         for definition in self.choice(node.name) if len(self.used) < _MOST_USES else ():
@@ -69,17 +70,17 @@ class _Unfolding:
                 self.open.append(node.name)
                 value = self.written_out(self._at(definition.body, changes))
                 self.open.pop()
-                return e.Defined(value, node.name) if type(node) is Variable else value
+                return ex.Defined(value, node.name) if type(node) is ex.Variable else value
         return node
 
-    def _at(self, body: Node, changes: dict[Node, Node]) -> Node:
+    def _at(self, body: ex.Node, changes: dict[ex.Node, ex.Node]) -> ex.Node:
         """A function's body at other arguments. The names in it may stand for formulas in the parameters."""
         if not changes:
             return body
         inner = _Unfolding(self.choice, self.kept | names_in(*changes), self.used, self.open)
-        return e.substitute(inner.written_out(body), changes)
+        return ex.substitute(inner.written_out(body), changes)
 
-    def _arguments(self, node: Variable | Call, definition: Definition) -> dict[Node, Node] | None:
+    def _arguments(self, node: ex.Variable | Call, definition: Definition) -> dict[ex.Node, ex.Node] | None:
         """The parameters that take other values in this use, or None if the definition does not apply to it."""
         body = definition.body
         if body is None or body.shape != node.shape or not names_in(body).isdisjoint(self.open):
@@ -89,16 +90,16 @@ class _Unfolding:
             return None
         changes = {}
         for parameter, argument in zip(definition.parameters, node.args, strict=False):
-            if type(parameter) is e.Power and type(argument) is e.Power and parameter.exponent == argument.exponent:
+            if type(parameter) is ex.Power and type(argument) is ex.Power and parameter.exponent == argument.exponent:
                 parameter, argument = parameter.base, argument.base
             if parameter == argument or type(parameter) is Call:
                 continue
             if names_in(parameter) == {"x"} and "x" not in names_in(body) and parameter.shape != argument.shape:
                 continue  # The body may know x only through φ(x), which is an argument of its own.
-            if parameter.shape != argument.shape or not (type(parameter) is e.Index or head_of(parameter)):
+            if parameter.shape != argument.shape or not (type(parameter) is ex.Index or head_of(parameter)):
                 return None
             changes[parameter] = argument
         varied = bound_variables(body)
-        if any(varied & names_in(old) and type(new) is not Variable for old, new in changes.items()):
+        if any(varied & names_in(old) and type(new) is not ex.Variable for old, new in changes.items()):
             return None
         return changes

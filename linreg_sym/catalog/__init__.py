@@ -4,8 +4,8 @@ from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 
+from linreg_sym import expr as ex
 from linreg_sym.derivation import Derivation
-from linreg_sym.expr import DerivationError
 
 __all__ = ["PARTS", "derivations", "derive"]
 
@@ -37,7 +37,7 @@ def derive(name: str) -> Derivation:
     containing = [other for other in names if len(spelled) > 2 and spelled in other]
     nearest = list(dict.fromkeys([*containing, *get_close_matches(spelled, names, cutoff=0.5)]))
     hint = f"The nearest are {', '.join(nearest)}." if nearest else f"The names are {', '.join(names)}."
-    raise DerivationError(f"There is no derivation named {str(name)[:40]!r}. {hint}")
+    raise ex.DerivationError(f"There is no derivation named {str(name)[:40]!r}. {hint}")
 
 
 @cache

@@ -1,6 +1,6 @@
 """Basis functions."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; phi(x_i): row i of Phi"
@@ -23,7 +23,7 @@ def derivation() -> Derivation:
         .gradient("w")
         .set_to_zero()
         .solve("w")
-        .record("w", direct.likeliest_weights)
+        .record("w", reference_solvers.likeliest_weights)
         .pseudo_inverse()
         .note("These are the normal equations and their solution, with $Phi$ in place of the raw inputs.")
         .confirm_minimum()

@@ -1,6 +1,6 @@
 """Bias and variance."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = (
@@ -27,11 +27,11 @@ def derivation() -> Derivation:
         .expectations()
         .express_through("A")
         .expand()
-        .record("bias", direct.ridge_bias)
+        .record("bias", reference_solvers.ridge_bias)
         .section("Variance")
         .let("v", "Var(h)", note="The variance is how much the prediction moves with the training noise.")
         .expectations()
-        .record("variance", direct.ridge_variance)
+        .record("variance", reference_solvers.ridge_variance)
         .section("The expected squared error")
         .consider(r"\mathbb{E}[(h - t)^2]", note="Average over the noise in the training targets and in the new one.")
         .split_square()
@@ -39,7 +39,7 @@ def derivation() -> Derivation:
         .linearity()
         .moments()
         .abbreviate("b", "v")
-        .record("error", direct.ridge_error)
+        .record("error", reference_solvers.ridge_error)
         .note("The bias enters squared. The last term is the noise of the new target, which no model can remove.")
         .titled("Bias and variance", SUMMARY)
     )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from linreg_sym import expr as ex
 from linreg_sym.catalog import PARTS, derivations, derive
-from linreg_sym.expr import LinregError
 
 _OPENING = """# Derivations
 
@@ -28,7 +28,7 @@ def write_book(folder: Path) -> int:
     """Returns the number of pages. A README that is not the index of an earlier book is never overwritten."""
     written, index = pages(), folder / "README.md"
     if index.exists() and not index.read_bytes().startswith(_OPENING.partition("\n")[0].encode()):
-        raise LinregError(f"{index} is not the index of a book of derivations. Choose another folder.")
+        raise ex.LinregError(f"{index} is not the index of a book of derivations. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in written.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")

@@ -1,6 +1,6 @@
 """The evidence."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; alpha, beta: positive"
@@ -47,7 +47,7 @@ def derivation() -> Derivation:
         .expand()
         .abbreviate("R")
         .expand()
-        .record("log_evidence", direct.log_evidence)
+        .record("log_evidence", reference_solvers.log_evidence)
         .note(
             "$R$ rewards a good fit with small weights. With the term in $alpha$, the determinant charges for "
             "each direction of the weights that the "

@@ -1,6 +1,6 @@
 """The gradient of the squared error."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; w: M; x_i: row i of X"
@@ -19,13 +19,13 @@ def derivation() -> Derivation:
         .expand()
         .differential("w")
         .gradient("w")
-        .record("gradient", direct.gradient_by_rows)
+        .record("gradient", reference_solvers.gradient_by_rows)
         .note(
             "The gradient is a column, like $w$. The row that multiplies $dw$ is its transpose: the two have the "
             "same entries, but they are not equal."
         )
         .hessian("w")
-        .record("hessian", direct.hessian_by_rows)
+        .record("hessian", reference_solvers.hessian_by_rows)
         .note("The Hessian does not depend on $w$, because the error is quadratic.")
         .titled("The gradient of the squared error", SUMMARY)
     )

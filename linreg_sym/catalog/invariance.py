@@ -1,6 +1,6 @@
 """Invariance under a change of features."""
 
-from linreg_sym.catalog import derive, direct
+from linreg_sym.catalog import derive, reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; A: M x M; v: M; x_i: row i of X"
@@ -18,12 +18,12 @@ def derivation() -> Derivation:
         .invert_factors()
         .cancel()
         .abbreviate("w_hat")
-        .record("v", direct.mixed_weights)
+        .record("v", reference_solvers.mixed_weights)
         .call("v_hat")
         .consider("X A v_hat", note="The new model makes these predictions.")
         .substitute("v_hat")
         .cancel()
-        .record("prediction", direct.mixed_predictions)
+        .record("prediction", reference_solvers.mixed_predictions)
         .note(
             "They are those of the old model. Full rank alone is not enough for this: an $A$ with fewer columns"
             " would lose features, and one with more would leave $v$ open. Ridge regression is not invariant, "

@@ -1,6 +1,6 @@
 """The lasso, one weight at a time."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "x, r: N; w_j: scalar; lambda: positive"
@@ -17,7 +17,7 @@ def derivation() -> Derivation:
         )
         .expand()
         .by_cases("w_j")
-        .record("w_j", direct.lasso_coordinate)
+        .record("w_j", reference_solvers.lasso_coordinate)
         .note(
             "The weight is exactly zero whenever $|x^T r|$ is at most $lambda/2$. Coordinate descent applies this "
             "update to each weight in turn."

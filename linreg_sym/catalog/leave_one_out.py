@@ -1,6 +1,6 @@
 """Leave-one-out residuals."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; lambda: positive; phi_i: row i of Phi"
@@ -40,7 +40,7 @@ def derivation() -> Derivation:
         .simplify()
         .as_entry("i")
         .where(H="Phi A^-1 Phi^T")
-        .record("residuals", direct.refitted_residuals)
+        .record("residuals", reference_solvers.refitted_residuals)
         .note(
             "Each residual of the full fit is divided by one minus the leverage $h_i$ of its example, which is "
             "an entry on the diagonal of the hat matrix $H$."

@@ -1,6 +1,6 @@
 """The MAP estimate."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; alpha, beta, lambda: positive"
@@ -25,12 +25,12 @@ def derivation() -> Derivation:
             "lambda",
             note="Ask for the $lambda$ at which the ridge loss is this objective, for every $w$.",
         )
-        .record("lambda", direct.implied_penalty)
+        .record("lambda", reference_solvers.implied_penalty)
         .note("A tighter prior or noisier data mean a stronger penalty.")
         .gradient("w", note="So the MAP estimate minimises a ridge loss. Differentiate it.")
         .set_to_zero()
         .solve("w")
-        .record("w", direct.most_probable_weights, direct.posterior_mean)
+        .record("w", reference_solvers.most_probable_weights, reference_solvers.posterior_mean)
         .confirm_minimum()
         .titled("The MAP estimate", SUMMARY)
     )

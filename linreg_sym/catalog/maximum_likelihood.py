@@ -1,6 +1,6 @@
 """Maximum likelihood."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; sigma: positive; p: N positive; phi(x_i): row i of Phi"
@@ -21,7 +21,7 @@ def derivation() -> Derivation:
         .call("LL(w)", note="The density of the inputs has dropped out. What is left is the log-likelihood.")
         .expand_logs()
         .to_matrix_form()
-        .record("log_likelihood", direct.log_likelihood)
+        .record("log_likelihood", reference_solvers.log_likelihood)
         .argmax("w", note="The logarithm is increasing, so the likeliest weights maximise $LL$.")
         .drop_constants("w")
         .drop_factors("w")
@@ -29,7 +29,7 @@ def derivation() -> Derivation:
         .gradient("w")
         .set_to_zero()
         .solve("w")
-        .record("w", direct.likeliest_weights)
+        .record("w", reference_solvers.likeliest_weights)
         .confirm_minimum()
         .titled("Maximum likelihood", SUMMARY)
     )

@@ -1,6 +1,6 @@
 """Exact solutions, and the shortest one."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y, nu, v: N; w: M; A: N x N; B: N x K; u: K; M >= N; N >= K"
@@ -33,7 +33,7 @@ def derivation() -> Derivation:
         .solve("nu")
         .note("That holds exactly when the rows of $X$ are independent.")
         .plug("nu", into="w", name="w_hat", note="Put the multipliers back.")
-        .record("w", direct.shortest_solution)
+        .record("w", reference_solvers.shortest_solution)
         .pseudo_inverse()
         .note(
             "With these multipliers, $w_hat$ minimises $L$, which is convex. On every solution of the system $L$ is "

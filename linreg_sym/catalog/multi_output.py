@@ -1,6 +1,6 @@
 """Several outputs."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; Y: N x K; W: M x K"
@@ -20,7 +20,7 @@ def derivation() -> Derivation:
         .gradient("W")
         .set_to_zero()
         .solve("W")
-        .record("W", direct.one_output_at_a_time)
+        .record("W", reference_solvers.one_output_at_a_time)
         .confirm_minimum()
         .note("Each column of $W$ depends only on the same column of $Y$.")
         .titled("Several outputs", SUMMARY)

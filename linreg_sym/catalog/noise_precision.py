@@ -1,6 +1,6 @@
 """The precision of the noise."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; beta: positive; phi(x_i): row i of Phi"
@@ -23,7 +23,7 @@ def derivation() -> Derivation:
         .set_to_zero()
         .solve("beta")
         .note("That holds unless the fit is exact.")
-        .record("beta", direct.likeliest_precision)
+        .record("beta", reference_solvers.likeliest_precision)
         .call("beta_hat")
         .confirm_minimum()
         .consider("beta_hat^-1", note="The variance of the noise is the reciprocal of its precision.")

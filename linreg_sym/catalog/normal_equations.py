@@ -1,6 +1,6 @@
 """The normal equations."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; w: M"
@@ -18,7 +18,7 @@ def derivation() -> Derivation:
             "That holds exactly when the columns of $X$ are independent. It fails with fewer examples than "
             "features, and also when one column is a combination of the others."
         )
-        .record("w", direct.least_squares, direct.least_squares_by_qr)
+        .record("w", reference_solvers.least_squares, reference_solvers.least_squares_by_qr)
         .call("w_hat")
         .section("Why it is a minimum")
         .confirm_minimum()

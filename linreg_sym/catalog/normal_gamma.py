@@ -1,6 +1,6 @@
 """The normal-gamma prior."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w, m_0: M; S_0: M x M spd; beta, a_0, b_0: positive"
@@ -33,9 +33,9 @@ def derivation() -> Derivation:
         .read_gamma("beta", shape="a_N", rate="b_N")
         .because("The rate is positive: it is $b_0$ plus half of the least value of $Q$, which is a sum of squares.")
         .note("The posterior is again a normal density for $w$ given $beta$, times a gamma density for $beta$.")
-        .record("m_N", direct.conjugate_mean, of="m_N")
-        .record("S_N", direct.conjugate_spread, of="S_N")
-        .record("a_N", direct.conjugate_shape, of="a_N")
-        .record("b_N", direct.conjugate_rate, of="b_N")
+        .record("m_N", reference_solvers.conjugate_mean, of="m_N")
+        .record("S_N", reference_solvers.conjugate_spread, of="S_N")
+        .record("a_N", reference_solvers.conjugate_shape, of="a_N")
+        .record("b_N", reference_solvers.conjugate_rate, of="b_N")
         .titled("The normal-gamma prior", SUMMARY)
     )

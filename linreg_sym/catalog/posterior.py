@@ -1,6 +1,6 @@
 """The posterior of the weights."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; alpha, beta: positive"
@@ -28,7 +28,7 @@ def derivation() -> Derivation:
             "Two densities whose logarithms differ by a constant are equal, so the posterior is normal with the mean "
             "$mu$ and the covariance $Sigma$. Its mean is also its mode, the MAP estimate."
         )
-        .record("mu", direct.posterior_mean, of="mu")
-        .record("Sigma", direct.posterior_covariance, of="Sigma")
+        .record("mu", reference_solvers.posterior_mean, of="mu")
+        .record("Sigma", reference_solvers.posterior_covariance, of="Sigma")
         .titled("The posterior of the weights", SUMMARY)
     )

@@ -1,6 +1,6 @@
 """The predictive distribution."""
 
-from linreg_sym.catalog import derive, direct
+from linreg_sym.catalog import derive, reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w, phi: M; t, eta: scalar; alpha, beta: positive"
@@ -25,10 +25,10 @@ def derivation() -> Derivation:
         )
         .consider(r"\mathbb{E}[y_new]", note="Take its mean over the weights and the noise.")
         .expectations()
-        .record("mean", direct.predictive_mean)
+        .record("mean", reference_solvers.predictive_mean)
         .consider("Var(y_new)", note="Take its variance.")
         .expectations()
-        .record("variance", direct.predictive_variance)
+        .record("variance", reference_solvers.predictive_variance)
         .note("One term is the uncertainty about the weights, which depends on $phi$. The other is the noise.")
         .consider(
             r"\int \mathcal{N}(t | phi^T w, 1/beta) \mathcal{N}(w | mu, Sigma) dw",

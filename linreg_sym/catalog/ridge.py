@@ -1,6 +1,6 @@
 """Ridge regression."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; lambda: positive"
@@ -22,7 +22,7 @@ def derivation() -> Derivation:
             "So there is a solution even with fewer examples than features, or with collinear columns. It "
             "penalises every weight, that of a column of ones too."
         )
-        .record("w", direct.ridge_by_augmenting, direct.ridge_by_svd)
+        .record("w", reference_solvers.ridge_by_augmenting, reference_solvers.ridge_by_svd)
         .confirm_minimum()
         .titled("Ridge regression", SUMMARY)
     )

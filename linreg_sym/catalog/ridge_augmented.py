@@ -1,6 +1,6 @@
 """Ridge as least squares."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; lambda: positive"
@@ -25,6 +25,6 @@ def derivation() -> Derivation:
         .substitute("Phi_tilde", "y_tilde")
         .multiply_blocks()
         .solve("w")
-        .record("w", direct.ridge_by_svd)
+        .record("w", reference_solvers.ridge_by_svd)
         .titled("Ridge as least squares", SUMMARY)
     )

@@ -1,6 +1,6 @@
 """The dual form of ridge."""
 
-from linreg_sym.catalog import derive, direct
+from linreg_sym.catalog import derive, reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; lambda: positive"
@@ -28,7 +28,7 @@ def derivation() -> Derivation:
             "weights.",
         )
         .push_through()
-        .record("w", direct.ridge_by_augmenting)
+        .record("w", reference_solvers.ridge_by_augmenting)
         .note(
             "The weights are a combination of the rows of $Phi$. The matrix $Phi Phi^T$ holds only inner products of "
             "examples, so a kernel can take its place."

@@ -1,6 +1,6 @@
 """Ridge with a free intercept."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; w: M; w_0: scalar; lambda: positive"
@@ -33,10 +33,10 @@ def derivation() -> Derivation:
         .gradient("w")
         .set_to_zero()
         .solve("w")
-        .record("w", direct.weights_beside_intercept)
+        .record("w", reference_solvers.weights_beside_intercept)
         .call("w_hat")
         .confirm_minimum()
         .plug("w", into="w_0", name="w_hat_0", note="The weights give the intercept.")
-        .record("w_0", direct.free_intercept)
+        .record("w_0", reference_solvers.free_intercept)
         .titled("Ridge with a free intercept", SUMMARY)
     )

@@ -1,6 +1,6 @@
 """Simple regression."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "x, y: N; w_0, w_1: scalar"
@@ -35,7 +35,7 @@ def derivation() -> Derivation:
         .call("w_hat_1")
         .confirm_minimum()
         .plug("w_1", into="w_0", name="w_hat_0", note="The slope gives the intercept.")
-        .record("w_0", direct.line_intercept)
-        .record("w_1", direct.line_slope, of="w_hat_1")
+        .record("w_0", reference_solvers.line_intercept)
+        .record("w_1", reference_solvers.line_slope, of="w_hat_1")
         .titled("Simple regression", SUMMARY)
     )

@@ -1,6 +1,6 @@
 """Weighted least squares."""
 
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "Phi: N x M; y: N; w: M; t: N positive; phi(x_i): row i of Phi"
@@ -23,7 +23,7 @@ def derivation() -> Derivation:
         .gradient("w")
         .set_to_zero()
         .solve("w")
-        .record("w", direct.weighted_by_scaling)
+        .record("w", reference_solvers.weighted_by_scaling)
         .confirm_minimum()
         .titled("Weighted least squares", SUMMARY)
     )

@@ -6,10 +6,9 @@ from linreg_sym.checking.chains.rows import cut_at_arrows
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import judge, refusal
 from linreg_sym.checking.labels import claim_in
-from linreg_sym.checking.mistakes import find_mistake_in_text
+from linreg_sym.checking.mistakes.search import find_mistake_in_text
 from linreg_sym.checking.pair import check
 from linreg_sym.checking.reasoning import judge_step, unknown_in
-from linreg_sym.checking.reasoning.unknowns import unmarked
 from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
 from linreg_sym.checking.verdict import Mistake, Status, Verdict
 
@@ -34,6 +33,5 @@ __all__ = [
     "printable",
     "refusal",
     "unknown_in",
-    "unmarked",
     "without_marks",
 ]

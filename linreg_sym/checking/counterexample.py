@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any
 
+from linreg_sym import expr as ex
 from linreg_sym.evaluation import (
     Imprecise,
     NoValue,
@@ -18,7 +19,6 @@ from linreg_sym.evaluation import (
     unshared_terms,
     variables_of,
 )
-from linreg_sym.expr import Index, LimitExceeded, Node, Shape
 from linreg_sym.notation import python_name
 
 _INPUT_DIGITS = 17
@@ -54,7 +54,7 @@ def _finite(value: Any) -> Any:
     return value if value is None or isfinite(value) else str(value)
 
 
-def written(value: Value, shape: Shape, digits: int = 6) -> str:
+def written(value: Value, shape: ex.Shape, digits: int = 6) -> str:
     rows = as_text(value, digits)
     if shape.is_scalar:
         return rows[0][0]
@@ -62,10 +62,12 @@ def written(value: Value, shape: Shape, digits: int = 6) -> str:
     return f"[{', '.join(cells)}]"
 
 
-def counterexample_with(point: Point, reference: Node, variables: list[Any], answer: Any, shown: str) -> Counterexample:
+def counterexample_with(
+    point: Point, reference: ex.Node, variables: list[Any], answer: Any, shown: str
+) -> Counterexample:
     """For an answer whose value is known already, with the text `shown` for it."""
     sizes = {str(symbol): size for symbol, size in point.sizes.items()}
-    indices = [name for name in point.given if type(name) is Index]
+    indices = [name for name in point.given if type(name) is ex.Index]
     lines = [f"{', '.join(map(python_name, sizes))} = {', '.join(map(str, sizes.values()))}"] if sizes else []
     lines += [f"{index.name} = {point.value(index)}  # counted from 1" for index in indices]
     for variable in variables:
@@ -84,15 +86,15 @@ def _brief(text: str) -> str:
     return text if text.count(",") < _MOST_SHOWN else ",".join(text.split(",")[:_MOST_SHOWN]) + ", ..."
 
 
-def counterexample_at(point: Point, answer: Node, reference: Node) -> Counterexample | None:
+def counterexample_at(point: Point, answer: ex.Node, reference: ex.Node) -> Counterexample | None:
     """None if writing the point out would pass the limit on work."""
     try:
         return _counterexample(point, answer, reference)
-    except LimitExceeded:
+    except ex.LimitExceeded:
         return None
 
 
-def _sharp(point: Point, answer: Node, reference: Node) -> Point:
+def _sharp(point: Point, answer: ex.Node, reference: ex.Node) -> Point:
     """The point at a precision that shows the difference."""
     for finer in (point, *map(point.refined, _MORE_BITS)):
         try:
@@ -105,7 +107,7 @@ def _sharp(point: Point, answer: Node, reference: Node) -> Point:
     return point
 
 
-def _counterexample(point: Point, answer: Node, reference: Node) -> Counterexample:
+def _counterexample(point: Point, answer: ex.Node, reference: ex.Node) -> Counterexample:
     point, variables = _sharp(point, answer, reference), variables_of(reference, answer)
     try:
         value = point.value(answer)

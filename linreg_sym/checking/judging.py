@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from functools import cache
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
 from linreg_sym.checking.verdict import Mistake, Verdict
 from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness
-from linreg_sym.expr import AnyConstant, ArgMax, ArgMin, Node, NotationError, Unreadable
 from linreg_sym.notation import Formula, Symbols, to_unicode
 
-REASONED = (ArgMin, ArgMax, AnyConstant)
+REASONED = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
 """The nodes that have no value of their own, so that a step with one is judged by `reasoning`."""
 _LONGEST_QUOTE = 120
 
 
-def judge(answer: Node, reference: Node, symbols: Symbols, *, budget: Budget | None = None) -> Verdict:
+def judge(answer: ex.Node, reference: ex.Node, symbols: Symbols, *, budget: Budget | None = None) -> Verdict:
     """Whether two trees are identically equal."""
     comparison = compare(answer, reference, symbols.at_least, budget)
     if comparison.status == "undecided":
@@ -23,19 +23,19 @@ def judge(answer: Node, reference: Node, symbols: Symbols, *, budget: Budget | N
     return (_equal if comparison.status == "equal" else _different)(answer, reference, symbols, comparison)
 
 
-def refusal(error: NotationError, text: str = "") -> Verdict:
+def refusal(error: ex.NotationError, text: str = "") -> Verdict:
     """Text that may be sound but cannot be read is never blamed."""
     return Verdict(
-        "undecided" if isinstance(error, Unreadable) else "invalid", str(error), source=text, span=error.span
+        "undecided" if isinstance(error, ex.Unreadable) else "invalid", str(error), source=text, span=error.span
     )
 
 
-def _quoted(node: Node, symbols: Symbols) -> str:
+def _quoted(node: ex.Node, symbols: Symbols) -> str:
     text = to_unicode(node, symbols)
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
-def existence_conditions(answer: Node, reference: Node, symbols: Symbols) -> tuple[str, ...]:
+def existence_conditions(answer: ex.Node, reference: ex.Node, symbols: Symbols) -> tuple[str, ...]:
     from linreg_sym.checking.conditions import conditions_for
 
     conditions = conditions_for(answer, reference)
@@ -48,13 +48,13 @@ def provided(clauses: tuple[str, ...]) -> str:
     return f", provided that {listed}." if listed else "."
 
 
-def _equal(answer: Node, reference: Node, symbols: Symbols, comparison: Comparison) -> Verdict:
+def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
     # The algebra is imported on demand, so that a status does not pay for it.
     @cache
     def proved() -> bool:
-        from linreg_sym.algebra import prove_equal
+        from linreg_sym import algebra
 
-        return prove_equal(answer, reference)
+        return algebra.prove_equal(answer, reference)
 
     @cache
     def assumptions() -> tuple[str, ...]:
@@ -75,9 +75,9 @@ def _equal(answer: Node, reference: Node, symbols: Symbols, comparison: Comparis
     return Verdict("equal", message, answer=Formula(answer, symbols), assumptions=assumptions, proved=proved)
 
 
-def _different(answer: Node, reference: Node, symbols: Symbols, comparison: Comparison) -> Verdict:
+def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
     def mistake() -> Mistake | None:
-        from linreg_sym.checking.mistakes import find_mistake
+        from linreg_sym.checking.mistakes.search import find_mistake
 
         return find_mistake(answer, reference, symbols)
 

@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import counterexample_with
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import NoValue, Point, as_floats, as_text, sample_points, variables_of
-from linreg_sym.expr import LimitExceeded, LinregError, Node, Size, Variable, free_indices
 from linreg_sym.notation import Symbols, python_name
 
 _LEAST_AGREEING = 2
 _SMALL_TRIES = 20
 _NUDGE, _STEADY = 1e-11, 1e-8
 _SMALLEST_INPUT, _LARGEST_INPUT = 2.0**-16, 2.0**7
-_SINGULAR = (np.linalg.LinAlgError, ArithmeticError, LinregError)
+_SINGULAR = (np.linalg.LinAlgError, ArithmeticError, ex.LinregError)
 _TOO_FEW = "Too few points were found at which the reference has a value that floating point can reach."
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -30,7 +30,7 @@ _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 class _Program:
     """A function, with the symbol that each of its parameters is named after."""
 
-    def __init__(self, function: Callable[..., Any], reference: Node, symbols: Symbols) -> None:
+    def __init__(self, function: Callable[..., Any], reference: ex.Node, symbols: Symbols) -> None:
         self.function = function
         known = {python_name(name): node for name, node in symbols.names.items()}
         parameters = signature(function).parameters.values()
@@ -44,7 +44,7 @@ class _Program:
 
     def inputs_at(self, point: Point) -> dict[str, Any]:
         return {
-            name: point.size(node.symbol) if type(node) is Size else _floats(point, node)
+            name: point.size(node.symbol) if type(node) is ex.Size else _floats(point, node)
             for name, node in self.arguments.items()
         }
 
@@ -54,12 +54,12 @@ class _Program:
             return self.function(*leading, **inputs)
 
 
-def _floats(point: Point, node: Node) -> Any:
+def _floats(point: Point, node: ex.Node) -> Any:
     floats = as_floats(point.value(node), node.shape)
     return floats if node.is_scalar else np.array(floats)
 
 
-def _grid(point: Point, node: Node) -> np.ndarray:
+def _grid(point: Point, node: ex.Node) -> np.ndarray:
     return np.reshape(_floats(point, node), [point.size(size) for size in node.shape])
 
 
@@ -67,7 +67,7 @@ def _scale(expected: np.ndarray) -> float:
     return float(np.abs(expected).max()) or 1.0
 
 
-def _fair_value(point: Point, reference: Node, variables: list[Variable]) -> np.ndarray | None:
+def _fair_value(point: Point, reference: ex.Node, variables: list[ex.Variable]) -> np.ndarray | None:
     """The reference's value, unless the point is so extreme or so sensitive that sound code could be off there."""
     inputs = {variable: _grid(point, variable) for variable in variables}
     sizes = np.abs(np.concatenate([[1.0], *(grid.ravel() for grid in inputs.values())]))
@@ -95,7 +95,7 @@ def _as_array(result: Any) -> np.ndarray | None:
     return array.astype(float) if array.dtype.kind in "biuf" else None
 
 
-def _fault(result: np.ndarray, expected: np.ndarray, reference: Node, tolerance: float) -> str:
+def _fault(result: np.ndarray, expected: np.ndarray, reference: ex.Node, tolerance: float) -> str:
     """What is wrong with a result, or nothing. A vector may come flat, and a scalar in any wrapping."""
     flat = (reference.shape.is_vector and result.shape == (expected.size,)) or result.size == expected.size == 1
     if not flat and result.shape != expected.shape:
@@ -106,7 +106,7 @@ def _fault(result: np.ndarray, expected: np.ndarray, reference: Node, tolerance:
 
 
 def _in_small_integers(
-    program: _Program, reference: Node, found: Point, tolerance: float
+    program: _Program, reference: ex.Node, found: Point, tolerance: float
 ) -> tuple[Point, np.ndarray] | None:
     """A point of the same sizes that shows the fault too, with the function's result there."""
     for seed in range(_SMALL_TRIES):
@@ -120,7 +120,7 @@ def _in_small_integers(
     return None
 
 
-def judge_program(function: Callable[..., Any], reference: Node, symbols: Symbols, tolerance: float) -> Verdict:
+def judge_program(function: Callable[..., Any], reference: ex.Node, symbols: Symbols, tolerance: float) -> Verdict:
     """Call the function with keyword arguments named after the symbols, and compare with the exact values."""
     try:
         program = _Program(function, reference, symbols)
@@ -129,15 +129,15 @@ def judge_program(function: Callable[..., Any], reference: Node, symbols: Symbol
     if program.unknown:
         names = ", ".join(python_name(variable.name) for variable in symbols.variables)
         return Verdict("invalid", f"The function's parameter {program.unknown[0]} is not a symbol; these are: {names}.")
-    if free_indices(reference):
+    if ex.free_indices(reference):
         return Verdict("undecided", "A function cannot be checked against a formula with a free index.")
     try:
         return _trial(program, reference, symbols, tolerance)
-    except LimitExceeded as limit:
+    except ex.LimitExceeded as limit:
         return Verdict("undecided", str(limit))
 
 
-def _trial(program: _Program, reference: Node, symbols: Symbols, tolerance: float) -> Verdict:
+def _trial(program: _Program, reference: ex.Node, symbols: Symbols, tolerance: float) -> Verdict:
     nodes = [reference, *program.arguments.values()]
     agreed: list[Point] = []
     refused = None

@@ -37,14 +37,14 @@ def main() -> None:
     # Importing SymPy makes many objects and no garbage: looking for some costs a third of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    from linreg_sym.expr import LinregError
+    from linreg_sym import expr as ex
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Formulas are Unicode, also when the output goes to a file or a pipe on Windows.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="linreg-sym")
-    except LinregError as error:
+    except ex.LinregError as error:
         typer.echo(error, err=True)
         sys.exit(_BAD_USAGE)
     except OSError as error:

@@ -17,14 +17,14 @@ def audit(
 ) -> None:
     """Find the false steps in documents. The exit status is 1 if there is one, and 2 if a file cannot be read."""
     from linreg_sym import auditing
-    from linreg_sym.expr import LinregError
+    from linreg_sym import expr as ex
     from linreg_sym.notation import declare
 
     declared, results, status = declare(symbols or ""), [], 0
     for file in files:
         try:
             report = auditing.audit(file, declared)
-        except LinregError as error:
+        except ex.LinregError as error:
             typer.echo(error, err=True)
             results.append({"file": str(file), "error": str(error)})
             status = 2

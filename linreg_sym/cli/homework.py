@@ -22,7 +22,7 @@ def grade(
     from rich.progress import MofNCompleteColumn, Progress
 
     from linreg_sym import homework
-    from linreg_sym.homework.questions import counted
+    from linreg_sym.homework.assignment.questions import counted
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from linreg_sym import expr as ex
 from linreg_sym.checking import Verdict, check, in_chain_words, judge_step
 from linreg_sym.derivation.steps import Step
-from linreg_sym.expr import Equation, Node
 
 _LEADING_SIGN = re.compile(
     r"\s*\$*\s*&?\s*(?:<=>|=>|:?=|[⟺⇔⟹⇒∝]|\\(?:iff|implies|propto|Rightarrow|Leftrightarrow|Longleftrightarrow)\b)"
 )
 
 
-def judge_line(step: Step, line: Node) -> Verdict:
+def judge_line(step: Step, line: ex.Node) -> Verdict:
     """Whether a line follows from the one before the step, in the way that the step does."""
     before = (step.previous or step.formula).expr
-    relation = "iff" if type(before) is Equation else step.relation
+    relation = "iff" if type(before) is ex.Equation else step.relation
     variables = step.variables[0] if len(step.variables) == 1 else step.variables or None
     return judge_step(before, line, step.symbols, relation, variables)
 

@@ -8,13 +8,12 @@ from typing import Any
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.cases import without_even_sizes
-from linreg_sym.algebra.derivatives import require_hessian, underlying_variable
-from linreg_sym.algebra.distribution import TooManyTerms
+from linreg_sym.algebra.calculus.derivatives import require_hessian, underlying_variable
 from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
+from linreg_sym.algebra.solving.soft_threshold import without_even_sizes
 from linreg_sym.derivation.board import NothingToDo
 from linreg_sym.derivation.core import Derivation
-from linreg_sym.expr import DerivationError, Node
 from linreg_sym.notation import Symbols, canonical_name, declare, infer_symbols, parse, split_statements
 
 # Multiplying out helps a reader only while the terms fit on a line or two.
@@ -49,12 +48,12 @@ def _labelled(formula: Any, symbols: str | Symbols | None) -> tuple[str, Any]:
     return "", formula
 
 
-def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Derivation, Node]:
+def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Derivation, ex.Node]:
     """The formula under a name, so that later lines can refer to it briefly."""
     begun = start(formula, symbols)
     variable, first = begun._variable(wrt), begun.steps[0]
     if type(first.formula.expr) is ex.Equation:
-        raise DerivationError("An equation cannot be differentiated or minimised. Give one of its sides.")
+        raise ex.DerivationError("An equation cannot be differentiated or minimised. Give one of its sides.")
     if first.name is not None or type(first.formula.expr) is ex.Defined:
         return begun, variable
     name = f"{begun._unused('f', 'g', 'J', 'F')}({underlying_variable(variable).name})"
@@ -80,7 +79,7 @@ def _prepared(derivation: Derivation) -> Derivation:
     return _if_possible(derivation, *(move for kinds, move in stages.items() if ex.contains(derivation._line, *kinds)))
 
 
-def _tidy_gradient(derivation: Derivation, variable: Node) -> Derivation:
+def _tidy_gradient(derivation: Derivation, variable: ex.Node) -> Derivation:
     subject = derivation._subject(variable)
     return derivation.differential(variable).gradient(variable)._ending_with(algebra.gradient(subject.form, variable))
 
@@ -110,7 +109,7 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     """
     begun, variable = _begin(formula, wrt, symbols)
     if not begun._line.is_scalar or ex.contains(begun._line, ex.ArgMin, ex.ArgMax):
-        raise DerivationError("Only a loss can be minimised: give a scalar formula, without an arg min.")
+        raise ex.DerivationError("Only a loss can be minimised: give a scalar formula, without an arg min.")
     work = _prepared(begun)
     for line in without_even_sizes(work._line):
         work = work._then(line)
@@ -123,7 +122,7 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
         work = _multiplied_out(work, variable).by_cases(variable)
         return work.record(work._text(variable))
     if any(_is_corner(part) and holds(variable)(part) for part in ex.walk(loss)):
-        raise DerivationError(
+        raise ex.DerivationError(
             f"The loss has corners in {work._text(variable)}, so a zero gradient does not find its minimum."
         )
     algebra.second_order_test(loss, variable)
@@ -132,13 +131,13 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     return solved.record(solved._text(variable)).confirm_minimum()
 
 
-def _is_corner(node: Node) -> bool:
+def _is_corner(node: ex.Node) -> bool:
     if type(node) is ex.Apply:
         return node.function in ("abs", "sign")
     return isinstance(node, ex.Max | ex.Min | ex.Indicator) or (type(node) is ex.Norm and node.order != "2")
 
 
-def _multiplied_out(derivation: Derivation, variable: Node) -> Derivation:
+def _multiplied_out(derivation: Derivation, variable: ex.Node) -> Derivation:
     """Expanded in the variable, where a lecturer would: outside sums over rows, and if it stays short."""
     if ex.contains(derivation._line, ex.SumOver):
         return derivation

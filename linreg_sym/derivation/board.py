@@ -9,15 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Assumption, Remark, Rewrite, justify
-from linreg_sym.algebra.derivatives import underlying_variable
+from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.terms import signature
-from linreg_sym.derivation.prose import prose
+from linreg_sym.derivation.render.prose import prose
 from linreg_sym.derivation.solvers import Solver
 from linreg_sym.derivation.steps import Need, Relation, Step
-from linreg_sym.expr import DerivationError, Node
 from linreg_sym.notation import Formula, Symbols, canonical_name, parse, to_text
 
 Chain = tuple[Step, ...]
@@ -28,9 +27,9 @@ _THE_VARIABLE = re.compile("the (?:variable|unknown)")
 class Objective(NamedTuple):
     """A formula that is differentiated. `label` is how the page refers to it, and `form` is the one to work on."""
 
-    label: Node
-    form: Node
-    variable: Node
+    label: ex.Node
+    form: ex.Node
+    variable: ex.Node
 
 
 class Recorded(NamedTuple):
@@ -51,7 +50,7 @@ class Board:
     outcome: Formula | None = None
     """The result, if it is not the last line. A new line clears it."""
     objective: Objective | None = None
-    minima: tuple[tuple[Objective, Node], ...] = ()
+    minima: tuple[tuple[Objective, ex.Node], ...] = ()
     """Each objective with the point that was found to minimise it."""
     next_heading: str = ""
 
@@ -62,28 +61,28 @@ class Board:
         return tuple(self.steps[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
 
     @property
-    def _line(self) -> Node:
+    def _line(self) -> ex.Node:
         return self.steps[-1].formula.expr
 
-    def _read(self, source: Any) -> Node:
+    def _read(self, source: Any) -> ex.Node:
         known = self.symbols.names.get(source) if isinstance(source, str) else None
         node = known or parse(source, self.symbols).expr
         if missing := sorted(variable.name for variable in node.variables if variable.name not in self.symbols.names):
             raise ex.UnknownName(f"{missing[0]} is not among the symbols.", name=missing[0])
         return node
 
-    def _variable(self, source: Any) -> Node:
+    def _variable(self, source: Any) -> ex.Node:
         node = self._read(source)
         underlying_variable(node)
         return node
 
-    def _text(self, node: Node) -> str:
+    def _text(self, node: ex.Node) -> str:
         return to_text(node, self.symbols)
 
     def _new_name(self, name: str) -> str:
         name = canonical_name(name)
         if name in self.symbols.names:
-            raise DerivationError(f"The name {name} is taken. Choose another.")
+            raise ex.DerivationError(f"The name {name} is taken. Choose another.")
         return name
 
     def _unused(self, *names: str) -> str:
@@ -91,18 +90,18 @@ class Board:
         numbered = (f"{names[0]}_{number}" for number in itertools.count(1))
         return next(name for name in itertools.chain(names, numbered) if name not in self.symbols.names)
 
-    def _defining(self, label: str, body: Node) -> tuple[Self, ex.Defined]:
+    def _defining(self, label: str, body: ex.Node) -> tuple[Self, ex.Defined]:
         """The board with a new name, such as `A` or `E(w)`."""
         if type(body) is ex.Equation:
-            raise DerivationError("An equation has no value, so it cannot be given a name.")
+            raise ex.DerivationError("An equation has no value, so it cannot be given a name.")
         if not isinstance(label, str):
-            raise DerivationError(f"A name must be text, not {type(label).__name__}.")
+            raise ex.DerivationError(f"A name must be text, not {type(label).__name__}.")
         call = _WITH_ARGUMENTS.fullmatch(label.strip())
         name = self._new_name(call[1] if call else label)
         parameters = tuple(self._read(part.strip()) for part in call[2].split(",")) if call else ()
         return replace(self, symbols=self.symbols.define(name, body, parameters)), ex.Defined(body, name)
 
-    def _latest(self, node: Node) -> Node:
+    def _latest(self, node: ex.Node) -> ex.Node:
         """The last formula that has been shown to equal this one."""
         for chain in reversed(self.chains):
             if head_of(chain) == node:
@@ -113,40 +112,48 @@ class Board:
                     return equal[-1].formula.expr
         return node.body if type(node) is ex.Defined else node
 
-    def _solution(self, unknown: Node) -> Node:
+    def _solution(self, unknown: ex.Node) -> ex.Node:
         for step in reversed(self.steps):
             if is_solved(step.formula.expr) and step.formula.expr.args[0] == unknown:
                 value = step.formula.expr.args[1]
                 return next(
                     (n for n in self.symbols.names.values() if type(n) is ex.Defined and n.body == value), value
                 )
-        raise DerivationError(f"No line has solved for {self._text(unknown)}.")
+        raise ex.DerivationError(f"No line has solved for {self._text(unknown)}.")
 
-    def _append(self, relation: Relation, node: Node, why: Remark, **fields: Any) -> Self:
+    def _append(self, relation: Relation, node: ex.Node, why: algebra.Remark, **fields: Any) -> Self:
         step = Step(relation, Formula(node, self.symbols), why, heading=self.next_heading, **fields)
         return replace(self, steps=(*self.steps, step), outcome=None, next_heading="")
 
-    def _open(self, relation: Relation, node: Node, note: str, default: Remark | None = None, **fields: Any) -> Self:
-        return self._append(relation, node, prose(note, self.symbols) if note else default or Remark(""), **fields)
+    def _open(
+        self, relation: Relation, node: ex.Node, note: str, default: algebra.Remark | None = None, **fields: Any
+    ) -> Self:
+        return self._append(
+            relation, node, prose(note, self.symbols) if note else default or algebra.Remark(""), **fields
+        )
 
     def _then(
-        self, line: Rewrite, relation: Relation = "=", variables: Sequence[Node] = (), why: Remark | None = None
+        self,
+        line: algebra.Rewrite,
+        relation: Relation = "=",
+        variables: Sequence[ex.Node] = (),
+        why: algebra.Remark | None = None,
     ) -> Self:
         """Add a line that follows from the last one."""
         last = self.steps[-1]
         if relation != "=" or ex.contains(line.result, ex.Equation, ex.ArgMin, ex.ArgMax):
             self._refuse_hidden(variables)
         if why is None:
-            why = Remark(line.reason.replace("{", "{{").replace("}", "}}"))
+            why = algebra.Remark(line.reason.replace("{", "{{").replace("}", "}}"))
             if len(variables) == 1:
-                why = Remark(_THE_VARIABLE.sub("{0}", why.template), tuple(variables))
+                why = algebra.Remark(_THE_VARIABLE.sub("{0}", why.template), tuple(variables))
         if type(line.result) is ex.Equation:
             relation = "iff"
         # A constant stays free only of what every constant so far was free of.
         if last.up_to_constant:
             variables = [kept for kept in last.variables if relation == "=" or kept in variables]
             if not variables:
-                raise DerivationError("This would mix constants that are free of different variables.")
+                raise ex.DerivationError("This would mix constants that are free of different variables.")
         return self._append(
             relation,
             line.result,
@@ -158,15 +165,15 @@ class Board:
             up_to_constant=last.up_to_constant or relation == "+ const",
         )
 
-    def _refuse_hidden(self, variables: Sequence[Node]) -> None:
+    def _refuse_hidden(self, variables: Sequence[ex.Node]) -> None:
         """An expectation looks constant, but depends on the parameters of its distribution."""
         parameters = [part for random in self._line.variables for part in random.distribution or ()]
         hidden = [variable for variable in variables if any(map(holds(variable), parameters))]
         if hidden and ex.contains(self._line, ex.Expectation, ex.Covariance):
-            raise DerivationError(f"Work out the expectations first: they depend on {self._text(hidden[0])}.")
+            raise ex.DerivationError(f"Work out the expectations first: they depend on {self._text(hidden[0])}.")
 
     def _follow(
-        self, lines: Sequence[Rewrite], task: str, relation: Relation = "=", variables: Sequence[Node] = ()
+        self, lines: Sequence[algebra.Rewrite], task: str, relation: Relation = "=", variables: Sequence[ex.Node] = ()
     ) -> Self:
         if not lines:
             raise NothingToDo(f"There is nothing to {task} in {self._text(self._line)}.")
@@ -175,13 +182,15 @@ class Board:
             board = board._then(line, relation, variables)
         return board
 
-    def _needs(self, assumptions: Iterable[Assumption]) -> tuple[Need, ...]:
+    def _needs(self, assumptions: Iterable[algebra.Assumption]) -> tuple[Need, ...]:
         """The assumptions that no earlier line has made, each with its proof if there is one."""
         made = {_identity(need.assumption) for step in self.steps for need in step.needs}
-        new: dict[object, Assumption] = {}
+        new: dict[object, algebra.Assumption] = {}
         for assumption in assumptions:
             new.setdefault(_identity(assumption), assumption)
-        return tuple(Need(assumption, justify(assumption)) for key, assumption in new.items() if key not in made)
+        return tuple(
+            Need(assumption, algebra.justify(assumption)) for key, assumption in new.items() if key not in made
+        )
 
     def _amended(self, **changes: Any) -> Self:
         """The board with its last step changed."""
@@ -189,15 +198,15 @@ class Board:
         amended = last.replace(formula=Formula(last.formula.expr, self.symbols), **changes)
         return replace(self, steps=(*self.steps[:-1], amended))
 
-    def _remark(self, remark: Remark) -> Self:
+    def _remark(self, remark: algebra.Remark) -> Self:
         return self._amended(remarks=(*self.steps[-1].remarks, remark))
 
 
-class NothingToDo(DerivationError):
+class NothingToDo(ex.DerivationError):
     """A move would leave the line as it is."""
 
 
-def _identity(assumption: Assumption) -> object:
+def _identity(assumption: algebra.Assumption) -> object:
     """The same for two assumptions that differ by a factor which makes no difference to them."""
     kind, subject = assumption
     terms = signature(ex.unfold(subject))
@@ -206,11 +215,11 @@ def _identity(assumption: Assumption) -> object:
     return kind, frozenset(frozenset((key, sign * number / largest) for key, number in terms) for sign in signs)
 
 
-def head_of(chain: Chain) -> Node:
+def head_of(chain: Chain) -> ex.Node:
     return chain[0].name or chain[0].formula.expr
 
 
-def is_solved(node: Node) -> bool:
+def is_solved(node: ex.Node) -> bool:
     """Whether a line has the form `unknown = value`."""
     if type(node) is not ex.Equation:
         return False

@@ -9,15 +9,15 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self
 
 from linreg_sym import expr as ex
-from linreg_sym.derivation import rendering
 from linreg_sym.derivation.board import head_of, is_solved
 from linreg_sym.derivation.moves.cases import Cases
 from linreg_sym.derivation.moves.probability import Probability
+from linreg_sym.derivation.render import formats
 from linreg_sym.derivation.steps import Condition
 from linreg_sym.notation import Formula
 
 if TYPE_CHECKING:
-    from linreg_sym.derivation.report import Verification
+    from linreg_sym.derivation.verify.report import Verification
 
 
 class Derivation(Cases, Probability):
@@ -72,7 +72,7 @@ class Derivation(Cases, Probability):
 
         Pass arrays by the names of the symbols to use your own data. The others are drawn from a fixed seed.
         """
-        from linreg_sym.derivation.verification import verify
+        from linreg_sym.derivation.verify.claims import verify
 
         return verify(self, arrays)
 
@@ -84,17 +84,17 @@ class Derivation(Cases, Probability):
 
     def to_markdown(self) -> str:
         """A page for GitHub, with fenced math blocks and a comment that declares the symbols."""
-        return rendering.markdown_page(self)
+        return formats.markdown_page(self)
 
     def to_latex(self, *, standalone: bool = False) -> str:
         """LaTeX that needs only amsmath and amssymb. With `standalone`, a whole document."""
-        return rendering.latex_page(self, standalone)
+        return formats.latex_page(self, standalone)
 
     def _repr_markdown_(self) -> str:
-        return rendering.notebook_page(self)
+        return formats.notebook_page(self)
 
     def __str__(self) -> str:
-        return rendering.terminal_page(self)
+        return formats.terminal_page(self)
 
     def __repr__(self) -> str:
         return f"<Derivation{f' “{self.title}”' if self.title else ''} of {self.result}, {len(self.steps)} steps>"

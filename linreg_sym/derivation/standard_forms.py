@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
+from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Law, is_symmetric
-from linreg_sym.algebra.records import distinct
+from linreg_sym.algebra.laws import distinct
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.terms import Term, term_of, terms_in
 from linreg_sym.evaluation import degree
-from linreg_sym.expr import Node
 
-LINEAR_FORM = Law("gradient of a linear form", r"\nabla_w (a^\top w) = a")
-QUADRATIC_FORM = Law("gradient of a quadratic form", r"\nabla_w (w^\top A w) = (A + A^\top) w")
-SQUARE = Law("gradient of a square", r"\nabla_w (a^\top w - c)^2 = 2 (a^\top w - c) \, a")
-SQUARED_NORM = Law("gradient of a squared norm", r"\nabla_w \|B w - b\|^2 = 2 B^\top (B w - b)")
-WEIGHTED_NORM = Law(
+LINEAR_FORM = algebra.Law("gradient of a linear form", r"\nabla_w (a^\top w) = a")
+QUADRATIC_FORM = algebra.Law("gradient of a quadratic form", r"\nabla_w (w^\top A w) = (A + A^\top) w")
+SQUARE = algebra.Law("gradient of a square", r"\nabla_w (a^\top w - c)^2 = 2 (a^\top w - c) \, a")
+SQUARED_NORM = algebra.Law("gradient of a squared norm", r"\nabla_w \|B w - b\|^2 = 2 B^\top (B w - b)")
+WEIGHTED_NORM = algebra.Law(
     "gradient of a weighted square, with a symmetric weight",
     r"\nabla_w \left( (B w - b)^\top S (B w - b) \right) = 2 B^\top S (B w - b)",
 )
-LINEAR_MAP = Law("derivative of a linear map", r"\frac{\partial}{\partial w} (B w - b) = B")
+LINEAR_MAP = algebra.Law("derivative of a linear map", r"\frac{\partial}{\partial w} (B w - b) = B")
 
 
-def standard_laws(node: Node, variable: Node) -> tuple[Law, ...]:
+def standard_laws(node: ex.Node, variable: ex.Node) -> tuple[algebra.Law, ...]:
     """A law for each term that holds a column variable, or none at all if some term has no standard form."""
     if type(variable) is not ex.Variable or not variable.shape.is_column:
         return ()
@@ -31,8 +30,8 @@ def standard_laws(node: Node, variable: Node) -> tuple[Law, ...]:
     return () if None in laws else distinct(filter(None, laws))
 
 
-def _of_sum(node: Node, variable: ex.Variable) -> list[Law | None]:
-    laws: list[Law | None] = []
+def _of_sum(node: ex.Node, variable: ex.Variable) -> list[algebra.Law | None]:
+    laws: list[algebra.Law | None] = []
     for term in terms_in(node):
         varying = term.split(holds(variable))[1]
         if type(varying.node) is ex.Sum:
@@ -42,7 +41,7 @@ def _of_sum(node: Node, variable: ex.Variable) -> list[Law | None]:
     return laws
 
 
-def _of_term(term: Term, variable: ex.Variable) -> Law | None:
+def _of_term(term: Term, variable: ex.Variable) -> algebra.Law | None:
     order, ((base, exponent), *others) = degree(term.node, [variable]), term.scalars
     if order == 1:
         return LINEAR_FORM
@@ -55,4 +54,4 @@ def _of_term(term: Term, variable: ex.Variable) -> Law | None:
     if base.args[-1] == variable:
         return QUADRATIC_FORM
     is_residual = holds(variable)(base.args[-1])
-    return WEIGHTED_NORM if is_residual and is_symmetric(Term(chain=base.args[1:-1]).node) else None
+    return WEIGHTED_NORM if is_residual and algebra.is_symmetric(Term(chain=base.args[1:-1]).node) else None

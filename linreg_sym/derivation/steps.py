@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
+from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Assumption, Law, Remark
-from linreg_sym.derivation.prose import TERMINAL, Style, listed
-from linreg_sym.expr import Node
+from linreg_sym.derivation.render.prose import TERMINAL, Style, listed
 from linreg_sym.notation import Formula, Symbols, to_latex, to_text
 
 if TYPE_CHECKING:
@@ -23,14 +22,14 @@ OPENERS = ("start", ":=", "given")
 class Need(NamedTuple):
     """Something that a line relies on, with the reason that it holds if one is known."""
 
-    assumption: Assumption
-    proof: Remark | None
+    assumption: algebra.Assumption
+    proof: algebra.Remark | None
     is_argued: bool = False
     """Whether the reason was typed by the author, and so is no proof by the engine."""
 
     @property
-    def claim(self) -> Remark:
-        return Remark(self.assumption.render(lambda subject: "{0}"), (self.assumption.subject,))
+    def claim(self) -> algebra.Remark:
+        return algebra.Remark(self.assumption.render(lambda subject: "{0}"), (self.assumption.subject,))
 
 
 class Condition(str):
@@ -54,19 +53,19 @@ class Step:
 
     relation: Relation
     formula: Formula
-    why: Remark
+    why: algebra.Remark
     previous: Formula | None = None
-    laws: tuple[Law, ...] = ()
+    laws: tuple[algebra.Law, ...] = ()
     needs: tuple[Need, ...] = ()
-    variables: tuple[Node, ...] = ()
+    variables: tuple[ex.Node, ...] = ()
     """What a constant is free of, or what an equation is solved for."""
     up_to_constant: bool = False
     name: ex.Defined | None = None
     """What a `:=` line defines."""
     definitions: tuple[ex.Defined, ...] = ()
     """The names that the line brings in."""
-    remarks: tuple[Remark, ...] = ()
-    facts: tuple[Assumption, ...] = ()
+    remarks: tuple[algebra.Remark, ...] = ()
+    facts: tuple[algebra.Assumption, ...] = ()
     """What the remarks assert, for `verify` to test."""
     heading: str = ""
 
@@ -95,7 +94,7 @@ class Step:
         return tuple(Condition.of(need, self.symbols) for need in self.needs)
 
     @property
-    def shown(self) -> Node:
+    def shown(self) -> ex.Node:
         """The formula as it stands on the page."""
         node = self.formula.expr
         return ex.add(node, ex.AnyConstant()) if self.up_to_constant else node
@@ -103,7 +102,7 @@ class Step:
     @property
     def latex(self) -> str:
         """The whole line, with its relation."""
-        from linreg_sym.derivation.layout import LATEX, row_of
+        from linreg_sym.derivation.render.layout import LATEX, row_of
 
         row = row_of(self, LATEX)
         return " ".join([row.left, *row.right]).strip()

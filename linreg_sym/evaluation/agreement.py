@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from flint import arb
 
+from linreg_sym import expr as ex
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, NoValue
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
-from linreg_sym.evaluation.values import EXACT, MATRICES, Value, ball, dimensions, entries, magnitude, primal
-from linreg_sym.expr import Node, add, terms_of, zero
+from linreg_sym.evaluation.values.arithmetic import EXACT, MATRICES, Value, ball, dimensions, entries, magnitude, primal
 
 MOST_BITS = 24_576
 _MARGIN = 100
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     agree: bool | None
     exact: bool = False
     failure: NoValue | None = None
-    side: Node | None = None
+    side: ex.Node | None = None
 
 
 def same(left: Value, right: Value, bits: int = _MARGIN) -> bool | None:
@@ -63,7 +63,7 @@ def _span(point: Point) -> int:
     return point.span
 
 
-def _read_once(point: Point, answer: Node, reference: Node) -> Reading:
+def _read_once(point: Point, answer: ex.Node, reference: ex.Node) -> Reading:
     sides = []
     with precision(point.run.bits):
         for side in (reference, answer):
@@ -88,19 +88,19 @@ def _bits_for(span: int) -> int:
     return 2 * _MARGIN + 3 * span
 
 
-def differ_at_once(point: Point, answer: Node, reference: Node) -> bool:
+def differ_at_once(point: Point, answer: ex.Node, reference: ex.Node) -> bool:
     """Whether the point's own precision shows a difference."""
     return _read_once(point, answer, reference).agree is False
 
 
-def unshared_terms(answer: Node, reference: Node) -> tuple[Node, Node]:
+def unshared_terms(answer: ex.Node, reference: ex.Node) -> tuple[ex.Node, ex.Node]:
     """Both sums without the terms that they have in common."""
-    ours, theirs = Counter(terms_of(answer)), Counter(terms_of(reference))
-    nothing = zero(answer.shape)
-    return add(nothing, *(ours - theirs).elements()), add(nothing, *(theirs - ours).elements())
+    ours, theirs = Counter(ex.terms_of(answer)), Counter(ex.terms_of(reference))
+    nothing = ex.zero(answer.shape)
+    return ex.add(nothing, *(ours - theirs).elements()), ex.add(nothing, *(theirs - ours).elements())
 
 
-def read(point: Point, answer: Node, reference: Node) -> Reading:
+def read(point: Point, answer: ex.Node, reference: ex.Node) -> Reading:
     """Compare at the point, raising the precision as far as the formulas demand."""
     reading = _read_finely(point, answer, reference)
     if reading.agree is None and reading.side is None:
@@ -111,7 +111,7 @@ def read(point: Point, answer: Node, reference: Node) -> Reading:
     return reading
 
 
-def _read_finely(point: Point, answer: Node, reference: Node) -> Reading:
+def _read_finely(point: Point, answer: ex.Node, reference: ex.Node) -> Reading:
     most = MOST_BITS if point.is_generic else MOST_BITS // 4
     finer = point
     while True:
@@ -130,6 +130,6 @@ def _read_finely(point: Point, answer: Node, reference: Node) -> Reading:
         finer = point.refined(bits)
 
 
-def agree_at(point: Point, left: Node, right: Node) -> bool | None:
+def agree_at(point: Point, left: ex.Node, right: ex.Node) -> bool | None:
     """Whether two formulas have the same value here; None if one has no value, or if it cannot be told."""
     return left.shape == right.shape and read(point, left, right).agree

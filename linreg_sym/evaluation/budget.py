@@ -1,6 +1,6 @@
 """A deterministic cap on work, so that a refusal is the same on every machine and in every thread."""
 
-from linreg_sym.expr import LimitExceeded
+from linreg_sym import expr as ex
 
 WORK_LIMIT = 1_000_000
 """In units of about one operation on two small numbers, with the interpreter's overhead."""
@@ -20,7 +20,7 @@ class Budget:
     def spend(self, units: float) -> None:
         if units > self.left:
             self.left = 0
-            raise LimitExceeded(f"Evaluating this needs more than the limit on work, {self.units:,.0f} operations.")
+            raise ex.LimitExceeded(f"Evaluating this needs more than the limit on work, {self.units:,.0f} operations.")
         self.left -= units
 
     def __repr__(self) -> str:

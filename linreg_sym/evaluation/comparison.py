@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
+from linreg_sym import expr as ex
 from linreg_sym.evaluation.agreement import differ_at_once, read
 from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.dependence import parts_of
-from linreg_sym.evaluation.draws import OPEN_STYLES
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, NoValue, Undefined, Unsupported
-from linreg_sym.evaluation.large_sizes import LARGE, generalised
 from linreg_sym.evaluation.lazy import lazy
-from linreg_sym.evaluation.matrices import rank_of
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
-from linreg_sym.evaluation.sampling import Sampler
-from linreg_sym.evaluation.sizing import Constraints, Sizing
-from linreg_sym.evaluation.steering import Steering
-from linreg_sym.expr import Inverse, LimitExceeded, Node, PseudoInverse, Quotient, Variable
+from linreg_sym.evaluation.sampling.branches import Steering
+from linreg_sym.evaluation.sampling.draws import OPEN_STYLES
+from linreg_sym.evaluation.sampling.large_sizes import LARGE, generalised
+from linreg_sym.evaluation.sampling.schedule import Sampler
+from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing
+from linreg_sym.evaluation.values.matrices import rank_of
 
 _LEAST_AGREEING = 2
 _AT_A_TIE = "The two seem to differ only where a comparison in them is a tie, at a point that is not rational."
@@ -38,7 +38,7 @@ class Comparison:
     failure: NoValue | None = None
     agreed: int = 0
     exact: bool = True
-    full_rank: tuple[Variable, ...] = ()
+    full_rank: tuple[ex.Variable, ...] = ()
     """The matrices, declared tall or wide, whose full rank an equality rests on."""
     generalised: bool = False
     """Whether it was the formulas with symbols for their large sizes that were tested."""
@@ -53,7 +53,7 @@ class _Settled(Exception):
 
 
 class _Trial:
-    def __init__(self, answer: Node, reference: Node, sampler: Sampler) -> None:
+    def __init__(self, answer: ex.Node, reference: ex.Node, sampler: Sampler) -> None:
         self.answer, self.reference, self.sampler = answer, reference, sampler
         self.steering = Steering(self.visit, sampler.at_least)
         self.agreed, self.exact = 0, True
@@ -62,7 +62,7 @@ class _Trial:
         self.usable: list[Sizing] = []
         self.outside: list[Sizing] = []
         """The sizes at which a generic point fell outside the domain of a function."""
-        self.full_rank: dict[Variable, None] = {}
+        self.full_rank: dict[ex.Variable, None] = {}
         self.absence: Comparison | None = None
         self.doubt: Comparison | None = None
         self.obstacle: Comparison | None = None
@@ -74,7 +74,7 @@ class _Trial:
         self.steering.note(point)
         is_general = point.distinct and point.run.is_open
         sizing = Sizing(point.sizes, point.distinct)
-        if point.is_generic and isinstance(failure, Undefined) and type(failure.node) not in (Inverse, Quotient):
+        if point.is_generic and isinstance(failure, Undefined) and type(failure.node) not in (ex.Inverse, ex.Quotient):
             self.outside.append(sizing)
         if agree is False and (deficient := self._deficient_at(point)):
             self.full_rank.update(dict.fromkeys(deficient))
@@ -101,20 +101,20 @@ class _Trial:
         elif is_general:
             self.absence = self.absence or Comparison("absent", point, failure=failure)
 
-    def _deficient_at(self, point: Point) -> list[Variable]:
+    def _deficient_at(self, point: Point) -> list[ex.Variable]:
         """`N >= M` is the only way to say that an N x M matrix has a left inverse, so it is taken to mean that."""
         survey = self.sampler.survey
         ordered = [left.free_symbols | right.free_symbols for left, right in self.sampler.at_least]
         return [
             variable
-            for variable in (survey.of(Variable) if survey.of(PseudoInverse) else ())
+            for variable in (survey.of(ex.Variable) if survey.of(ex.PseudoInverse) else ())
             if variable.shape.is_matrix
             and not variable.shape.is_square
             and variable.shape.rows.free_symbols | variable.shape.cols.free_symbols in ordered
             and rank_of(point.value(variable)) != min(map(point.size, variable.shape))
         ]
 
-    def _undecided(self, failure: NoValue | None, side: Node | None) -> Comparison:
+    def _undecided(self, failure: NoValue | None, side: ex.Node | None) -> Comparison:
         subject = "The two cannot be compared" if side is None else "The answer cannot be evaluated"
         subject = "The reference cannot be evaluated" if side is self.reference else subject
         return Comparison("undecided", reason=f"{subject}, because {failure}.", failure=failure)
@@ -141,7 +141,7 @@ class _Trial:
             self._seek_domain(sizing)
         if self.obstacle:
             # At another scale a difference may still show.
-            with suppress(LimitExceeded):
+            with suppress(ex.LimitExceeded):
                 self.visit_all(sampler.in_styles(["mixed"] * 30, every, 400))
             return self.obstacle
         if sampler.survey.branches:
@@ -172,7 +172,9 @@ class _Trial:
         return Comparison("undecided", reason="Too few points were found at which both formulas exist.")
 
 
-def compare(answer: Node, reference: Node, at_least: Constraints = (), budget: Budget | None = None) -> Comparison:
+def compare(
+    answer: ex.Node, reference: ex.Node, at_least: Constraints = (), budget: Budget | None = None
+) -> Comparison:
     """Test an identity at sizes that meet the constraints `at_least`. The result is the same on every run."""
     if answer.shape != reference.shape:
         return Comparison("shape")
@@ -180,7 +182,7 @@ def compare(answer: Node, reference: Node, at_least: Constraints = (), budget: B
         with precision(FIRST_BITS):
             sampler = Sampler((reference, answer), at_least, budget or Budget())
             return _at_small_sizes(sampler) or _tried(sampler)
-    except LimitExceeded as limit:
+    except ex.LimitExceeded as limit:
         is_large = any(size.is_Integer and size >= LARGE for node in parts_of(answer) for size in node.shape)
         return Comparison("undecided", reason=f"{limit}{' Declare large sizes as symbols.' * is_large}")
 
@@ -210,7 +212,7 @@ def _at_small_sizes(sampler: Sampler) -> Comparison | None:
 class Reference:
     """A formula with its values at a few points, against which many candidates can be screened cheaply."""
 
-    def __init__(self, node: Node, at_least: Constraints = (), budget: Budget | None = None) -> None:
+    def __init__(self, node: ex.Node, at_least: Constraints = (), budget: Budget | None = None) -> None:
         self.node = node
         self._sampler = Sampler((node,), at_least, budget or Budget())
 
@@ -230,7 +232,7 @@ class Reference:
             return False
         return True
 
-    def agrees(self, candidate: Node) -> bool:
+    def agrees(self, candidate: ex.Node) -> bool:
         """Whether the candidate has the reference's value at the first point where it has one."""
         if candidate.shape != self.node.shape:
             return False

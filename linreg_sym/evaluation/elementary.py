@@ -9,7 +9,7 @@ from flint import acb, arb, ctx, fmpq
 
 from linreg_sym.evaluation.budget import EXACT_PER_BIT
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, Kink, Undefined
-from linreg_sym.evaluation.values import (
+from linreg_sym.evaluation.values.arithmetic import (
     HALF,
     UNIT,
     ZERO,

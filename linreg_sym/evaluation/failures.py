@@ -1,12 +1,12 @@
 """The ways in which a formula can fail to have a value at a point."""
 
-from linreg_sym.expr import LinregError, Node
+from linreg_sym import expr as ex
 
 
-class NoValue(LinregError):
+class NoValue(ex.LinregError):
     """No value was found. The message continues "It has no value here, because ..."; `node` is the part at fault."""
 
-    node: Node | None = None
+    node: ex.Node | None = None
 
 
 class Undefined(NoValue):

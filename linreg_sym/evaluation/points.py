@@ -10,12 +10,16 @@ from typing import Any
 
 from flint import ctx, fmpq
 
-from linreg_sym.evaluation import derivatives, entrywise, integrals  # noqa: F401  (they register the rules)
-from linreg_sym.evaluation.algebraic import shaped
+from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import Budget
-from linreg_sym.evaluation.scope import Run, Scope, Size, Sizes
-from linreg_sym.evaluation.values import Value, matrix
-from linreg_sym.expr import LimitExceeded, Node
+from linreg_sym.evaluation.interpreter import Run, Scope, Size, Sizes
+from linreg_sym.evaluation.rules import (
+    derivatives,  # noqa: F401  (they register the rules)
+    entrywise,  # noqa: F401  (they register the rules)
+    integrals,  # noqa: F401  (they register the rules)
+)
+from linreg_sym.evaluation.rules.algebraic import shaped
+from linreg_sym.evaluation.values.arithmetic import Value, matrix
 
 FIRST_BITS = 384
 _PRECISION_LOCK = RLock()
@@ -29,7 +33,7 @@ def precision(bits: int) -> Iterator[None]:
         try:
             yield
         except RecursionError:
-            raise LimitExceeded("With its definitions written out, this is past the limit on nesting.") from None
+            raise ex.LimitExceeded("With its definitions written out, this is past the limit on nesting.") from None
         finally:
             ctx.prec = before
 
@@ -46,7 +50,7 @@ class Point:
         style: str = "generic",
         budget: Budget | None = None,
         *,
-        given: Mapping[Node, Value] | None = None,
+        given: Mapping[ex.Node, Value] | None = None,
         literals: tuple[Value, ...] = (),
         distinct: bool = True,
         steered: bool = False,
@@ -74,7 +78,7 @@ class Point:
     def size(self, size: Size) -> int:
         return self.run.sizes[size]
 
-    def value(self, node: Node) -> Value:
+    def value(self, node: ex.Node) -> Value:
         """The node's value here. Raises `NoValue`, or `LimitExceeded` once the budget is spent."""
         with precision(self.run.bits):
             return self.scope.value(node)
@@ -107,7 +111,7 @@ class Point:
         return f"Point({dict(self.sizes)}, seed={self.seed}, style={self.style!r})"
 
 
-def _as_value(name: Node, value: Any) -> Value:
+def _as_value(name: ex.Node, value: Any) -> Value:
     if isinstance(value, list):
         rows = [row if isinstance(row, list) else [row] for row in value]
         value = matrix(len(rows), len(rows[0]), [_as_scalar(scalar) for row in rows for scalar in row])

@@ -8,25 +8,25 @@ from itertools import islice, product
 
 from flint import fmpq
 
+from linreg_sym import expr as ex
 from linreg_sym.evaluation.agreement import read, same
 from linreg_sym.evaluation.budget import WORK_LIMIT, Budget
 from linreg_sym.evaluation.comparison import Comparison
 from linreg_sym.evaluation.dependence import variables_of
-from linreg_sym.evaluation.export import as_text
 from linreg_sym.evaluation.failures import NoValue, Undefined
+from linreg_sym.evaluation.interpreter import Size, size_value
 from linreg_sym.evaluation.points import Point
-from linreg_sym.evaluation.sampling import Sampler
-from linreg_sym.evaluation.scope import Size, size_value
-from linreg_sym.evaluation.sizing import Constraints, Sizing, satisfying, symbols_in
-from linreg_sym.evaluation.values import EXACT, Value, dimensions, entries, matrix, multiply
-from linreg_sym.expr import LimitExceeded, Node, Variable
+from linreg_sym.evaluation.sampling.schedule import Sampler
+from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing, satisfying, symbols_in
+from linreg_sym.evaluation.values.arithmetic import EXACT, Value, dimensions, entries, matrix, multiply
+from linreg_sym.evaluation.values.export import as_text
 
 _TRIES = 24
 _COMPARED = 6
 
 
 class _Search:
-    def __init__(self, answer: Node, reference: Node, comparison: Comparison, at_least: Constraints) -> None:
+    def __init__(self, answer: ex.Node, reference: ex.Node, comparison: Comparison, at_least: Constraints) -> None:
         self.sides, self.absent = (answer, reference), comparison.outcome == "absent"
         self.sampler = Sampler((reference, answer), at_least, Budget(WORK_LIMIT // 5))
         self.variables = variables_of(reference, answer)
@@ -69,25 +69,27 @@ class _Search:
     def by_rounding(self, found: Point) -> Point:
         """Shorten one variable after another, for as long as the point still shows the same."""
         best = found.copy(budget=self.sampler.budget)
-        with suppress(LimitExceeded):
+        with suppress(ex.LimitExceeded):
             for variable in self.variables:
-                if not {"spd", "orthogonal"} & variable.properties:
+                if not {ex.Property.SPD, ex.Property.ORTHOGONAL} & variable.properties:
                     options = (best.changed({variable: v}) for v in _roundings(best.value(variable), variable))
                     best = next(filter(self.shows, options), best)
         return best
 
 
-def _roundings(value: Value, variable: Variable) -> Iterator[Value]:
+def _roundings(value: Value, variable: ex.Variable) -> Iterator[Value]:
     if type(value) not in EXACT:
         return
     scalars = entries(value)
     for digits in (0, 1, 2, 3, 4, 6, 9, 12, 20):
         rounded = [fmpq((scalar * 10**digits).round(), 10**digits) for scalar in scalars]
-        if "positive" not in variable.properties or all(scalar > 0 for scalar in rounded):
+        if ex.Property.POSITIVE not in variable.properties or all(scalar > 0 for scalar in rounded):
             yield matrix(*dimensions(value), rounded)
 
 
-def small_witness(answer: Node, reference: Node, comparison: Comparison, at_least: Constraints = ()) -> Point | None:
+def small_witness(
+    answer: ex.Node, reference: ex.Node, comparison: Comparison, at_least: Constraints = ()
+) -> Point | None:
     """A point that shows the difference, in small integers if one is found. None if the comparison has no point."""
     found = comparison.point
     if found is None or comparison.status != "different":
@@ -95,14 +97,16 @@ def small_witness(answer: Node, reference: Node, comparison: Comparison, at_leas
     search = _Search(answer, reference, comparison, at_least)
     try:
         witness = search.in_small_integers(found) or search.by_rounding(found)
-    except (LimitExceeded, NoValue):
+    except (ex.LimitExceeded, NoValue):
         witness = found
     # The caller will evaluate both sides once more.
     witness.run.budget = Budget()
     return witness.copy()
 
 
-def sizes_that_must_exceed_one(answer: Node, reference: Node, found: Point, at_least: Constraints = ()) -> list[Size]:
+def sizes_that_must_exceed_one(
+    answer: ex.Node, reference: ex.Node, found: Point, at_least: Constraints = ()
+) -> list[Size]:
     """Comparisons use sizes from 2 up. These are the symbols at whose value 1 two equal formulas part."""
     sampler = Sampler((reference, answer), at_least, Budget(WORK_LIMIT // 10))
     constraints = symbols_in(list(found.sizes), at_least)[1]
@@ -115,5 +119,5 @@ def sizes_that_must_exceed_one(answer: Node, reference: Node, found: Point, at_l
     try:
         alone = [symbol for symbol in found.sizes if part_at({**found.sizes, symbol: 1})]
         return alone or (list(found.sizes) if part_at(dict.fromkeys(found.sizes, 1)) else [])
-    except LimitExceeded:
+    except ex.LimitExceeded:
         return []

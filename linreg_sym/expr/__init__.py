@@ -76,6 +76,8 @@ from linreg_sym.expr.operators import (
     Repeated,
     SumOver,
 )
+from linreg_sym.expr.properties import Property
+from linreg_sym.expr.relations import Relation
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, size_node, sizes_in, with_sizes
 from linreg_sym.expr.to_stock import to_sympy
@@ -136,8 +138,10 @@ __all__ = [
     "Power",
     "Product",
     "ProductOver",
+    "Property",
     "PseudoInverse",
     "Quotient",
+    "Relation",
     "Repeated",
     "Row",
     "Shape",

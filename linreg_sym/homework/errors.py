@@ -1,9 +1,9 @@
 """The errors of this part."""
 
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 
 
-class HomeworkError(LinregError):
+class HomeworkError(ex.LinregError):
     """Grading or releasing cannot go ahead."""
 
 

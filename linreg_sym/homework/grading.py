@@ -10,15 +10,15 @@ from contextlib import closing
 from pathlib import Path
 
 from linreg_sym.checking import printable
-from linreg_sym.homework.gradescope import gradescope_results
+from linreg_sym.homework.assignment.loading import load_assignment
+from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.limits import SECONDS
-from linreg_sym.homework.loading import load_assignment
-from linreg_sym.homework.marks import Result, points_text
+from linreg_sym.homework.marking.marks import Result, points_text
 from linreg_sym.homework.outputs import staged
-from linreg_sym.homework.pages import summary_page
 from linreg_sym.homework.pool import Job, mark_class
-from linreg_sym.homework.questions import Assignment
-from linreg_sym.homework.roster import find_students
+from linreg_sym.homework.releasing.gradescope import gradescope_results
+from linreg_sym.homework.reports.pages import summary_page
+from linreg_sym.homework.submissions.roster import find_students
 
 _GRADES, _SUMMARY, _FEEDBACK, _GRADESCOPE = "grades.csv", "summary.html", "feedback", "gradescope"
 _LONGEST_FILE_NAME = 50

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from linreg_sym.expr import NotationError
-from linreg_sym.homework.loading import lone_question
-from linreg_sym.homework.marking import mark_answer
-from linreg_sym.homework.marks import Mark, feedback_text, for_review
-from linreg_sym.homework.questions import Question
+from linreg_sym import expr as ex
+from linreg_sym.homework.assignment.loading import lone_question
+from linreg_sym.homework.assignment.questions import Question
+from linreg_sym.homework.marking.answers import mark_answer
+from linreg_sym.homework.marking.marks import Mark, feedback_text, for_review
 from linreg_sym.notation import Symbols, parse
 
 
@@ -37,5 +37,5 @@ def _mark(answer: Any, reference: Any, symbols: str | Symbols | None, keys: dict
     try:
         text = "" if answer is None or answer is ... else answer
         return mark_answer(question, text if isinstance(text, str) else f"$${parse(text, question.symbols).latex}$$")
-    except NotationError as error:
+    except ex.NotationError as error:
         return for_review(str(error))

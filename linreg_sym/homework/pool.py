@@ -14,13 +14,13 @@ from typing import Any
 
 from pebble import ProcessExpired, ProcessPool
 
-from linreg_sym.homework.marking import mark_answers
-from linreg_sym.homework.marks import Mark, Result, for_review
-from linreg_sym.homework.pages import feedback_page
-from linreg_sym.homework.questions import Assignment, counted
+from linreg_sym.homework.assignment.questions import Assignment, counted
+from linreg_sym.homework.marking.answers import mark_answers
+from linreg_sym.homework.marking.marks import Mark, Result, for_review
+from linreg_sym.homework.reports.pages import feedback_page
 from linreg_sym.homework.results import read_student, result_of
-from linreg_sym.homework.roster import Student
-from linreg_sym.homework.submissions import Submission
+from linreg_sym.homework.submissions.answers import Submission
+from linreg_sym.homework.submissions.roster import Student
 
 _QUEUED_FOR_A_WORKER = 64
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from linreg_sym.homework.marking import mark_answers
-from linreg_sym.homework.marks import MISSING, Mark, Result
-from linreg_sym.homework.questions import Assignment
-from linreg_sym.homework.roster import Student
-from linreg_sym.homework.submissions import Submission, read_submission
+from linreg_sym.homework.assignment.questions import Assignment
+from linreg_sym.homework.marking.answers import mark_answers
+from linreg_sym.homework.marking.marks import MISSING, Mark, Result
+from linreg_sym.homework.submissions.answers import Submission, read_submission
+from linreg_sym.homework.submissions.roster import Student
 
 _MOST_NOTES = 5
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 from linreg_sym.jupyter.course import copy_course, course_notebooks
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def require_lab(*modules: str) -> None:
     """Raise an error that says how to install the `lab` extra, if one of its modules is missing."""
     missing = [module for module in modules if find_spec(module) is None]
     if missing:
-        raise LinregError(
+        raise ex.LinregError(
             f"This needs {' and '.join(missing)}, from the `lab` extra. "
             'In the folder that you installed linreg-sym from, run: python -m pip install ".[lab]"'
         )

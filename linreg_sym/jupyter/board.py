@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 
 from linreg_sym.checking.rendering import as_html_text
-from linreg_sym.derivation.prose import Style
+from linreg_sym.derivation.render.prose import Style
 from linreg_sym.derivation.steps import notes_on
 from linreg_sym.jupyter.changes import highlighted
 from linreg_sym.notation import Symbols, to_latex
 
 if TYPE_CHECKING:
-    from linreg_sym.algebra import Law
+    from linreg_sym import algebra
     from linreg_sym.derivation import Derivation, Step
     from linreg_sym.notation import Formula
 
@@ -87,7 +87,7 @@ def line_html(step: Step, *, current: bool = False, following: Step | None = Non
     )
 
 
-def _law(law: Law) -> str:
+def _law(law: algebra.Law) -> str:
     return div("quiet", as_html_text(f"{law.name}: "), div("law", rf"\({escape(law.latex)}\)"))
 
 

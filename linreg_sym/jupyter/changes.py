@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 
-from linreg_sym import expr as e
-from linreg_sym.expr import Node
+from linreg_sym import expr as ex
 from linreg_sym.notation import Formula, to_latex
 
 
@@ -19,12 +18,12 @@ class _Marker:
     """Equal subtrees are often one object, so a part is marked by putting a copy of its own in its place."""
 
     def __init__(self) -> None:
-        self.changed: dict[int, Node] = {}
+        self.changed: dict[int, ex.Node] = {}
 
-    def compared(self, node: Node, other: Node) -> Node:
+    def compared(self, node: ex.Node, other: ex.Node) -> ex.Node:
         if node == other:
             return node
-        for kind, parts_of in ((e.Sum, e.terms_of), (e.Product, e.factors_of)):
+        for kind, parts_of in ((ex.Sum, ex.terms_of), (ex.Product, ex.factors_of)):
             if type(node) is kind:
                 return self._listed(node, parts_of(other))
             if type(other) is kind:
@@ -33,18 +32,18 @@ class _Marker:
             return node.rebuild(map(self.compared, node.args, other.args))
         return self._whole(node)
 
-    def _listed(self, node: Node, others: Sequence[Node]) -> Node:
-        marked: list[Node] = []
+    def _listed(self, node: ex.Node, others: Sequence[ex.Node]) -> ex.Node:
+        marked: list[ex.Node] = []
         for _, start, end, first, last in SequenceMatcher(None, others, node.args, autojunk=False).get_opcodes():
             parts, old = node.args[first:last], others[start:end]
             marked += map(self.compared, parts, old) if len(parts) == len(old) else map(self._whole, parts)
         is_new = [id(part) in self.changed for part in marked]
         # One box reads better than a row of them, and a coefficient may print as a bare sign.
-        if all(is_new) or (type(node) is e.Product and type(marked[0]) is e.Number and is_new[0]):
+        if all(is_new) or (type(node) is ex.Product and type(marked[0]) is ex.Number and is_new[0]):
             return self._whole(node)
         return node.rebuild(marked)
 
-    def _whole(self, node: Node) -> Node:
+    def _whole(self, node: ex.Node) -> ex.Node:
         copy = node.rebuild(node.args)
         self.changed[id(copy)] = copy
         return copy

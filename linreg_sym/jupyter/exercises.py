@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.checking import Verdict, check
 from linreg_sym.jupyter.attempts import AttemptBox
 from linreg_sym.jupyter.board import Panel, button, frame, line_html, names_html
@@ -14,7 +14,7 @@ from linreg_sym.jupyter.board import Panel, button, frame, line_html, names_html
 if TYPE_CHECKING:
     from linreg_sym.derivation import Derivation
 
-_UNFINISHED = (e.Defined, e.ByVariable, e.Expectation, e.Covariance)
+_UNFINISHED = (ex.Defined, ex.ByVariable, ex.Expectation, ex.Covariance)
 
 
 class Exercise(Panel):
@@ -23,10 +23,10 @@ class Exercise(Panel):
     def __init__(self, solution: Derivation, result: str | None) -> None:
         super().__init__()
         if result is not None and result not in solution.results:
-            raise e.LinregError(f"There is no result {result!r}; the results are {', '.join(solution.results)}.")
+            raise ex.LinregError(f"There is no result {result!r}; the results are {', '.join(solution.results)}.")
         self._solution = solution
         self._wanted = solution.result if result is None else solution.results[result]
-        self._unfinished = [kind for kind in _UNFINISHED if not e.contains(self._wanted.expr, kind)]
+        self._unfinished = [kind for kind in _UNFINISHED if not ex.contains(self._wanted.expr, kind)]
         self._working = ipywidgets.HTMLMath()
         self.solution_button = button("Show the solution", self._toggle)
         self.attempt = AttemptBox(self._judge, self._submitted, self.solution_button)
@@ -37,7 +37,7 @@ class Exercise(Panel):
         return check(text, self._wanted, self._wanted.symbols)
 
     def _submitted(self, verdict: Verdict | None) -> None:
-        if verdict and verdict.answer is not None and e.contains(verdict.answer.expr, *self._unfinished):
+        if verdict and verdict.answer is not None and ex.contains(verdict.answer.expr, *self._unfinished):
             sentence = "That is true, but it still holds an operator to carry out or a name to write out."
             self.attempt.say(verdict, "Not finished.", sentence)
         elif verdict is not None:

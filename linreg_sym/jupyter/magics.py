@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
+from linreg_sym import expr as ex
 from linreg_sym.checking import ChainReport, check_steps
-from linreg_sym.expr import LinregError
 from linreg_sym.notation import Symbols
 
 _OPTIONS = re.compile(r"\s*(?:--wrt[\s=]+(?P<wrt>\S+))?\s*(?P<rest>.*)", re.DOTALL)
@@ -18,7 +18,7 @@ _OPTIONS = re.compile(r"\s*(?:--wrt[\s=]+(?P<wrt>\S+))?\s*(?P<rest>.*)", re.DOTA
 def _without_traceback() -> Iterator[None]:
     try:
         yield
-    except LinregError as error:
+    except ex.LinregError as error:
         raise UsageError(str(error)) from None
 
 

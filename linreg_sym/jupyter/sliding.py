@@ -11,7 +11,7 @@ from typing import Any
 import ipywidgets
 from matplotlib.figure import Figure
 
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 from linreg_sym.jupyter.board import Panel
 
 _LETTERS = {"lam": "λ", "alpha": "α", "beta": "β", "sigma": "σ"}
@@ -32,7 +32,7 @@ class Sliders(Panel):
 
     def _slider(self, name: str, choices: list[Any]) -> ipywidgets.SelectionSlider:
         if not choices:
-            raise LinregError(f"The slider for {name} has no values.")
+            raise ex.LinregError(f"The slider for {name} has no values.")
         parameter = signature(self._draw).parameters.get(name)
         wanted = choices[0] if parameter is None or parameter.default is parameter.empty else parameter.default
         slider = ipywidgets.SelectionSlider(

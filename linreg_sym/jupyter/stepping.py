@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
+from linreg_sym import expr as ex
 from linreg_sym.algebra.terms import signature
 from linreg_sym.checking.rendering import as_html_text
-from linreg_sym.expr import Defined, Equation, Node, NotationError, Variable, transform
 from linreg_sym.jupyter.attempts import INVITATION, AttemptBox
 from linreg_sym.jupyter.board import Panel, button, frame, line_html, names_html, reason_html
 from linreg_sym.notation import Formula, parse
@@ -122,10 +122,10 @@ class Stepper(Panel):
         seconds = [k for k in range(self.shown + 1, len(steps)) if steps[k - 1].opens and not steps[k].opens]
         others = [place for place in seconds if _kind(steps[place].formula) != asked]
         # A formula with the wrong shape may equal a distant one by chance, so only an equation leaps far.
-        for place in others[:1] + [place for place in others[1:] if _kind(steps[place].formula) is Equation]:
+        for place in others[:1] + [place for place in others[1:] if _kind(steps[place].formula) is ex.Equation]:
             step = _with_estimates(steps[place])
             kinds = {_kind(verdict.answer)} if verdict.answer is not None else set()
-            with suppress(NotationError):
+            with suppress(ex.NotationError):
                 kinds.add(_kind(parse(text, step.symbols)))
             if asked not in kinds and _kind(step.formula) in kinds and (later := step.check(text)):
                 return place, later
@@ -136,7 +136,7 @@ class Stepper(Panel):
         answer = verdict.answer
         assert answer is not None
         ahead = [step.formula for step in takewhile(lambda step: not step.opens, self.derivation.steps[start:])]
-        written = signature(transform(answer.expr, _without_alias))
+        written = signature(ex.transform(answer.expr, _without_alias))
         alike = [count for count, line in enumerate(ahead, 1) if signature(line.expr) == written]
         same = [count for count in alike if ahead[count - 1].latex == answer.latex]
         return (same or alike or [1])[0]
@@ -149,22 +149,22 @@ class Stepper(Panel):
 
 
 def _kind(formula: Formula) -> object:
-    return Equation if type(formula.expr) is Equation else formula.shape
+    return ex.Equation if type(formula.expr) is ex.Equation else formula.shape
 
 
 def _with_estimates(step: Step) -> Step:
     """In an equation for w, students write the solution as ŵ or w*. Those then stand for w, unless they are taken."""
-    if type(step.formula.expr) is not Equation:
+    if type(step.formula.expr) is not ex.Equation:
         return step
     aliases = (
-        Defined(unknown, name)
+        ex.Defined(unknown, name)
         for unknown in step.variables
-        if type(unknown) is Variable
+        if type(unknown) is ex.Variable
         for name in (f"{unknown.name}_hat", f"{unknown.name}_star")
         if name not in step.symbols.names
     )
     return step.replace(formula=Formula(step.formula.expr, step.symbols.with_names(*aliases)))
 
 
-def _without_alias(node: Node) -> Node:
-    return node.body if type(node) is Defined and type(node.body) is Variable else node
+def _without_alias(node: ex.Node) -> ex.Node:
+    return node.body if type(node) is ex.Defined and type(node.body) is ex.Variable else node

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_sym.expr import Beside, Diagonal, Node, Norm, Stack, substitute, walk
+from linreg_sym import expr as ex
 from linreg_sym.models.bases import with_ones
 from linreg_sym.models.fits import ridge_path, ridge_weights
 from linreg_sym.models.formulas import derived
@@ -98,14 +98,14 @@ def _held_out(intercept: bool) -> _HeldOut:
     """From the catalog's residuals. A free intercept centres the data, and adds 1/N to each leverage."""
     formula = derived("leave-one-out", "residuals").formula
     held_out = formula.expr
-    leverages: Node = next(node for node in walk(held_out) if type(node) is Diagonal)
+    leverages: ex.Node = next(node for node in ex.walk(held_out) if type(node) is ex.Diagonal)
     if intercept:
         centred = {
             formula.symbols.lookup(name): read(f"(I - 1_N 1_N^T / N) {name}", formula.symbols) for name in ("Phi", "y")
         }
-        raised = substitute(leverages, centred) + read("1_N / N", formula.symbols)
-        held_out, leverages = substitute(held_out, centred | {leverages: raised}), raised
-    parts = Stack(Norm(held_out) ** 2, Norm(leverages, "inf")), Beside(held_out, leverages)
+        raised = ex.substitute(leverages, centred) + read("1_N / N", formula.symbols)
+        held_out, leverages = ex.substitute(held_out, centred | {leverages: raised}), raised
+    parts = ex.Stack(ex.Norm(held_out) ** 2, ex.Norm(leverages, "inf")), ex.Beside(held_out, leverages)
     return _HeldOut(*(lambdify(Formula(part, formula.symbols)) for part in parts))
 
 

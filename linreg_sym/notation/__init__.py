@@ -1,16 +1,17 @@
 """Text to tree and back, declarations, and `Formula`."""
 
-from linreg_sym.notation.arithmetic_rules import spread
-from linreg_sym.notation.context import Bound, Context
 from linreg_sym.notation.declarations import canonical_name, declare
-from linreg_sym.notation.echo import show_syntax
+from linreg_sym.notation.elaboration.arithmetic import spread
+from linreg_sym.notation.elaboration.context import Bound, Context
+from linreg_sym.notation.elaboration.indexing import IndexOverrun, row_or_entry
+from linreg_sym.notation.elaboration.size_unification import AmbiguousSize
 from linreg_sym.notation.files import decode
-from linreg_sym.notation.fitting import AmbiguousSize
 from linreg_sym.notation.formula import Formula, parse
 from linreg_sym.notation.inference import infer_symbols
-from linreg_sym.notation.latex import to_latex
+from linreg_sym.notation.lexing.statements import Side, Statement, split_statements
+from linreg_sym.notation.lexing.tokens import Token
+from linreg_sym.notation.lexing.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS
 from linreg_sym.notation.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Macros
-from linreg_sym.notation.name_rules import IndexOverrun, row_or_entry
 from linreg_sym.notation.names import (
     GREEK,
     INDEX_LETTERS,
@@ -21,13 +22,12 @@ from linreg_sym.notation.names import (
     python_name,
     split_name,
 )
-from linreg_sym.notation.plain import to_text, to_unicode
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over, product_of
+from linreg_sym.notation.printing.latex import to_latex
+from linreg_sym.notation.printing.plain import to_text, to_unicode
+from linreg_sym.notation.printing.syntax_text import show_syntax
 from linreg_sym.notation.reading import elaborate, elaborate_in, parse_syntax, read
-from linreg_sym.notation.statements import Side, Statement, split_statements
 from linreg_sym.notation.symbols import Symbols
-from linreg_sym.notation.syntax import EMPTY, Syntax, over, product_of
-from linreg_sym.notation.tokens import Token
-from linreg_sym.notation.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS
 
 __all__ = [
     "CALLED",

@@ -8,14 +8,13 @@ from functools import lru_cache
 
 import sympy
 
-from linreg_sym import expr as e
-from linreg_sym.expr import ONE, SCALAR, LimitExceeded, Node, NotationError, Shape
-from linreg_sym.notation.arithmetic_rules import widen_zero
+from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.arithmetic import widen_zero
 from linreg_sym.notation.limits import MAX_LENGTH, MAX_LITERAL_SIZE
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
+from linreg_sym.notation.printing.declarations import dependent_entries, premises
 from linreg_sym.notation.reading import check_extent, elaborate, parse_syntax, read
 from linreg_sym.notation.symbols import Symbols
-from linreg_sym.notation.writing import dependent_entries, premises
 
 _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)
 _SIZE_TERM = r"(?:[0-9]*[A-Za-z][A-Za-z0-9_]*|[0-9]+)"
@@ -38,7 +37,7 @@ def declare(declarations: "str | Symbols") -> Symbols:
     if isinstance(declarations, Symbols):
         return declarations
     if not isinstance(declarations, str):
-        raise NotationError(
+        raise ex.NotationError(
             f"Symbols are declared in text such as 'X: N x M; y: N', not in a {type(declarations).__name__}."
         )
     return _declare(declarations)
@@ -51,9 +50,9 @@ def _declare(text: str) -> Symbols:
 
 def extend(symbols: Symbols, text: str) -> Symbols:
     if len(text) > MAX_LENGTH:
-        raise LimitExceeded(f"The declarations are longer than {MAX_LENGTH:,} characters, which is the limit.")
+        raise ex.LimitExceeded(f"The declarations are longer than {MAX_LENGTH:,} characters, which is the limit.")
     entries = [(*_kind(entry), entry) for entry in _entries(text)]
-    declared: dict[str, Node] = {}
+    declared: dict[str, ex.Node] = {}
     earlier = symbols
     # Shapes come first, so that a definition may use a symbol that is declared after it.
     for add, left, right, entry in entries:
@@ -72,8 +71,8 @@ def extend(symbols: Symbols, text: str) -> Symbols:
 def _blaming(entry: str) -> Iterator[None]:
     try:
         yield
-    except NotationError as error:
-        kind = LimitExceeded if isinstance(error, LimitExceeded) else NotationError
+    except ex.NotationError as error:
+        kind = ex.LimitExceeded if isinstance(error, ex.LimitExceeded) else ex.NotationError
         raise kind(f"In the declaration “{entry[:80]}”: {error}") from None
 
 
@@ -87,11 +86,11 @@ def _refreshed(symbols: Symbols, earlier: Symbols) -> Symbols:
         add, left, right = _kind(entry)
         if add is _add_rows:
             symbols = replace(symbols, rows={key: matrix for key, matrix in symbols.rows.items() if key != name})
-        elif isinstance(node, e.Variable):
-            symbols = symbols.with_names(e.Variable(name, node.shape, node.properties))
+        elif isinstance(node, ex.Variable):
+            symbols = symbols.with_names(ex.Variable(name, node.shape, node.properties))
         else:
             symbols = symbols.without(name)
-        with suppress(NotationError):
+        with suppress(ex.NotationError):
             symbols = add(symbols, left, right)
     return symbols
 
@@ -122,7 +121,7 @@ def _kind(entry: str) -> tuple[Callable[..., Symbols], str, str]:
             )
     if _CONSTRAINT.search(entry):
         return _add_constraint, entry, ""
-    raise NotationError(f"“{entry[:80]}” is not a declaration. Write, say, “X: N x M”, “b: scalar” or “A := X^T X”.")
+    raise ex.NotationError(f"“{entry[:80]}” is not a declaration. Write, say, “X: N x M”, “b: scalar” or “A := X^T X”.")
 
 
 def canonical_name(text: str) -> str:
@@ -137,62 +136,62 @@ def canonical_name(text: str) -> str:
         letters = [factor.value if factor.kind == "name" else "?" for factor in syntax.factors()]
         name = "".join(letters) if len(letters) == 1 or text.startswith("\\math") else "?"
     if not is_plain_name(name):
-        raise NotationError(f"{text[:40]} is not a name.")
+        raise ex.NotationError(f"{text[:40]} is not a name.")
     return name
 
 
 def _size(text: str) -> sympy.Expr:
     text = re.sub(r"[{}]", "", text).strip()
     if not _SIZE.fullmatch(text) or len(text) > 60:
-        raise NotationError(f"“{text[:40]}” is neither a size nor a known property.")
+        raise ex.NotationError(f"“{text[:40]}” is neither a size nor a known property.")
     terms = [
-        (-1 if sign == "-" else 1) * int(number or 1) * (e.size_symbol(name) if name else ONE)
+        (-1 if sign == "-" else 1) * int(number or 1) * (ex.size_symbol(name) if name else ex.ONE)
         for sign, number, name in re.findall(r"([-+]?)\s*(?=\w)([0-9]*)(\w*)", text)
     ]
     size = sympy.Add(*terms)
     if size.is_Integer and not 1 <= size <= MAX_LITERAL_SIZE:
-        raise NotationError(f"A size must be between 1 and {MAX_LITERAL_SIZE:,}.")
+        raise ex.NotationError(f"A size must be between 1 and {MAX_LITERAL_SIZE:,}.")
     if any(len(symbol.name) > 3 and "_" not in symbol.name and symbol.name.islower() for symbol in size.free_symbols):
-        raise NotationError(f"“{text}” is neither a size nor a known property.")
+        raise ex.NotationError(f"“{text}” is neither a size nor a known property.")
     return size
 
 
-def _shape_and_properties(text: str) -> tuple[Shape, frozenset[str]]:
+def _shape_and_properties(text: str) -> tuple[ex.Shape, frozenset[str]]:
     words = {word for found in _PROPERTY.findall(text) for word in re.split("[ -]", found.lower())}
     sizes = _PROPERTY.sub("", text).strip(" ,")
     sides = [_size(side) for side in _BY.split(sizes)] if sizes else []
     if len(sides) > 2 or (sides and "scalar" in words) or not (sides or words & {"scalar", "positive", "real"}):
-        raise NotationError("Give a shape such as “N x M”, “N”, “scalar” or “positive”.")
-    shape = Shape(sides[0], sides[1] if len(sides) > 1 else ONE) if sides else SCALAR
+        raise ex.NotationError("Give a shape such as “N x M”, “N”, “scalar” or “positive”.")
+    shape = ex.Shape(sides[0], sides[1] if len(sides) > 1 else ex.ONE) if sides else ex.SCALAR
     properties = words & {"symmetric", "spd", "diagonal", "orthogonal", "positive"}
     if "definite" in words or {"positive", "diagonal"} <= words:
         properties = (properties - {"positive"}) | _SPD
     if properties & {"spd", "diagonal"}:
         properties.add("symmetric")
     if properties - {"positive"} and not (shape.is_matrix and shape.is_square):
-        raise NotationError(f"Only a square matrix can be {min(properties - {'positive'})}.")
-    if "orthogonal" in properties and len(properties) > 1:
-        raise NotationError("An orthogonal matrix cannot be given a second property.")
+        raise ex.NotationError(f"Only a square matrix can be {min(properties - {'positive'})}.")
+    if ex.Property.ORTHOGONAL in properties and len(properties) > 1:
+        raise ex.NotationError("An orthogonal matrix cannot be given a second property.")
     return shape, frozenset(properties)
 
 
-def _add_shapes(symbols: Symbols, left: str, right: str, declared: dict[str, Node]) -> Symbols:
+def _add_shapes(symbols: Symbols, left: str, right: str, declared: dict[str, ex.Node]) -> Symbols:
     names = [canonical_name(name) for name in re.split(r",(?![^{]*\})", left)]
-    new: dict[str, Node]
+    new: dict[str, ex.Node]
     if right in ("size", "integer", "positive integer"):
-        new = {name: e.Size(e.size_symbol(name)) for name in names}
+        new = {name: ex.Size(ex.size_symbol(name)) for name in names}
     else:
         shape, properties = _shape_and_properties(right)
-        new = {name: e.Variable(name, shape, properties) for name in names}
+        new = {name: ex.Variable(name, shape, properties) for name in names}
         for size in sorted(shape.rows.free_symbols | shape.cols.free_symbols, key=str):
             if size.name in names:
-                raise NotationError(f"{size.name} cannot be both a size and a variable.")
-            new[size.name] = e.Size(size)
+                raise ex.NotationError(f"{size.name} cannot be both a size and a variable.")
+            new[size.name] = ex.Size(size)
     for name, node in new.items():
         earlier = declared.setdefault(name, node)
         if earlier != node:
             twice = type(earlier) is type(node)
-            raise NotationError(
+            raise ex.NotationError(
                 f"{name} is declared twice." if twice else f"{name} cannot be both a size and a variable."
             )
     kept = symbols.without(*new) if symbols.parameters or symbols.families else symbols
@@ -204,23 +203,23 @@ def _add_rows(symbols: Symbols, left: str, right: str) -> Symbols:
     assert match is not None
     index, matrix = match[1] or match[3], symbols.lookup((match[2] or match[4]).strip())
     if matrix.is_scalar:
-        raise NotationError("A scalar has no rows.")
+        raise ex.NotationError("A scalar has no rows.")
     bare = re.sub(rf"_\{{?{index}\}}?|\^\{{?\({index}\)\}}?", "", left)
     if bare == left:
-        raise NotationError(f"The name of a row must have its index, as in x_{index}.")
+        raise ex.NotationError(f"The name of a row must have its index, as in x_{index}.")
     call = _CALL.fullmatch(bare)
     pattern = f"{canonical_name(call[1])}({canonical_name(call[2])})" if call else canonical_name(bare)
-    return replace(symbols, rows={**symbols.rows, pattern: matrix if match[1] else e.Transpose(matrix)})
+    return replace(symbols, rows={**symbols.rows, pattern: matrix if match[1] else ex.Transpose(matrix)})
 
 
 def _add_constraint(symbols: Symbols, entry: str, _: str) -> Symbols:
     parts = _CONSTRAINT.split(entry)
     if parts[-1].strip() == "0":
-        raise NotationError(f"A positive scalar is declared “{parts[0].strip()}: positive”.")
+        raise ex.NotationError(f"A positive scalar is declared “{parts[0].strip()}: positive”.")
     sizes, pairs = [_size(part) for part in parts[::2]], []
     for symbol in sorted(set().union(*(size.free_symbols for size in sizes)), key=str):
-        if type(symbols.names.get(symbol.name)) is not e.Size:
-            raise NotationError(
+        if type(symbols.names.get(symbol.name)) is not ex.Size:
+            raise ex.NotationError(
                 f"{symbol.name} is not a size. A positive scalar is declared “{symbol.name}: positive”."
             )
     for first, sign, second in zip(sizes, parts[1::2], sizes[1:], strict=False):
@@ -235,32 +234,32 @@ def _add_definition(symbols: Symbols, left: str, right: str) -> Symbols:
     parameters = tuple(read(part, symbols) for part in re.split("[,;|]", call[2])) if call else ()
     earlier = symbols.names.get(name)
     body = read(right, symbols, earlier.shape if earlier else None)
-    if type(body) is e.Equation or type(earlier) is e.Size:
-        raise NotationError("A definition gives a new name to a value.")
-    if type(earlier) is e.Variable and (earlier.shape != body.shape or earlier in body.variables):
-        raise NotationError(f"{name} is declared {earlier.shape}, and cannot be this formula.")
+    if type(body) is ex.Equation or type(earlier) is ex.Size:
+        raise ex.NotationError("A definition gives a new name to a value.")
+    if type(earlier) is ex.Variable and (earlier.shape != body.shape or earlier in body.variables):
+        raise ex.NotationError(f"{name} is declared {earlier.shape}, and cannot be this formula.")
     check_extent(body)
     parts = split_name(name)
-    if parts.subscript in INDEX_LETTERS and e.Index(parts.subscript) in e.free_indices(body):
-        return symbols.define(str(parts._replace(subscript="")), body, index=e.Index(parts.subscript))
+    if parts.subscript in INDEX_LETTERS and ex.Index(parts.subscript) in ex.free_indices(body):
+        return symbols.define(str(parts._replace(subscript="")), body, index=ex.Index(parts.subscript))
     return symbols.define(name, body, parameters)
 
 
 def _add_distribution(symbols: Symbols, left: str, right: str) -> Symbols:
     variable = symbols.names.get(canonical_name(left))
-    if type(variable) is not e.Variable or variable.shape.cols is not ONE:
-        raise NotationError(f"Declare {left} as a scalar or a vector too.")
+    if type(variable) is not ex.Variable or variable.shape.cols is not ex.ONE:
+        raise ex.NotationError(f"Declare {left} as a scalar or a vector too.")
     syntax = parse_syntax(right, symbols)
     is_normal = (syntax.kind, syntax.value) == ("function", "normal")
     arguments = syntax.children if is_normal else syntax.children[1:] if syntax.kind == "call" else ()
     if len(arguments) != 2 or not (is_normal or syntax.children[0].is_name("N")):
-        raise NotationError("The only distribution is N(mean, covariance).")
-    square = Shape(variable.shape.rows, variable.shape.rows)
+        raise ex.NotationError("The only distribution is N(mean, covariance).")
+    square = ex.Shape(variable.shape.rows, variable.shape.rows)
     mean = widen_zero(elaborate(arguments[0], symbols, variable.shape), variable.shape)
     covariance = elaborate(arguments[1], symbols, square)
     if mean.shape != variable.shape or covariance.shape != square:
-        raise NotationError(f"The mean must be {variable.shape} and the covariance {square}.")
+        raise ex.NotationError(f"The mean must be {variable.shape} and the covariance {square}.")
     if any(other.distribution or other == variable for other in mean.variables | covariance.variables):
-        raise NotationError("A mean or a covariance cannot itself be random: write a definition with a noise term.")
-    random = e.Variable(variable.name, variable.shape, variable.properties, e.Gaussian(mean, covariance))
+        raise ex.NotationError("A mean or a covariance cannot itself be random: write a definition with a noise term.")
+    random = ex.Variable(variable.name, variable.shape, variable.properties, ex.Gaussian(mean, covariance))
     return symbols.with_names(random)

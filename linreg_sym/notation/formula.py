@@ -10,13 +10,12 @@ from typing import Any
 
 import sympy
 
-from linreg_sym import expr as e
-from linreg_sym.expr import Node, NotationError, Shape
+from linreg_sym import expr as ex
 from linreg_sym.notation.declarations import canonical_name, declare
 from linreg_sym.notation.inference import infer_symbols
-from linreg_sym.notation.latex import to_latex
 from linreg_sym.notation.limits import MAX_DIGITS
-from linreg_sym.notation.plain import to_text, to_unicode
+from linreg_sym.notation.printing.latex import to_latex
+from linreg_sym.notation.printing.plain import to_text, to_unicode
 from linreg_sym.notation.reading import check_extent, read
 from linreg_sym.notation.symbols import Symbols
 
@@ -32,11 +31,11 @@ class Formula:
     Shape(rows=M, cols=1)
     """
 
-    expr: Node
+    expr: ex.Node
     symbols: Symbols
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> ex.Shape:
         return self.expr.shape
 
     @property
@@ -49,7 +48,7 @@ class Formula:
 
     def to_sympy(self) -> sympy.Basic:
         """The same formula in stock SymPy, with definitions written out."""
-        return e.to_sympy(self.expr)
+        return ex.to_sympy(self.expr)
 
     def __eq__(self, other: object) -> bool:
         """Whether two formulas are written alike. `check` tells whether they have the same value."""
@@ -78,40 +77,42 @@ def parse(source: Any, symbols: str | Symbols | None = None) -> Formula:
         return Formula(read(source, table), table)
     if isinstance(source, Formula):
         return source if table is None or table is source.symbols else _under(source.expr, source.symbols, table)
-    if isinstance(source, Node):
+    if isinstance(source, ex.Node):
         return _under(source, Symbols(), table or Symbols())
     if isinstance(source, sympy.Basic | sympy.MatrixBase):
         known = table or Symbols()
-        node = e.from_sympy(source, lambda name: _declared(name, known))
+        node = ex.from_sympy(source, lambda name: _declared(name, known))
         check_extent(node)
         return _under(node, Symbols(), known)
     hint = " Pass its .result, or one of its .results." * hasattr(source, "results")
-    raise NotationError(f"A formula is text, a Formula or a SymPy expression, not {type(source).__name__}.{hint}")
+    raise ex.NotationError(f"A formula is text, a Formula or a SymPy expression, not {type(source).__name__}.{hint}")
 
 
-def _number(value: Real) -> Node:
+def _number(value: Real) -> ex.Node:
     if not isinstance(value, Rational) and not math.isfinite(value):
-        raise NotationError(f"{value} is not a number that a formula can hold.")
+        raise ex.NotationError(f"{value} is not a number that a formula can hold.")
     # A float means the decimal that was typed: 0.1 is 1/10.
     exact = (
         Fraction(int(value.numerator), int(value.denominator)) if isinstance(value, Rational) else Fraction(str(value))
     )
     if max(abs(exact.numerator), exact.denominator) >= 10**MAX_DIGITS:
-        raise e.LimitExceeded(f"A number has more than {MAX_DIGITS} digits, which is the limit.")
-    return e.Number(exact)
+        raise ex.LimitExceeded(f"A number has more than {MAX_DIGITS} digits, which is the limit.")
+    return ex.Number(exact)
 
 
-def _declared(name: str, symbols: Symbols) -> Node | str:
+def _declared(name: str, symbols: Symbols) -> ex.Node | str:
     name = canonical_name(name)
     return symbols.names.get(symbols.spellings.get(name, name), "lambda" if name in ("lam", "lamda") else name)
 
 
-def _under(node: Node, own: Symbols, table: Symbols) -> Formula:
+def _under(node: ex.Node, own: Symbols, table: Symbols) -> Formula:
     """A ready tree under other declarations, which decide what its names mean wherever they have them."""
     changed = [variable for variable in node.variables if table.names.get(variable.name, variable) != variable]
     if changed:
         missing = [variable for variable in node.variables if variable.name not in table.names]
         both = table.with_names(*sorted(missing, key=repr))
-        return Formula(read(to_latex(e.unfold(node), own if not own.rows else None), both), both)
-    named = [part for part in e.walk(node) if isinstance(part, e.Variable | e.Defined) and part.name not in table.names]
+        return Formula(read(to_latex(ex.unfold(node), own if not own.rows else None), both), both)
+    named = [
+        part for part in ex.walk(node) if isinstance(part, ex.Variable | ex.Defined) and part.name not in table.names
+    ]
     return Formula(node, table.with_names(*named) if named else table)

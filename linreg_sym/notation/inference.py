@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 import sympy
 
-from linreg_sym import expr as e
-from linreg_sym.expr import ONE, Node, NotationError, Shape, Unreadable
-from linreg_sym.notation.arithmetic_rules import widen_zero
-from linreg_sym.notation.context import Context
-from linreg_sym.notation.fitting import Fitting, is_unknown
+from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.arithmetic import widen_zero
+from linreg_sym.notation.elaboration.context import Context
+from linreg_sym.notation.elaboration.size_unification import Fitting, is_unknown
+from linreg_sym.notation.lexing.statements import Side, split_statements
+from linreg_sym.notation.lexing.vocabulary import LAMBDA_SPELLINGS
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
+from linreg_sym.notation.parsing.syntax import Syntax
 from linreg_sym.notation.reading import parse_syntax
-from linreg_sym.notation.statements import Side, split_statements
 from linreg_sym.notation.symbols import Symbols
-from linreg_sym.notation.syntax import Syntax
-from linreg_sym.notation.vocabulary import LAMBDA_SPELLINGS
 
 _MOST_READINGS = 120
 _MOST_WORK = 30_000
@@ -35,9 +34,14 @@ class _Kind(NamedTuple):
     properties: frozenset[str] = frozenset()
 
 
-_SCALAR, _POSITIVE, _VECTOR, _MATRIX = _Kind("1"), _Kind("1", "1", frozenset({"positive"})), _Kind("?"), _Kind("?", "?")
+_SCALAR, _POSITIVE, _VECTOR, _MATRIX = (
+    _Kind("1"),
+    _Kind("1", "1", frozenset({ex.Property.POSITIVE})),
+    _Kind("?"),
+    _Kind("?", "?"),
+)
 _DESIGN, _TARGETS, _WEIGHTS, _SIZE = _Kind("rows", "cols"), _Kind("rows"), _Kind("cols"), _Kind("size")
-_SPD = _Kind("?", "same", frozenset({"symmetric", "spd"}))
+_SPD = _Kind("?", "same", frozenset({ex.Property.SYMMETRIC, ex.Property.SPD}))
 _CONVENTIONS = {
     **dict.fromkeys(("X", "Phi"), (_DESIGN, _MATRIX, _Kind("cols", "rows"))),
     **dict.fromkeys(("y", "t", "epsilon"), (_TARGETS, _VECTOR, _SCALAR)),
@@ -73,10 +77,10 @@ def _syntaxes(text: str | Side | Syntax, symbols: Symbols) -> Iterator[Syntax]:
         yield text
         return
     sides = [text] if isinstance(text, Side) else []
-    with suppress(NotationError):
+    with suppress(ex.NotationError):
         sides = sides or [side for statement in split_statements(str(text), symbols) for side in statement.sides]
     for side in sides:
-        with suppress(NotationError):
+        with suppress(ex.NotationError):
             yield parse_syntax(side, symbols)
 
 
@@ -178,13 +182,13 @@ class _Inference:
         self.fitting = Fitting()
         design = next((known.names[name] for name in ("X", "Phi") if name in known.names), None)
         self.design = dict(zip(("rows", "cols"), design.shape if design else self._new_pair(), strict=True))
-        self.apart: list[Shape] = [Shape(*self.design.values())]
-        self.names: dict[str, Node] = {}
-        self.shape: Shape | None = None
+        self.apart: list[ex.Shape] = [ex.Shape(*self.design.values())]
+        self.names: dict[str, ex.Node] = {}
+        self.shape: ex.Shape | None = None
         self.work = 0
 
-    def _new_pair(self) -> Shape:
-        return Shape(self.fitting.new(), self.fitting.new())
+    def _new_pair(self) -> ex.Shape:
+        return ex.Shape(self.fitting.new(), self.fitting.new())
 
     def _kinds(self, name: str, uses: _Uses) -> tuple[_Kind, ...]:
         base, _, subscript = split_name(name)
@@ -230,20 +234,26 @@ class _Inference:
     def _is_mean(self, name: str) -> bool:
         return name.endswith("_bar") and name[:-4] in self.everywhere
 
-    def _nodes(self, kinds: dict[str, _Kind], fitting: Fitting) -> dict[str, Node]:
-        nodes: dict[str, Node] = {}
+    def _nodes(self, kinds: dict[str, _Kind], fitting: Fitting) -> dict[str, ex.Node]:
+        nodes: dict[str, ex.Node] = {}
         for name, kind in kinds.items():
             if kind == _SIZE:
-                nodes[name] = e.Size(e.size_symbol(name))
+                nodes[name] = ex.Size(ex.size_symbol(name))
                 continue
-            rows = fitting.new() if kind.rows == "?" else self.design.get(kind.rows, ONE)
+            rows = fitting.new() if kind.rows == "?" else self.design.get(kind.rows, ex.ONE)
             cols = (
-                fitting.new() if kind.cols == "?" else rows if kind.cols == "same" else self.design.get(kind.cols, ONE)
+                fitting.new()
+                if kind.cols == "?"
+                else rows
+                if kind.cols == "same"
+                else self.design.get(kind.cols, ex.ONE)
             )
-            nodes[name] = e.Variable(name, Shape(rows, cols), kind.properties)
+            nodes[name] = ex.Variable(name, ex.Shape(rows, cols), kind.properties)
         return nodes
 
-    def _attempt(self, syntax: Syntax, kinds: dict[str, _Kind]) -> tuple[bool, Fitting, dict[str, Node], Shape] | None:
+    def _attempt(
+        self, syntax: Syntax, kinds: dict[str, _Kind]
+    ) -> tuple[bool, Fitting, dict[str, ex.Node], ex.Shape] | None:
         """Whether the reading gives the shape of the formula before, and what it teaches; None if it is invalid."""
         fitting = Fitting()
         fitting.unknowns, fitting.soft = list(self.fitting.unknowns), set(self.fitting.soft)
@@ -252,9 +262,9 @@ class _Inference:
         context = self.context(replace(self.known, names={**self.known.names, **names}), fitting)
         try:
             node = context.node(syntax)
-        except Unreadable:
-            return False, fitting, names, self.shape or e.SCALAR
-        except NotationError:
+        except ex.Unreadable:
+            return False, fitting, names, self.shape or ex.SCALAR
+        except ex.NotationError:
             return None
         finally:
             self.work += context.work
@@ -262,11 +272,11 @@ class _Inference:
             return None
         before = dict(fitting.found)
         if self.shape is not None:
-            with suppress(NotationError):
+            with suppress(ex.NotationError):
                 fitting.match(widen_zero(node, self.shape), self.shape)
             if not self._keeps_apart(fitting):
                 fitting.found = before
-        fits = self.shape is None or e.is_zero(node) or fitting.shape(node) == tuple(map(fitting.size, self.shape))
+        fits = self.shape is None or ex.is_zero(node) or fitting.shape(node) == tuple(map(fitting.size, self.shape))
         return fits, fitting, names, node.shape
 
     def _keeps_apart(self, fitting: Fitting) -> bool:
@@ -303,9 +313,9 @@ class _Inference:
         shapes = [fitting.shape(node) for node in self.names.values()]
         unknowns = [size for shape in shapes for side in shape for size in sorted(side.free_symbols, key=str)]
         used = {size.name for size in unknowns} | {
-            name for name, node in self.known.names.items() if type(node) is e.Size
+            name for name, node in self.known.names.items() if type(node) is ex.Size
         }
-        spare = [name for name, node in self.names.items() if type(node) is e.Size and name not in used]
+        spare = [name for name, node in self.names.items() if type(node) is ex.Size and name not in used]
         taken = {*self.names, *self.known.names, *INDEX_LETTERS - {"n", "m"}}
         for side, letters in (("rows", "Nmn" if {"m", "n"} <= set(spare) else "Nnm"), ("cols", "MpDdnKk")):
             size = fitting.size(self.design[side])
@@ -316,8 +326,8 @@ class _Inference:
             if is_unknown(fitting.size(size)):
                 self._name_size(fitting.size(size), spare[0] if len(spare) == 1 else "n", spare, taken, len(spare) == 1)
         nodes = [fitting.apply_everywhere(node) for node in self.names.values()]
-        sizes = {name: node for name, node in self.names.items() if type(node) is e.Size}
-        table = self.known.with_names(*(node for node in nodes if type(node) is e.Variable))
+        sizes = {name: node for name, node in self.names.items() if type(node) is ex.Size}
+        table = self.known.with_names(*(node for node in nodes if type(node) is ex.Variable))
         return replace(table, names={**table.names, **sizes})
 
     def _name_size(self, size: sympy.Dummy, wish: str, spare: list[str], taken: set[str], is_spare: bool) -> None:
@@ -326,4 +336,4 @@ class _Inference:
         if is_spare:
             spare.remove(name)
         taken.add(name)
-        self.fitting.found[size] = e.size_symbol(name)
+        self.fitting.found[size] = ex.size_symbol(name)

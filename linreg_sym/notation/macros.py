@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from linreg_sym.expr import LimitExceeded
+from linreg_sym import expr as ex
 
 MAX_MACRO_DEPTH = 30
 MAX_EXPANSION = 20_000
@@ -94,7 +94,7 @@ class Macros:
             body = _filled(macro.body, arguments)
             self._pay(len(body) + 10, depth)
             expanded = body if macro.is_alias else self._expand(body, depth + 1)
-        except LimitExceeded:
+        except ex.LimitExceeded:
             if depth:
                 raise
             expanded = OVERFLOW
@@ -106,7 +106,7 @@ class Macros:
         self._left -= characters
         self._allowance -= characters
         if depth > MAX_MACRO_DEPTH or min(self._left, self._allowance) < 0:
-            raise LimitExceeded(OVERFLOW)
+            raise ex.LimitExceeded(OVERFLOW)
 
     def _argument(self, text: str, at: int) -> tuple[str, int]:
         """One argument and its end. A brace that is never closed gives an empty one."""
@@ -125,7 +125,7 @@ class Macros:
 def _filled(body: str, arguments: list[str]) -> str:
     """The body with its arguments. Only the first copy of each keeps its line ends."""
     if len(body) + body.count("#") * max(map(len, arguments), default=0) > _GROWTH * MAX_EXPANSION:
-        raise LimitExceeded(OVERFLOW)
+        raise ex.LimitExceeded(OVERFLOW)
 
     def fill(parameter: re.Match[str]) -> str:
         place = int(parameter[1]) - 1

@@ -8,31 +8,31 @@ from functools import cached_property
 
 import sympy
 
-from linreg_sym.expr import Defined, Index, Node, Size, UnknownName, Variable, sizes_in
+from linreg_sym import expr as ex
+from linreg_sym.notation.lexing.vocabulary import LAMBDA_SPELLINGS
 from linreg_sym.notation.names import extend_name, split_name
-from linreg_sym.notation.vocabulary import LAMBDA_SPELLINGS
 
 
 @dataclass(frozen=True, eq=False)
 class Symbols:
     """What each name means. Immutable: the methods that add to it return a new table."""
 
-    names: Mapping[str, Node] = field(default_factory=dict)
+    names: Mapping[str, ex.Node] = field(default_factory=dict)
     """A `Variable`, a `Defined` or a `Size` for each name."""
-    rows: Mapping[str, Node] = field(default_factory=dict)
+    rows: Mapping[str, ex.Node] = field(default_factory=dict)
     """The matrix whose rows a name stands for, keyed without the index: `x`, `phi(x)`."""
     at_least: tuple[tuple[sympy.Expr, sympy.Expr], ...] = ()
     """Pairs of sizes, of which the first is at least the second."""
-    parameters: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
+    parameters: Mapping[str, tuple[ex.Node, ...]] = field(default_factory=dict)
     """The variables of each definition that was made with arguments: `E(w) := ...`."""
-    families: Mapping[str, tuple[Index, Node]] = field(default_factory=dict)
+    families: Mapping[str, tuple[ex.Index, ex.Node]] = field(default_factory=dict)
     """Definitions with a free index, keyed without it: `r_i := ...`."""
     is_open: bool = False
     """Whether any other letter may be a name too, as while shapes are being inferred."""
 
     @property
-    def variables(self) -> list[Variable]:
-        return [node for node in self.names.values() if type(node) is Variable]
+    def variables(self) -> list[ex.Variable]:
+        return [node for node in self.names.values() if type(node) is ex.Variable]
 
     @cached_property
     def bases(self) -> frozenset[str]:
@@ -72,7 +72,7 @@ class Symbols:
         """Whether e_j is free to stand for a column of the identity matrix."""
         return "e" not in self.bases and self.row_matrix("e") is None
 
-    def row_matrix(self, pattern: str) -> Node | None:
+    def row_matrix(self, pattern: str) -> ex.Node | None:
         """The matrix whose rows are written `x_i` or `phi(x_i)`: as declared, or else X and Phi by convention."""
         if pattern in self.rows:
             return self.rows[pattern]
@@ -89,17 +89,19 @@ class Symbols:
     def is_indexable(self, name: str) -> bool:
         return name in self.names or name in self.families or self.row_matrix(name) is not None
 
-    def with_names(self, *nodes: Variable | Defined) -> Symbols:
+    def with_names(self, *nodes: ex.Variable | ex.Defined) -> Symbols:
         """The table with these variables and definitions, and the sizes that they use."""
-        sizes = {size.name: Size(size) for node in nodes for size in sizes_in(node) if type(size) is sympy.Symbol}
+        sizes = {size.name: ex.Size(size) for node in nodes for size in ex.sizes_in(node) if type(size) is sympy.Symbol}
         named = {node.name: node for node in nodes}
         return replace(self.without(*named), names={**sizes, **self.names, **named})
 
-    def define(self, name: str, body: Node, parameters: tuple[Node, ...] = (), index: Index | None = None) -> Symbols:
+    def define(
+        self, name: str, body: ex.Node, parameters: tuple[ex.Node, ...] = (), index: ex.Index | None = None
+    ) -> Symbols:
         """The table with `name := body`, `name(parameters) := body` or `name_index := body`."""
         if index is not None:
             return replace(self, families={**self.families, name: (index, body)})
-        table = self.with_names(Defined(body, name))
+        table = self.with_names(ex.Defined(body, name))
         return replace(table, parameters={**table.parameters, name: parameters}) if parameters else table
 
     def without(self, *names: str) -> Symbols:
@@ -116,16 +118,16 @@ class Symbols:
 
         return extend(self, text)
 
-    def lookup(self, name: str) -> Node:
+    def lookup(self, name: str) -> ex.Node:
         """What a name stands for, however it is written: `beta_hat`, `\\hat{\\beta}`, `β̂`."""
         from linreg_sym.notation.reading import read
 
         if not isinstance(name, str):
-            raise UnknownName(f"A name must be text, not {type(name).__name__}.")
+            raise ex.UnknownName(f"A name must be text, not {type(name).__name__}.")
         return self.names.get(name) or read(name, self)
 
     def __str__(self) -> str:
-        from linreg_sym.notation.writing import write
+        from linreg_sym.notation.printing.declarations import write
 
         return write(self)
 

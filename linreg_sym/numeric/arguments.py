@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from linreg_sym.expr import ONE, Node, Size
-from linreg_sym.numeric.code import axes_of
+from linreg_sym import expr as ex
+from linreg_sym.numeric.codegen.code import axes_of
 from linreg_sym.numeric.errors import ArgumentError
 
 # Up to this many entries, a copy in one memory order costs nothing, and makes the result the same to the last bit.
@@ -57,14 +57,14 @@ def as_whole_number(name: str, value: Any) -> int:
     return int(array)
 
 
-def lengths_of(name: str, symbol: Node, shape: tuple[int, ...]) -> tuple[int, ...]:
+def lengths_of(name: str, symbol: ex.Node, shape: tuple[int, ...]) -> tuple[int, ...]:
     """The length that an array of this shape gives to each axis of the symbol."""
     rows, cols = symbol.shape
     axes = axes_of(symbol.shape)
     if len(shape) == 1 and len(axes) == 2 and "diagonal" in properties_of(symbol):
         shape *= 2
-    elif len(shape) == 2 and len(axes) == 1 and shape[1 if cols is ONE else 0] == 1:
-        shape = (shape[1 if rows is ONE else 0],)
+    elif len(shape) == 2 and len(axes) == 1 and shape[1 if cols is ex.ONE else 0] == 1:
+        shape = (shape[1 if rows is ex.ONE else 0],)
     if len(shape) != len(axes):
         raise ArgumentError(f"{name} {symbol.shape.describe()}, but was given {_described(shape)}.")
     if 0 in shape:
@@ -76,12 +76,12 @@ def _described(shape: tuple[int, ...]) -> str:
     return f"an array of shape {shape}" if shape else "a single number"
 
 
-def bind_sizes(symbols: Mapping[str, Node], given: Mapping[str, Any]) -> dict[sympy.Symbol, int]:
+def bind_sizes(symbols: Mapping[str, ex.Node], given: Mapping[str, Any]) -> dict[sympy.Symbol, int]:
     """The sizes that the arguments imply. `given` holds a shape for each array, and a number for each size."""
     demands: list[tuple[sympy.Expr, int, str]] = []
     for name, found in given.items():
         symbol = symbols[name]
-        if type(symbol) is Size:
+        if type(symbol) is ex.Size:
             if found < 1:
                 raise ArgumentError(f"{name} is a size, so it must be at least 1.")
             demands.append((symbol.symbol, found, name))
@@ -113,7 +113,7 @@ def bind_sizes(symbols: Mapping[str, Node], given: Mapping[str, Any]) -> dict[sy
     return sizes
 
 
-def properties_of(symbol: Node) -> frozenset[str]:
+def properties_of(symbol: ex.Node) -> frozenset[str]:
     return getattr(symbol, "properties", frozenset())
 
 
@@ -130,17 +130,17 @@ def declared_diagonal(name: str, matrix: np.ndarray) -> np.ndarray:
 
 def with_properties(name: str, array: np.ndarray, properties: frozenset[str]) -> np.ndarray:
     """The array, if it is what it was declared to be; a symmetric one with its rounding errors averaged out."""
-    if "symmetric" in properties and array.ndim == 2 and (array != array.T).any():
+    if ex.Property.SYMMETRIC in properties and array.ndim == 2 and (array != array.T).any():
         if np.abs(array - array.T).max() > ASYMMETRY * np.abs(array).max():
             raise ArgumentError(f"{name} is declared symmetric, but is not.")
         array = (array + array.T) / 2
-    if "positive" in properties and array.min() < 0:
+    if ex.Property.POSITIVE in properties and array.min() < 0:
         raise ArgumentError(
             f"{name} is declared positive, but {'has an entry' if array.ndim else 'is'} {array.min():g}."
         )
-    if "spd" in properties and not _is_semidefinite(array):
+    if ex.Property.SPD in properties and not _is_semidefinite(array):
         raise ArgumentError(f"{name} is declared positive definite, but has a negative eigenvalue.")
-    if "orthogonal" in properties and array.ndim == 2:
+    if ex.Property.ORTHOGONAL in properties and array.ndim == 2:
         probe = np.cos(np.arange(array.shape[1]) ** 2)
         if np.abs(array.T @ (array @ probe) - probe).max() > 1e-2:
             raise ArgumentError(f"{name} is declared orthogonal, but is not.")

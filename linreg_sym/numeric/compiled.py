@@ -12,22 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
-from linreg_sym.expr import (
-    AnyConstant,
-    ByVariable,
-    Covariance,
-    Defined,
-    Equation,
-    Expectation,
-    Index,
-    Node,
-    Size,
-    Variable,
-    free_indices,
-    sizes_in,
-    substitute,
-    walk,
-)
+from linreg_sym import expr as ex
 from linreg_sym.notation import Formula, Symbols, parse, python_name
 from linreg_sym.numeric.arguments import (
     as_array,
@@ -38,12 +23,12 @@ from linreg_sym.numeric.arguments import (
     require_finite,
     with_properties,
 )
-from linreg_sym.numeric.code import axes_of
-from linreg_sym.numeric.emit import FUNCTION, keyword_of
+from linreg_sym.numeric.codegen.code import axes_of
+from linreg_sym.numeric.codegen.emit import FUNCTION, keyword_of
 from linreg_sym.numeric.errors import ArgumentError, CompileError, NumericalError
-from linreg_sym.numeric.nodes import Context
 from linreg_sym.numeric.plan import Plan, describe, rewritten
-from linreg_sym.numeric.rows import NeedsLoop
+from linreg_sym.numeric.planning.nodes import Context
+from linreg_sym.numeric.planning.rows import NeedsLoop
 from linreg_sym.numeric.sweeps import swept
 
 PLANS_KEPT = 64
@@ -51,11 +36,11 @@ TYPICAL_ROWS, TYPICAL_COLUMNS = 1000, 10
 # Above this many entries, looking for NaN is a pass over memory that the computation can often make instead.
 SCANNED = 10_000
 REFUSALS = {
-    Equation: "An equation has no value. Compile one of its sides, or solve it first.",
-    AnyConstant: '"const" has no value. Leave it out of the formula.',
-    ByVariable: "A derivative, an integral or an argmin cannot be compiled as it stands. "
+    ex.Equation: "An equation has no value. Compile one of its sides, or solve it first.",
+    ex.AnyConstant: '"const" has no value. Leave it out of the formula.',
+    ex.ByVariable: "A derivative, an integral or an argmin cannot be compiled as it stands. "
     "Derive it first, with gradient() or minimize(), and compile the result.",
-    Expectation | Covariance: "An expectation or a covariance cannot be compiled as it stands. "
+    ex.Expectation | ex.Covariance: "An expectation or a covariance cannot be compiled as it stands. "
     "Derive it first, and compile the result.",
 }
 Signature = tuple[tuple[str, Any], ...]
@@ -92,16 +77,16 @@ class Compiled:
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        nodes = list(walk(formula.expr))
+        nodes = list(ex.walk(formula.expr))
         for kinds, message in REFUSALS.items():
             if any(isinstance(node, kinds) for node in nodes):
                 raise CompileError(message)
         declared = list(formula.symbols.names.values())
-        named = [*declared, *(node for node in nodes if type(node) in (Variable, Defined))]
-        sizes = [Size(size) for node in (*declared, formula.expr) for size in sizes_in(node)]
-        self._indices = sorted(free_indices(formula.expr), key=keyword_of)
+        named = [*declared, *(node for node in nodes if type(node) in (ex.Variable, ex.Defined))]
+        sizes = [ex.Size(size) for node in (*declared, formula.expr) for size in ex.sizes_in(node)]
+        self._indices = sorted(ex.free_indices(formula.expr), key=keyword_of)
         self._symbols = {keyword_of(symbol): symbol for symbol in (*sizes, *self._indices, *named)}
-        self._whole = {name for name, symbol in self._symbols.items() if type(symbol) in (Size, Index)}
+        self._whole = {name for name, symbol in self._symbols.items() if type(symbol) in (ex.Size, ex.Index)}
         self._prepared = lru_cache(PLANS_KEPT)(self._prepare)
         self._latest: Plan | None = None
         if len({keyword_of(variable) for variable in formula.expr.variables}) < len(formula.expr.variables):
@@ -172,7 +157,7 @@ class Compiled:
         ready = values | sizes
         for name, flatten, scan, properties in inputs:
             array = values[name].ravel() if flatten else values[name]
-            if "diagonal" in properties and array.ndim == 2:
+            if ex.Property.DIAGONAL in properties and array.ndim == 2:
                 array = declared_diagonal(name, array)
             if scan and (array.ndim or not math.isfinite(array)):
                 require_finite(name, array)
@@ -192,14 +177,14 @@ class Compiled:
         # Declaration order decides which argument is blamed for a mismatch, whatever the order of the keywords.
         ordered = {name: shapes[name] for name in self._symbols if name in shapes}
         sizes = bind_sizes(self._symbols, ordered)
-        overridden = [symbol for name, symbol in self._symbols.items() if name in given and type(symbol) is Defined]
-        root = substitute(self.formula.expr, {node: Variable(node.name, node.shape) for node in overridden})
+        overridden = [symbol for name, symbol in self._symbols.items() if name in given and type(symbol) is ex.Defined]
+        root = ex.substitute(self.formula.expr, {node: ex.Variable(node.name, node.shape) for node in overridden})
         variables = {keyword_of(variable): variable for variable in root.variables}
         needed = [name for name in self._symbols if name in variables or self._symbols[name] in self._indices]
         if missing := [name for name in needed if name not in given]:
             raise ArgumentError(f"The formula needs a value for {', '.join(missing)}.")
-        if unknown := [size for size in sizes_in(root) if size not in sizes]:
-            keyword = keyword_of(Size(unknown[0]))
+        if unknown := [size for size in ex.sizes_in(root) if size not in sizes]:
+            keyword = keyword_of(ex.Size(unknown[0]))
             raise ArgumentError(f"No argument gives the size {keyword}. Pass it as a keyword, as in {keyword}=10.")
         if sweep is not None and (
             sweep not in variables or len(given[sweep]) > 1 + len(axes_of(variables[sweep].shape))
@@ -216,15 +201,15 @@ class Compiled:
         order = list(map(keyword_of, plan.parameters))
         return _Call(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order)
 
-    def _plan(self, root: Node, sizes: Mapping[sympy.Symbol, int], sweep: tuple[Variable, int] | None) -> Plan:
+    def _plan(self, root: ex.Node, sizes: Mapping[sympy.Symbol, int], sweep: tuple[ex.Variable, int] | None) -> Plan:
         context = Context(root, sizes)
         planned = rewritten(root, context) if sweep is None else swept(root, *sweep, context)
         return Plan(planned, context, self.formula.symbols, describe(self.formula.expr, self.formula.symbols))
 
     def _typical_sizes(self) -> dict[sympy.Symbol, int]:
-        shapes = [symbol.shape for symbol in self._symbols.values() if type(symbol) is Variable]
+        shapes = [symbol.shape for symbol in self._symbols.values() if type(symbol) is ex.Variable]
         tall = [shape.rows for shape in shapes if shape.is_matrix and not shape.is_square][:1]
-        return {size: TYPICAL_ROWS if size in tall else TYPICAL_COLUMNS for size in sizes_in(self.formula.expr)}
+        return {size: TYPICAL_ROWS if size in tall else TYPICAL_COLUMNS for size in ex.sizes_in(self.formula.expr)}
 
 
 def _evaluated(plan: Plan, arguments: list[Any]) -> Any:

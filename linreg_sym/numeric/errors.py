@@ -1,17 +1,17 @@
 """The errors of compiling a formula and of calling the result."""
 
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 
 
-class CompileError(LinregError):
+class CompileError(ex.LinregError):
     """The formula has no numerical value as it stands."""
 
 
-class ArgumentError(LinregError):
+class ArgumentError(ex.LinregError):
     """An argument is missing or unknown, or has the wrong shape or values."""
 
 
-class NumericalError(LinregError):
+class NumericalError(ex.LinregError):
     """The formula has no finite value at these arguments."""
 
 

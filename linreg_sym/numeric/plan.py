@@ -6,26 +6,19 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from linreg_sym.expr import (
-    Defined,
-    Diagonal,
-    DiagonalMatrix,
-    Inverse,
-    Node,
-    Number,
-    Power,
-    Size,
-    Variable,
-    transform,
-)
+from linreg_sym import expr as ex
 from linreg_sym.notation import Symbols, to_text
-from linreg_sym.numeric import normal_form, rewrites, rows  # noqa: F401  (they register the rewrites, in this order)
-from linreg_sym.numeric.code import Code
-from linreg_sym.numeric.emit import FUNCTION, Writer, keyword_of, operations, size_source
-from linreg_sym.numeric.logarithms import prepare
-from linreg_sym.numeric.lowering import Lowering
-from linreg_sym.numeric.nodes import Centring, Context, centring_written_out
-from linreg_sym.numeric.rewriting import REWRITES
+from linreg_sym.numeric.codegen.code import Code
+from linreg_sym.numeric.codegen.emit import FUNCTION, Writer, keyword_of, operations, size_source
+from linreg_sym.numeric.codegen.lowering import Lowering
+from linreg_sym.numeric.planning import (
+    normal_form,  # noqa: F401  (they register the rewrites, in this order)
+    rewrites,  # noqa: F401  (they register the rewrites, in this order)
+    rows,  # noqa: F401  (they register the rewrites, in this order)
+)
+from linreg_sym.numeric.planning.logarithms import prepare
+from linreg_sym.numeric.planning.nodes import Centring, Context, centring_written_out
+from linreg_sym.numeric.planning.rewriting import REWRITES
 
 LONGEST_TEXT = 200
 
@@ -33,7 +26,7 @@ LONGEST_TEXT = 200
 class Plan:
     """How a formula is computed at `sizes`: the `rewrites` used, by name with their laws, and the `source`."""
 
-    def __init__(self, root: Node, context: Context, symbols: Symbols, title: str) -> None:
+    def __init__(self, root: ex.Node, context: Context, symbols: Symbols, title: str) -> None:
         """`root` is already rewritten."""
         code = Lowering(context, lambda node: describe(node, symbols)).code(root)
         self.sizes = {symbol.name: value for symbol, value in context.sizes.items()}
@@ -68,53 +61,53 @@ class Plan:
     __repr__ = __str__
 
 
-def rewritten(root: Node, context: Context) -> Node:
+def rewritten(root: ex.Node, context: Context) -> ex.Node:
     return REWRITES.apply(prepare(root, context), context)
 
 
-def describe(node: Node, symbols: Symbols) -> str:
+def describe(node: ex.Node, symbols: Symbols) -> str:
     """A part of a planned formula, in the user's notation if it has one."""
 
-    def as_written(part: Node) -> Node:
+    def as_written(part: ex.Node) -> ex.Node:
         if type(part) is Centring:
             return centring_written_out(part.shape.rows)
-        if type(part) is Power and part.exponent == Number(-1):
-            return Inverse(part.base)
-        if type(part) is DiagonalMatrix and type(part.operand) is Diagonal:
+        if type(part) is ex.Power and part.exponent == ex.Number(-1):
+            return ex.Inverse(part.base)
+        if type(part) is ex.DiagonalMatrix and type(part.operand) is ex.Diagonal:
             matrix = part.operand.operand
-            return matrix if "diagonal" in getattr(matrix, "properties", ()) else part
+            return matrix if ex.Property.DIAGONAL in getattr(matrix, "properties", ()) else part
         return part
 
-    public = transform(node, as_written)
+    public = ex.transform(node, as_written)
     if _is_printable(public):
         return to_text(public, symbols)
     return "made from " + ", ".join(sorted(variable.name for variable in node.variables))
 
 
-def _is_printable(root: Node) -> bool:
+def _is_printable(root: ex.Node) -> bool:
     """Whether the text would be short, and the formula holds none of the planner's own nodes."""
     pending = [root]
     for _ in range(LONGEST_TEXT):
         node = pending.pop()
         if type(node).__module__ == Centring.__module__:
             return False
-        pending += () if type(node) is Defined else node.args
+        pending += () if type(node) is ex.Defined else node.args
         if not pending:
             return True
     return False
 
 
-def _parameters(root: Code, symbols: Symbols) -> list[Node]:
+def _parameters(root: Code, symbols: Symbols) -> list[ex.Node]:
     """The variables in the order of their declaration, then the sizes that they do not give, then free indices."""
     order = {variable.name: place for place, variable in enumerate(symbols.variables)}
     inputs = [code.symbol for code in operations(root) if code.symbol is not None]
-    variables = [symbol for symbol in inputs if type(symbol) is Variable]
+    variables = [symbol for symbol in inputs if type(symbol) is ex.Variable]
     variables.sort(key=lambda variable: order.get(variable.name, len(order)))
-    sizes = [symbol for symbol in inputs if type(symbol) is Size and size_source(symbol, variables) is None]
+    sizes = [symbol for symbol in inputs if type(symbol) is ex.Size and size_source(symbol, variables) is None]
     return [*variables, *sizes, *sorted(root.indices, key=keyword_of)]
 
 
-def _witnessed(root: Code) -> frozenset[Node]:
+def _witnessed(root: Code) -> frozenset[ex.Node]:
     """The inputs in which a NaN or an infinity is sure to reach the result, or to stop a factorisation."""
     pending = [root, *(code for code in operations(root) if code.hint == "system" and not code.indices)]
     reached = set(pending)

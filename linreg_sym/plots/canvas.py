@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 from linreg_sym.models.data import as_inputs, as_targets
 
 Truth = Callable[[np.ndarray], ArrayLike]
@@ -54,7 +54,7 @@ def with_legend(ax: Axes) -> Axes:
 def columns(values: ArrayLike, name: str, count: int) -> np.ndarray:
     table = as_inputs(values, name)
     if table.shape[1] != count:
-        raise LinregError(
+        raise ex.LinregError(
             f"For this picture {name} must have {('one column', 'two columns')[count - 1]}, not {table.shape[1]}."
         )
     return table
@@ -68,7 +68,7 @@ def samples(x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 def counts_up_to(counts: Iterable[int], total: int, least: int = 1) -> list[int]:
     listed = sorted(counts)
     if not listed or listed[0] < least or listed[-1] > total:
-        raise LinregError(f"Each number of samples must be from {least} to {total}.")
+        raise ex.LinregError(f"Each number of samples must be from {least} to {total}.")
     return listed
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from linreg_sym import expr as ex
 from linreg_sym import models
-from linreg_sym.expr import LinregError
 from linreg_sym.models.data import as_amounts, as_count
 from linreg_sym.plots import canvas
 from linreg_sym.plots.canvas import BLUE, VERMILION, Truth
@@ -22,7 +22,7 @@ def fit(
     x, y = canvas.samples(x, y)
     predict = model.predict if isinstance(model, models.Fit) else model
     if not callable(predict):
-        raise LinregError(
+        raise ex.LinregError(
             "The model must be a fit from linreg_sym.models or a function, such as lambda x: w[0] + w[1] * x."
         )
     ax = canvas.labelled(ax, "$x$", "$y$")

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from linreg_sym import expr as ex
 from linreg_sym import models
 from linreg_sym.catalog import derive
-from linreg_sym.expr import LinregError
 from linreg_sym.models.data import as_amounts, as_inputs, as_targets
 from linreg_sym.numeric import Compiled, lambdify
 from linreg_sym.plots import canvas
@@ -71,7 +71,7 @@ def loss_surface(X: ArrayLike, y: ArrayLike, *, path: ArrayLike | None = None, a
 def constraint_region(X: ArrayLike, y: ArrayLike, lam: float, *, norm: int = 2, ax: Axes | None = None) -> Axes:
     """The ridge (`norm=2`) or lasso (`norm=1`) solution, where a contour of the loss first touches a norm's ball."""
     if norm not in _PENALISED:
-        raise LinregError(f"norm is 1, for the lasso, or 2, for ridge, not {norm!r}.")
+        raise ex.LinregError(f"norm is 1, for the lasso, or 2, for ridge, not {norm!r}.")
     bowl = _Bowl(X, y)
     solve, name = _PENALISED[norm]
     solution = solve(bowl.X, bowl.y, lam, intercept=False).weights

@@ -1,7 +1,7 @@
 import pytest
 
 from linreg_sym import algebra
-from linreg_sym.expr import DerivationError
+from linreg_sym import expr as ex
 from tests.algebra.notation import assert_lines, assert_written, f
 
 
@@ -65,5 +65,5 @@ def test_match(objective, value, factor):
 
 @pytest.mark.parametrize("objective", ["||y - X w||^2 + ||w - m||^2", "-||y - X w||^2 - ||w||^2", "w^T S w"])
 def test_objectives_that_do_not_match(objective):
-    with pytest.raises(DerivationError, match="No value of lambda"):
+    with pytest.raises(ex.DerivationError, match="No value of lambda"):
         algebra.match(f(objective), f(RIDGE), f("w"), f("lambda"))

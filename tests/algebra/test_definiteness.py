@@ -1,26 +1,25 @@
 import pytest
 
 from linreg_sym import algebra
-from linreg_sym.algebra import Assumption, Sign
-from linreg_sym.expr import DerivationError
+from linreg_sym import expr as ex
 from tests.algebra.notation import f, show
 
 
 @pytest.mark.parametrize(
     ("text", "sign"),
     [
-        ("X^T X + lambda I", Sign.POSITIVE),
-        ("X^T D X", Sign.NONNEGATIVE),
-        ("Q^T S Q", Sign.POSITIVE),
-        ("-(S^{-1} + beta X^T G X)^{-1}", Sign.NEGATIVE),
-        ("S P", Sign.UNKNOWN),
-        ("X^T X + a I", Sign.UNKNOWN),
-        ("X^T X - lambda I", Sign.UNKNOWN),
-        ("1 + v^T S v", Sign.POSITIVE),
-        ("sum_{i=1}^N t_i y_i^2", Sign.NONNEGATIVE),
-        (r"\det(Q)", Sign.NONZERO),
-        ("a^2", Sign.NONNEGATIVE),
-        ("a^3", Sign.UNKNOWN),
+        ("X^T X + lambda I", algebra.Sign.POSITIVE),
+        ("X^T D X", algebra.Sign.NONNEGATIVE),
+        ("Q^T S Q", algebra.Sign.POSITIVE),
+        ("-(S^{-1} + beta X^T G X)^{-1}", algebra.Sign.NEGATIVE),
+        ("S P", algebra.Sign.UNKNOWN),
+        ("X^T X + a I", algebra.Sign.UNKNOWN),
+        ("X^T X - lambda I", algebra.Sign.UNKNOWN),
+        ("1 + v^T S v", algebra.Sign.POSITIVE),
+        ("sum_{i=1}^N t_i y_i^2", algebra.Sign.NONNEGATIVE),
+        (r"\det(Q)", algebra.Sign.NONZERO),
+        ("a^2", algebra.Sign.NONNEGATIVE),
+        ("a^3", algebra.Sign.UNKNOWN),
     ],
 )
 def test_sign_of(text, sign):
@@ -28,15 +27,15 @@ def test_sign_of(text, sign):
 
 
 def test_why_ridge_is_invertible():
-    reason = algebra.justify(Assumption("invertible", f("X^T X + lambda I"))).render(show)
+    reason = algebra.justify(algebra.Assumption("invertible", f("X^T X + lambda I"))).render(show)
     assert reason.startswith("X^T X is positive semidefinite")
     assert reason.endswith("so X^T X + lambda I is positive definite, and therefore invertible.")
 
 
 def test_only_what_is_not_proved_is_listed():
     gram, centred = f("X^T X"), f(r"X^T X - 1/N X^T \mathbf{1} \mathbf{1}^T X + lambda I")
-    assumptions = [Assumption("invertible", gram), Assumption("positive definite", centred)]
-    assumptions += [Assumption("symmetric", f("S (S + P)^{-1} P")), Assumption("positive", f("S"))]
+    assumptions = [algebra.Assumption("invertible", gram), algebra.Assumption("positive definite", centred)]
+    assumptions += [algebra.Assumption("symmetric", f("S (S + P)^{-1} P")), algebra.Assumption("positive", f("S"))]
     assert algebra.unproved(*assumptions) == (assumptions[0], assumptions[3])
 
 
@@ -77,7 +76,7 @@ def test_a_minimum_is_proved_at_the_point():
 
 def test_a_minimum_may_need_an_assumption():
     found = algebra.second_order_test(f("w^T A w - v^T w"), f("w"))
-    assert found.assumptions == (Assumption("positive definite", f("A + A^T")),)
+    assert found.assumptions == (algebra.Assumption("positive definite", f("A + A^T")),)
 
 
 @pytest.mark.parametrize(
@@ -92,10 +91,10 @@ def test_a_minimum_may_need_an_assumption():
     ],
 )
 def test_there_is_no_minimum(objective, variable, message):
-    with pytest.raises(DerivationError, match=message):
+    with pytest.raises(ex.DerivationError, match=message):
         algebra.second_order_test(f(objective), f(variable))
 
 
 def test_an_inflection_point_is_no_minimum():
-    with pytest.raises(DerivationError, match="no minimum"):
+    with pytest.raises(ex.DerivationError, match="no minimum"):
         algebra.second_order_test(f("b^3"), f("b"), f("0"))

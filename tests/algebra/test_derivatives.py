@@ -2,7 +2,6 @@ import pytest
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Assumption
 from linreg_sym.notation import declare, read
 from tests.algebra.notation import assert_written, f
 from tests.algebra.oracle import assert_same
@@ -84,7 +83,7 @@ def test_the_entries_of_a_symmetric_variable_vary_independently():
 
 
 def test_assumptions_are_listed_unless_evident():
-    assert algebra.differentiate(f("||w||_1"), f("w")).assumptions == (Assumption("nonzero", f("w")),)
+    assert algebra.differentiate(f("||w||_1"), f("w")).assumptions == (algebra.Assumption("nonzero", f("w")),)
     assert algebra.differentiate(f("||t||_1"), f("t")).assumptions == ()
 
 

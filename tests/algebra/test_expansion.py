@@ -1,9 +1,9 @@
 import pytest
 
 from linreg_sym import algebra
-from linreg_sym.algebra.collection import linear_parts, quadratic_parts
-from linreg_sym.algebra.expansion import SCALAR_TRANSPOSE
-from linreg_sym.expr import DerivationError
+from linreg_sym import expr as ex
+from linreg_sym.algebra.simplify.collection import linear_parts, quadratic_parts
+from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE
 from tests.algebra.notation import assert_lines, assert_written, f
 from tests.algebra.oracle import assert_same
 
@@ -39,7 +39,7 @@ def test_nothing_to_expand():
 
 
 def test_too_many_terms_are_refused():
-    with pytest.raises(DerivationError, match="more than"):
+    with pytest.raises(ex.DerivationError, match="more than"):
         algebra.expand(f("(A + B + C + S)^{50}"))
 
 
@@ -70,7 +70,7 @@ def test_quadratic_parts(text):
 
 @pytest.mark.parametrize("text", ["(w^T w)^2", r"\exp(u^T w)", "||w||_1", "w^T diag(w) w"])
 def test_what_is_not_quadratic_is_refused(text):
-    with pytest.raises(DerivationError, match="not a quadratic"):
+    with pytest.raises(ex.DerivationError, match="not a quadratic"):
         quadratic_parts(f(text), f("w"))
 
 

@@ -34,7 +34,7 @@ DIFFERENTIATED = [
     (r"\ln \Gamma(2 \alpha)", "alpha"),
     (r"\ln(\sigma) + \sigma^3", "sigma^2"),
 ]
-MODULES = ["expansion", "sums", "logarithms", "differentials", "derivatives"]
+MODULES = ["simplify.expansion", "simplify.sums", "simplify.logarithms", "differentials", "calculus.derivatives"]
 
 
 def rewritten():

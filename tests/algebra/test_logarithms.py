@@ -1,5 +1,4 @@
 from linreg_sym import algebra
-from linreg_sym.algebra import Assumption
 from tests.algebra.notation import assert_written, f
 from tests.algebra.oracle import assert_same
 
@@ -13,7 +12,7 @@ def test_a_gaussian_likelihood():
 
 def test_factors_of_unknown_sign_are_assumed_positive():
     (line,) = algebra.expand_logs(f(r"\ln(a b)"))
-    assert line.assumptions == (Assumption("positive", f("a")), Assumption("positive", f("b")))
+    assert line.assumptions == (algebra.Assumption("positive", f("a")), algebra.Assumption("positive", f("b")))
 
 
 def test_one_factor_of_unknown_sign_needs_no_assumption():

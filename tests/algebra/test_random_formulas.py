@@ -8,7 +8,6 @@ import pytest
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Sign
 from linreg_sym.algebra.normal import normal_form
 from tests.algebra.formulas import VARIABLES, formula
 from tests.algebra.oracle import NoValue, Point, disagreement
@@ -68,7 +67,7 @@ def test_signs_hold():
         with suppress(NoValue):
             value, sign = Point()(node), algebra.sign_of(node)
             values = np.linalg.eigvalsh(value + value.T) if node.shape.is_square else value
-            assert Sign.POSITIVE in sign or (values < 1e-7).all(), node
-            assert Sign.NEGATIVE in sign or (values > -1e-7).all(), node
-            checked += sign is not Sign.UNKNOWN
+            assert algebra.Sign.POSITIVE in sign or (values < 1e-7).all(), node
+            assert algebra.Sign.NEGATIVE in sign or (values > -1e-7).all(), node
+            checked += sign is not algebra.Sign.UNKNOWN
     assert checked >= 20

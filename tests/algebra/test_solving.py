@@ -2,7 +2,6 @@ import pytest
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Assumption
 from tests.algebra.notation import assert_lines, assert_written, f
 from tests.algebra.oracle import assert_same
 
@@ -16,7 +15,7 @@ def test_the_lines_of_ridge():
         "(X^T X + lambda I) w = X^T y",
         "w = (X^T X + lambda I)^{-1} X^T y",
     )
-    assert lines[-1].assumptions == (Assumption("invertible", f("X^T X + lambda I")),)
+    assert lines[-1].assumptions == (algebra.Assumption("invertible", f("X^T X + lambda I")),)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +63,7 @@ def test_the_gradient_vanishes_at_the_solution(loss):
 def test_a_scalar_coefficient_must_not_vanish():
     (line,) = algebra.solve(f("a b = c"), f("b"))
     assert_written(line.result, "b = c/a")
-    assert line.assumptions == (Assumption("nonzero", f("a")),)
+    assert line.assumptions == (algebra.Assumption("nonzero", f("a")),)
 
 
 @pytest.mark.parametrize(
@@ -94,4 +93,4 @@ def test_what_has_no_single_solution_is_refused(equation, unknown, message):
 def test_a_solution_must_be_what_its_variable_is_declared():
     last = algebra.solve(f("2 (S - A) = 0"), f("S"))[-1]
     assert_written(last.result, "S = A")
-    assert Assumption("symmetric", f("A")) in last.assumptions
+    assert algebra.Assumption("symmetric", f("A")) in last.assumptions

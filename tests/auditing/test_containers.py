@@ -5,7 +5,7 @@ import json
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.expr import LinregError
+from linreg_sym import expr as ex
 
 RIGHT = r"(Xw)^T y = w^T X^T y"
 WRONG = r"(Xw - y)^T y = w^T X^T y + y^T y"
@@ -176,12 +176,12 @@ def test_files_as_windows_saves_them(audit_text, encoding):
     ],
 )
 def test_a_bad_file_gets_a_message(audit_text, name, content, message):
-    with pytest.raises(LinregError, match=message):
+    with pytest.raises(ex.LinregError, match=message):
         audit_text(content, name=name)
 
 
 def test_a_missing_file_gets_a_message(tmp_path):
-    with pytest.raises(LinregError, match=r"absent\.md: No such file"):
+    with pytest.raises(ex.LinregError, match=r"absent\.md: No such file"):
         ls.audit(tmp_path / "absent.md")
 
 

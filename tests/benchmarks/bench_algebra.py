@@ -7,7 +7,7 @@ from functools import partial
 import sympy
 
 from linreg_sym import algebra
-from linreg_sym.expr import to_sympy
+from linreg_sym import expr as ex
 from linreg_sym.notation import declare, read
 from tests.benchmarks.timing import Row, best_of
 
@@ -40,7 +40,7 @@ def run() -> Iterator[Row]:
     parse = partial(read, symbols=SYMBOLS)
     for text, name in GRADIENTS:
         formula, variable = parse(text), parse(name)
-        stock = _cold(lambda f, x: sympy.simplify(f.diff(x)), to_sympy(formula), to_sympy(variable))
+        stock = _cold(lambda f, x: sympy.simplify(f.diff(x)), ex.to_sympy(formula), ex.to_sympy(variable))
         yield Row(f"Tidy gradient of {text}", _cold(algebra.gradient, formula, variable), "SymPy diff, simplify", stock)
     for name, (left, right) in IDENTITIES.items():
         assert algebra.prove_equal(parse(left), parse(right))

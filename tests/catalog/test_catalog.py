@@ -5,7 +5,7 @@ import pytest
 
 import linreg_sym as ls
 from linreg_sym import expr as ex
-from linreg_sym.catalog import direct
+from linreg_sym.catalog import reference_solvers
 
 RIDGE = "(Phi^T Phi + lambda I)^-1"
 POSTERIOR = "(alpha I + beta Phi^T Phi)^-1"
@@ -124,7 +124,7 @@ def test_the_evidence_keeps_its_digits_when_the_fit_is_close():
     y = Phi @ [1e3, 2e3, -1e3] + 1e-3 * random.standard_normal(50)
     data = {"Phi": Phi, "y": y, "alpha": 1e-6, "beta": 1e6}
     ours = ls.lambdify(ls.derive("evidence").result)(**data)
-    assert ours == pytest.approx(direct.log_evidence.function(**data), rel=1e-8)
+    assert ours == pytest.approx(reference_solvers.log_evidence.function(**data), rel=1e-8)
 
 
 def test_names_are_forgiving_and_derivations_are_cached():

@@ -1,7 +1,7 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.checking.mistakes import SENTENCES
+from linreg_sym.checking.mistakes.search import SENTENCES
 
 R = "X: N x M; y: N; w, m_0: M; lambda, alpha, beta, sigma: positive; x_i: row i of X; R: N x N spd; S: M x M spd"
 G = "A, B, C: n x n; x, b, mu: n; W: n x k; c: scalar"

@@ -1,6 +1,6 @@
 import pytest
 
-from linreg_sym.checking.rereading import Rereader
+from linreg_sym.checking.mistakes.rereading import Rereader
 from linreg_sym.notation import Syntax, declare, elaborate, parse_syntax
 
 SYMBOLS = declare("X: N x M; y: N; lambda: positive; k: scalar")

@@ -4,13 +4,13 @@ import pytest
 import sympy
 
 import linreg_sym as ls
-from linreg_sym.expr import FUNCTIONS
+from linreg_sym import expr as ex
 
 SYMBOLS = "z: positive; v, u: N positive"
 # Their derivatives are outside the notation.
 LAST_OF_THEIR_KIND = {"trigamma"}
 
-pytestmark = pytest.mark.parametrize("name", FUNCTIONS)
+pytestmark = pytest.mark.parametrize("name", ex.FUNCTIONS)
 
 
 def test_it_reads_back_as_it_is_printed(name):
@@ -21,7 +21,7 @@ def test_it_reads_back_as_it_is_printed(name):
 
 
 def test_numpy_and_the_evaluator_agree_with_sympy(name):
-    value = FUNCTIONS[name].stock(sympy.Rational(7, 10)).evalf(30)
+    value = ex.FUNCTIONS[name].stock(sympy.Rational(7, 10)).evalf(30)
     assert ls.lambdify(f"{name}(v)", SYMBOLS)(v=[0.7, 0.7]) == pytest.approx([float(value)] * 2, rel=1e-13)
     assert ls.check(f"max(|{name}(0.7) - ({value})|, 10^-25)", "10^-25", SYMBOLS)
 

@@ -21,7 +21,7 @@ MOVING = (
 )
 SYMBOLS = {
     "blocks": "A, B: N x M; C, D: M x K; a: N; b: M; c: scalar",
-    "cases": "a, t: scalar",
+    "soft_threshold": "a, t: scalar",
     "collection": "A, B: N x M; w: M",
     "constants": "w, m: M; c: positive; f(w) := ||w - m||^2; z: scalar; g(z) := z^3",
     "densities": "t, b: K; w, m: N; A: K x N; S: K x K spd; C: N x N spd",
@@ -32,7 +32,7 @@ SYMBOLS = {
     "inverses": "A: N x N; U: N x K; V: K x N; C: K x K; c: scalar; u, v: N",
     "logarithms": "a, b, c, x, m, v: positive; A, B: N x N",
     "regrouping": "A: N x N",
-    "solving": "A: M x M; B: K x K; W, C: M x K; w, b: M; a, c: scalar",
+    "equations": "A: M x M; B: K x K; W, C: M x K; w, b: M; a, c: scalar",
     "squares": "A: N x N symmetric; w, m: N",
     "standard_forms": "A: M x M; B: N x M; S: N x N symmetric; a, w: M; b: N; c: scalar",
     "sums": "X: N x M; x_i: row i of X; w: M; a, b, t: N; A: N x N",

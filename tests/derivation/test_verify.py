@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import linreg_sym as ls
+from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import differentiate, differentiator
+from linreg_sym.algebra.calculus import differentiator
 from linreg_sym.derivation import solver
 from linreg_sym.derivation.board import Recorded
 from linreg_sym.notation import Formula
@@ -47,11 +48,11 @@ def test_a_corrupted_rule_is_found(monkeypatch):
         for rule in differentiator.RULES
     ]
     monkeypatch.setattr(differentiator, "RULES", rules)
-    differentiate.cache_clear()
+    algebra.differentiate.cache_clear()
     try:
         report = ls.gradient("w^T A^-1 w", "A", SYMBOLS).verify()
     finally:
-        differentiate.cache_clear()
+        algebra.differentiate.cache_clear()
     assert report.status == "failed"
     assert {check.step is None for check in report.problems} == {True, False}
     assert "disagrees with finite differences" in str(report)

@@ -5,7 +5,7 @@ import flint
 import pytest
 from flint import arb, fmpq, fmpq_mat
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.evaluation import (
     Budget,
     Point,
@@ -22,7 +22,7 @@ from linreg_sym.evaluation import (
     same,
     sample_points,
 )
-from linreg_sym.evaluation.draws import STYLES
+from linreg_sym.evaluation.sampling.draws import STYLES
 from tests.formulas import A, D, K, M, N, Q, S, X, a, epsilon, lam, t, v, w, y
 
 SIZES = {N: 4, M: 3}
@@ -35,17 +35,17 @@ def test_samples_have_their_declared_properties(style):
         point = Point(SIZES, seed, style)
         assert point.value(K) == point.value(K.T)
         assert point.value(S) == point.value(S.T) and is_positive_definite(point.value(S))
-        assert point.value(D) == point.value(e.DiagonalMatrix(e.Diagonal(D))) and is_positive_definite(point.value(D))
-        assert point.value(Q.T * Q) == point.value(e.Identity(M))
+        assert point.value(D) == point.value(ex.DiagonalMatrix(ex.Diagonal(D))) and is_positive_definite(point.value(D))
+        assert point.value(Q.T * Q) == point.value(ex.Identity(M))
         assert point.value(lam) > 0 and min(point.value(t).entries()) > 0
-        determinants.add(point.value(e.Determinant(Q)))
+        determinants.add(point.value(ex.Determinant(Q)))
     assert determinants == {1, -1}
 
 
 def test_a_point_is_fixed_by_its_sizes_and_seed():
     # Stored self-checks rely on these values never changing.
     assert Point(SIZES, 7).value(a) == fmpq(-62747, 32768)
-    assert Point(SIZES, 7).value(X) == Point({**SIZES, e.size_symbol("P"): 9}, 7).value(X) != Point(SIZES, 8).value(X)
+    assert Point(SIZES, 7).value(X) == Point({**SIZES, ex.size_symbol("P"): 9}, 7).value(X) != Point(SIZES, 8).value(X)
 
 
 def test_changed_points_leave_the_original_alone():
@@ -63,21 +63,21 @@ def test_a_singular_matrix_is_named():
 
 def test_an_optimum_has_no_value():
     with pytest.raises(Unsupported):
-        Point(SIZES).value(e.ArgMin(w.T * w, w))
+        Point(SIZES).value(ex.ArgMin(w.T * w, w))
 
 
 def test_a_differential_is_the_gradient_along_one_direction():
-    loss = e.Apply(w.T * A * w, "sin")
-    assert compare(e.Differential(loss, w), e.Derivative(loss, w).T * e.Differential(w, w)).status == "equal"
-    assert compare(e.Differential(w, w), e.Differential(v, v)).status == "different"
+    loss = ex.Apply(w.T * A * w, "sin")
+    assert compare(ex.Differential(loss, w), ex.Derivative(loss, w).T * ex.Differential(w, w)).status == "equal"
+    assert compare(ex.Differential(w, w), ex.Differential(v, v)).status == "different"
 
 
 def test_refining_tightens_the_balls():
-    point, root = Point(SIZES), e.sqrt(lam + 2)
+    point, root = Point(SIZES), ex.sqrt(lam + 2)
     assert point.refined(2000).value(root).rad() < point.value(root).rad() * arb(2) ** -1000
     assert agree_at(point, root * root, lam + 2) is True
     assert agree_at(point, root, lam) is False
-    assert agree_at(point, e.sqrt(-lam), lam) is None
+    assert agree_at(point, ex.sqrt(-lam), lam) is None
 
 
 def test_wide_balls_are_not_the_same():
@@ -88,21 +88,21 @@ def test_wide_balls_are_not_the_same():
 
 def test_values_as_text():
     assert as_text(fmpq_mat([[fmpq(3, 4), fmpq(10**20, 3)]])) == [["3/4", "3.33333e+19"]]
-    assert as_text(Point({}).value(e.Apply(e.Number(-1000), "exp"))) == [["5.07596e-435"]]
+    assert as_text(Point({}).value(ex.Apply(ex.Number(-1000), "exp"))) == [["5.07596e-435"]]
 
 
 def test_rank_and_definiteness():
     point = Point(SIZES)
-    assert (rank_of(point.value(X * X.T)), rank_of(point.value(e.Pi() * X))) == (3, 3)
-    assert rank_of(point.value(e.Pi() * X * X.T)) is None
+    assert (rank_of(point.value(X * X.T)), rank_of(point.value(ex.Pi() * X))) == (3, 3)
+    assert rank_of(point.value(ex.Pi() * X * X.T)) is None
     assert [is_positive_definite(point.value(node)) for node in (X.T * X, X * X.T, -S)] == [True, False, False]
 
 
 def test_degrees():
-    residual = e.Power(e.Norm(y - X * w), e.Number(2))
+    residual = ex.Power(ex.Norm(y - X * w), ex.Number(2))
     assert [degree(residual, group) for group in ([w], [X, w], [a])] == [2, 4, 0]
-    assert degree(e.Norm(w), [w]) is None and degree(w / a, [a]) is None
-    assert degree(e.Expectation(epsilon.T * epsilon), [epsilon]) == 0
+    assert degree(ex.Norm(w), [w]) is None and degree(w / a, [a]) is None
+    assert degree(ex.Expectation(epsilon.T * epsilon), [epsilon]) == 0
 
 
 def test_sizes_come_in_both_orders_and_meet_constraints():
@@ -116,7 +116,7 @@ def test_sizes_come_in_both_orders_and_meet_constraints():
 
 def test_a_reference_screens_candidates():
     reference = Reference((X.T * X).inv * X.T * y)
-    assert reference.agrees(e.PseudoInverse(X) * y)
+    assert reference.agrees(ex.PseudoInverse(X) * y)
     assert not any(map(reference.agrees, [X.T * y, y, X.T * (X * X.T).inv * y]))
 
 
@@ -127,8 +127,8 @@ def test_calls_that_share_a_budget_stop_together():
 
 
 def test_threads_neither_disturb_each_other_nor_the_precision():
-    tiny = e.Apply(lam + e.Power(e.Number(10), e.Number(-300)), "log")
-    pairs = [(tiny, e.Apply(lam, "log")), (e.sqrt(lam) * e.sqrt(lam), lam)] * 10
+    tiny = ex.Apply(lam + ex.Power(ex.Number(10), ex.Number(-300)), "log")
+    pairs = [(tiny, ex.Apply(lam, "log")), (ex.sqrt(lam) * ex.sqrt(lam), lam)] * 10
     before, results = flint.ctx.prec, []
     threads = [
         threading.Thread(target=lambda: results.append([compare(*pair).status for pair in pairs])) for _ in range(4)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.evaluation import NoValue, Point, as_floats, compare, small_witness, variables_of
 from tests.floating import floating_value
 from tests.formulas import ALGEBRA, EVERYTHING, SMOOTH, Formulas, M, N
@@ -30,7 +30,7 @@ def test_values_agree_with_numpy_on_every_kind_of_node():
         except NoValue:
             continue
         assert close(ours, numpy_value(point, formula)), formula
-        kinds.update(map(type, e.walk(formula)))
+        kinds.update(map(type, ex.walk(formula)))
         compared += 1
     assert compared > 390
     assert len(kinds) >= 33

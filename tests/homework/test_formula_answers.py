@@ -1,8 +1,8 @@
 import pytest
 
 from linreg_sym.homework import mark_answer
-from linreg_sym.homework.loading import lone_question
-from linreg_sym.homework.marking import mark_answers
+from linreg_sym.homework.assignment.loading import lone_question
+from linreg_sym.homework.marking.answers import mark_answers
 
 SYMBOLS = "X: N x M; y: N; w: M; lambda: positive"
 RIGHT = r"(X^T X + \lambda I)^{-1} X^T y"

@@ -9,7 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from linreg_sym.cli import app
-from linreg_sym.homework import HomeworkError, grade, grading, pool, submissions, uploads
+from linreg_sym.homework import HomeworkError, grade, grading, pool
+from linreg_sym.homework.submissions import answers, uploads
 
 RIGHT = "q1: (X^T X + lambda I)^-1 X^T y\nq2: X^T (Xw - y)\n"
 HALF = "q1: (X^T X - lambda I)^-1 X^T y\nq2: X^T (Xw - y)\n"
@@ -143,9 +144,9 @@ def test_a_zip_writes_nothing_outside_the_output(graded, tmp_path):
 
 
 def test_a_zip_cannot_expand_past_the_limit(assignment, monkeypatch, tmp_path):
-    monkeypatch.setattr(submissions, "MAX_STUDENT", 100_000)
+    monkeypatch.setattr(answers, "MAX_STUDENT", 100_000)
     (path := tmp_path / "a.zip").write_bytes(zipped({f"{number}.md": "x" * 40_000 for number in range(50)}))
-    faults = submissions.read_submission([uploads.Upload(("a.zip",), path)], assignment.ids).faults
+    faults = answers.read_submission([uploads.Upload(("a.zip",), path)], assignment.ids).faults
     assert len(faults) == 1
     assert "a.zip/2.md could not be read" in faults[0] and "limit" in faults[0]
 

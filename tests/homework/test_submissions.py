@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from linreg_sym.homework.documents import cells_of
-from linreg_sym.homework.handout import handed_out
-from linreg_sym.homework.marking import mark_answers
-from linreg_sym.homework.sections import find_sections
+from linreg_sym.homework.marking.answers import mark_answers
+from linreg_sym.homework.releasing.handout import handed_out
+from linreg_sym.homework.submissions.documents import cells_of
+from linreg_sym.homework.submissions.sections import find_sections
 
 RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
 GRADIENT = "X^T (Xw - y)"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import linreg_sym as ls
 from linreg_sym.notation import declare, read, to_latex
-from linreg_sym.notation.vocabulary import OPERATORS, SIGNS
+from linreg_sym.notation.lexing.vocabulary import OPERATORS, SIGNS
 
 S = declare("X: N x M; y: N; w: M; A: M x M; a: scalar")
 PIECES = [*"XywAaiNI012 +-^_'(){}|", *"XywAa" * 8, r"\frac", r"\left", r"\right", r"\\", "&", "np.", r"\text", r"\hat"]

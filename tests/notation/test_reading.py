@@ -1,6 +1,6 @@
 import pytest
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.notation import AmbiguousSize, IndexOverrun, declare, read, to_latex, to_text, to_unicode
 
 S = declare(
@@ -133,29 +133,29 @@ def test_latex_is_a_textbook_s():
 @pytest.mark.parametrize(
     ("text", "kind", "words"),
     [
-        ("X y", e.ShapeError, "X is N x M and y has N entries, so X y has no meaning; did you mean Xᵀy?"),
-        (r"\frac{X}{X^T X}", e.ShapeError, "only a scalar can be a denominator"),
-        ("X'X + lambda", e.ShapeError, "λ is a scalar"),
-        ("X.T @ X + lam", e.ShapeError, "λ is a scalar"),
-        ("X'y + lambda", e.ShapeError, "same shape"),
-        ("X'X + lambda I_N", e.ShapeError, "is N x N"),
-        ("X^-1 y", e.ShapeError, "only a square matrix"),
-        ("X.T @ X * X", e.ShapeError, "entrywise"),
-        ("1 - y", e.ShapeError, "for a vector of ones"),
-        ("W y", e.UnknownName, "did you mean w?"),
-        ("foo(X)", e.UnknownName, "foo"),
+        ("X y", ex.ShapeError, "X is N x M and y has N entries, so X y has no meaning; did you mean Xᵀy?"),
+        (r"\frac{X}{X^T X}", ex.ShapeError, "only a scalar can be a denominator"),
+        ("X'X + lambda", ex.ShapeError, "λ is a scalar"),
+        ("X.T @ X + lam", ex.ShapeError, "λ is a scalar"),
+        ("X'y + lambda", ex.ShapeError, "same shape"),
+        ("X'X + lambda I_N", ex.ShapeError, "is N x N"),
+        ("X^-1 y", ex.ShapeError, "only a square matrix"),
+        ("X.T @ X * X", ex.ShapeError, "entrywise"),
+        ("1 - y", ex.ShapeError, "for a vector of ones"),
+        ("W y", ex.UnknownName, "did you mean w?"),
+        ("foo(X)", ex.UnknownName, "foo"),
         (r"\sum_{i=1}^M y_i", IndexOverrun, "reaches M"),
         (r"\sum_{i=0}^N y_i", IndexOverrun, "counted from 1"),
         (r"\sum_{i=0}^{N-2} y_i", IndexOverrun, "counted from 1"),
-        ("(X'y", e.NotationError, "never closed"),
-        ("X'y +", e.NotationError, "missing after +"),
-        ("", e.NotationError, "no formula"),
+        ("(X'y", ex.NotationError, "never closed"),
+        ("X'y +", ex.NotationError, "missing after +"),
+        ("", ex.NotationError, "no formula"),
     ],
 )
 def test_invalid_text(text, kind, words):
     with pytest.raises(kind) as caught:
         read(text, S)
-    assert words in str(caught.value) and not isinstance(caught.value, e.Unreadable)
+    assert words in str(caught.value) and not isinstance(caught.value, ex.Unreadable)
 
 
 @pytest.mark.parametrize(
@@ -188,18 +188,18 @@ def test_invalid_text(text, kind, words):
     ],
 )
 def test_sound_or_ambiguous_text_is_never_called_invalid(text):
-    with pytest.raises(e.Unreadable):
+    with pytest.raises(ex.Unreadable):
         read(text, S)
 
 
 def test_an_ambiguous_fraction_shows_both_readings():
-    with pytest.raises(e.Unreadable, match=r"\(1/2\) N or 1/\(2 N\)"):
+    with pytest.raises(ex.Unreadable, match=r"\(1/2\) N or 1/\(2 N\)"):
         read("1/2N", S)
 
 
 def test_an_error_points_at_its_place():
     text = "w + X y"
-    with pytest.raises(e.ShapeError) as caught:
+    with pytest.raises(ex.ShapeError) as caught:
         read(text, S)
     assert text[slice(*caught.value.span)] == "X y"
 
@@ -215,7 +215,7 @@ def test_unsized_constants_take_the_size_that_fits():
 
 def test_python_is_never_run(tmp_path):
     target = tmp_path / "made"
-    with pytest.raises(e.NotationError):
+    with pytest.raises(ex.NotationError):
         read(f"np.sum(open({str(target)!r}, 'w'))", S)
     assert not target.exists()
 
@@ -248,14 +248,14 @@ def test_long_and_deep_formulas_are_fine():
     ids=lambda text: text[:12],
 )
 def test_input_past_a_limit_is_refused(text):
-    with pytest.raises(e.NotationError) as caught:
+    with pytest.raises(ex.NotationError) as caught:
         read(text, S)
     assert len(str(caught.value)) < 300
 
 
 def test_definitions_cannot_double_without_bound():
     doubling = "; ".join(f"a_{n + 1} := a_{n} a_{n}" for n in range(40))
-    with pytest.raises(e.LimitExceeded, match="Written out"):
+    with pytest.raises(ex.LimitExceeded, match="Written out"):
         declare(f"a_0: scalar; {doubling}")
 
 
@@ -270,5 +270,5 @@ def test_unspaced_ones_are_not_eleven():
 
 def test_numpy_s_two_meanings_of_a_transposed_vector():
     assert read("w @ w.T", S, read("A", S).shape) == read("w w'", S)
-    with pytest.raises(e.Unreadable, match="flat"):
-        read("w @ w.T", S, e.SCALAR)
+    with pytest.raises(ex.Unreadable, match="flat"):
+        read("w @ w.T", S, ex.SCALAR)

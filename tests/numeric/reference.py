@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg_sym.expr import size_symbol
+from linreg_sym import expr as ex
 from linreg_sym.notation import python_name
 from tests.floating import floating_value
 
@@ -32,7 +32,7 @@ def documented_shape(value, shape):
 
 
 def reference(root, arguments, sizes):
-    sizes = {size_symbol(name): length for name, length in sizes.items()}
+    sizes = {ex.size_symbol(name): length for name, length in sizes.items()}
     inputs = {
         variable: np.reshape(arguments[python_name(variable.name)], [size.subs(sizes) for size in variable.shape])
         for variable in root.variables

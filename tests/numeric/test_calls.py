@@ -10,7 +10,7 @@ import pytest
 import scipy.sparse
 import sympy
 
-from linreg_sym.expr import Shape, Size, Variable, size_symbol
+from linreg_sym import expr as ex
 from linreg_sym.numeric import ArgumentError, CompileError, NumericalError, SingularMatrix, lambdify
 
 SYMBOLS = "X: N x M; y: N; w: M; lambda: positive; w_hat := (X^T X + lambda I)^-1 X^T y"
@@ -189,10 +189,10 @@ def test_an_undefined_value_is_an_error(text, message):
 @pytest.mark.parametrize("name", ["np", "gram", "system", "formula", "float", "self", "vector_1", "x; import os #\n"])
 def test_a_name_cannot_collide_with_generated_code(name):
     A, b = (
-        Variable(name, Shape(size_symbol("ridge"), size_symbol("class"))),
-        Variable("scipy", Shape(size_symbol("ridge"), sympy.S.One)),
+        ex.Variable(name, ex.Shape(ex.size_symbol("ridge"), ex.size_symbol("class"))),
+        ex.Variable("scipy", ex.Shape(ex.size_symbol("ridge"), sympy.S.One)),
     )
-    value = lambdify((A.T * A).inv * A.T * (b + b) * Size(size_symbol("class")))(**{name: X, "scipy": y})
+    value = lambdify((A.T * A).inv * A.T * (b + b) * ex.Size(ex.size_symbol("class")))(**{name: X, "scipy": y})
     np.testing.assert_allclose(value, 4 * np.linalg.lstsq(X, y)[0])
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from linreg_sym.notation import Formula, declare, parse
-from linreg_sym.numeric import lambdify, nodes
+from linreg_sym.numeric import lambdify
+from linreg_sym.numeric.planning import nodes
 from tests.formulas import DECLARATIONS, SMOOTH, Formulas
 from tests.numeric.reference import reference, sample
 

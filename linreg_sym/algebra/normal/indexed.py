@@ -12,21 +12,20 @@ from itertools import count
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.layout import length
 from linreg_sym.algebra.normal.ring import Block, Diagonal, GiveUp, Monomial, Poly, Ring, Word, times
 from linreg_sym.algebra.scope import indices_in
-from linreg_sym.expr import Node
+from linreg_sym.algebra.simplify.layout import length
 
 
 def ones(ring: Ring, size: sympy.Expr) -> Poly:
     return ring.scalar(1) if size is ex.ONE else ring.opaque(ex.Ones(size))
 
 
-def unit(ring: Ring, size: sympy.Expr, position: Node) -> Poly:
+def unit(ring: Ring, size: sympy.Expr, position: ex.Node) -> Poly:
     return ring.scalar(1) if size is ex.ONE else ring.word((_unit_letter(ring, size, position),))
 
 
-def _unit_letter(ring: Ring, size: sympy.Expr, position: Node) -> int:
+def _unit_letter(ring: Ring, size: sympy.Expr, position: ex.Node) -> int:
     position = ring.normal(position).node
     letter = ring.letter(ex.Row(ex.Identity(size), position))
     if letter not in ring.blocks:
@@ -83,13 +82,13 @@ def of_pair(ring: Ring, left: int, right: int) -> Poly | None:
     return None
 
 
-def entry(ring: Ring, letter: int, position: Node) -> Poly:
+def entry(ring: Ring, letter: int, position: ex.Node) -> Poly:
     """The entry of a diagonal letter."""
     monomial, index = ring.diagonals[letter]
     return _renamed(Poly(ring, ex.SCALAR, {(monomial, ()): 1}), index, position)
 
 
-def diagonal_entry(poly: Poly, position: Node) -> Poly | None:
+def diagonal_entry(poly: Poly, position: ex.Node) -> Poly | None:
     """The entry of a matrix that is plainly diagonal."""
     ring = poly.ring
     if not all(not word or (len(word) == 1 and word[0] in ring.diagonals) for *_, word in poly):
@@ -97,7 +96,7 @@ def diagonal_entry(poly: Poly, position: Node) -> Poly | None:
     return poly.mapped(lambda word: entry(ring, word[0], position) if word else ring.scalar(1), ex.SCALAR)
 
 
-def _renamed(poly: Poly, index: ex.Index, position: Node) -> Poly:
+def _renamed(poly: Poly, index: ex.Index, position: ex.Node) -> Poly:
     if index == position:
         return poly
     node = poly.node
@@ -105,7 +104,7 @@ def _renamed(poly: Poly, index: ex.Index, position: Node) -> Poly:
     return poly.ring.normal(ex.substitute(node, {index: position}))
 
 
-def bound_name(body: Node, index: ex.Index) -> ex.Index:
+def bound_name(body: ex.Node, index: ex.Index) -> ex.Index:
     """The name that a bound index takes in the normal form: the first that the body does not use otherwise."""
     taken = {part for part in ex.walk(ex.substitute(body, {index: ex.Index("#")})) if type(part) is ex.Index}
     return next(name for name in (ex.Index(f"#{number}") for number in count()) if name not in taken)
@@ -162,7 +161,7 @@ def sum_over(body: Poly, index: ex.Index, size: sympy.Expr) -> Poly:
     return ring.total(parts, body.shape)
 
 
-def opaque_repeat(kind: type[ex.Repeated], body: Poly, index: ex.Index, lower: Node, upper: Node) -> Poly:
+def opaque_repeat(kind: type[ex.Repeated], body: Poly, index: ex.Index, lower: ex.Node, upper: ex.Node) -> Poly:
     name = bound_name(body.node, index)
     return body.ring.opaque(kind(_renamed(body, index, name).node, name, lower, upper))
 
@@ -217,7 +216,7 @@ def with_largest_vector_outside(ring: Ring, word: Word) -> Poly | None:
 
 def _column_rank(ring: Ring, column: Word) -> tuple[object, ...]:
     first = ring.nodes[column[0]]
-    is_weight = type(first) is ex.Variable and "positive" in first.properties
+    is_weight = type(first) is ex.Variable and ex.Property.POSITIVE in first.properties
     return type(first) is not ex.Ones, len(column), not is_weight, column
 
 

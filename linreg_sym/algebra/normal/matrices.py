@@ -274,7 +274,7 @@ def _word_determinant(ring: Ring, word: Word) -> Poly:
         index = ring.diagonals[word[0]].index
         return ring.normal(ex.ProductOver(indexed.entry(ring, word[0], index).node, *node.args[1:]))
     found = _determinant_atom(Poly(ring, ring.shape(word), {((), word): 1}))
-    if len(word) == 1 and type(node) is ex.Variable and "orthogonal" in node.properties:
+    if len(word) == 1 and type(node) is ex.Variable and ex.Property.ORTHOGONAL in node.properties:
         atom = ring.atom(ex.Determinant(node))
         ring.involutions.add(atom)
         ring.settling.add(atom)

@@ -8,24 +8,23 @@ from functools import reduce, singledispatch
 from operator import mul
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.logarithms import write_out
 from linreg_sym.algebra.normal import indexed, matrices, scalars, words
 from linreg_sym.algebra.normal.completion import Completion
 from linreg_sym.algebra.normal.ring import GiveUp, Poly, Ring, exact
 from linreg_sym.algebra.scope import indices_in
 from linreg_sym.algebra.signs import Sign, entry_sign
-from linreg_sym.expr import Node
+from linreg_sym.algebra.simplify.logarithms import write_out
 
 RULES_IN_EACH_ROUND = (3, 6, 12, 24)
 HALF = Fraction(1, 2)
 FIRST = ex.Number(1)
 
 
-def is_provably_zero(node: Node) -> bool:
+def is_provably_zero(node: ex.Node) -> bool:
     return any(not poly for poly in _ever_simpler(node))
 
 
-def normal_form(node: Node) -> Node:
+def normal_form(node: ex.Node) -> ex.Node:
     """The simplest form reached with the work allowed. It has the formula's value wherever both exist."""
     found = node
     for poly in _ever_simpler(node):
@@ -33,7 +32,7 @@ def normal_form(node: Node) -> Node:
     return found
 
 
-def _ever_simpler(node: Node) -> Iterator[Poly]:
+def _ever_simpler(node: ex.Node) -> Iterator[Poly]:
     """The normal form, then again with what the first reading learned, then with more and more rules."""
     ring = Ring(_read, words.simplify, continuous=not any(map(_jumps, ex.walk(node))))
     completion = Completion(ring)
@@ -66,16 +65,16 @@ def _equivalents(poly: Poly) -> Iterator[Poly]:
             yield ring.inverses[word[0]] * poly
 
 
-def _jumps(node: Node) -> bool:
+def _jumps(node: ex.Node) -> bool:
     return type(node) in (ex.Indicator, ex.PseudoInverse) or node.params in (("sign",), ("0",))
 
 
 @singledispatch
-def _read(node: Node, ring: Ring) -> Poly:
+def _read(node: ex.Node, ring: Ring) -> Poly:
     return ring.opaque(node)
 
 
-def _with_normal_children(node: Node, ring: Ring) -> Poly:
+def _with_normal_children(node: ex.Node, ring: Ring) -> Poly:
     return ring.opaque(node.rebuild(ring.normal(arg).node for arg in node.args))
 
 
@@ -108,11 +107,11 @@ def _ones(node: ex.Ones, ring: Ring) -> Poly:
 def _variable(node: ex.Variable, ring: Ring) -> Poly:
     if node.is_scalar:
         return ring.opaque(node)
-    if "diagonal" in node.properties:
+    if ex.Property.DIAGONAL in node.properties:
         index = ex.Index("i")
         return indexed.diagonal(ring.opaque(ex.Entry(node, index, index)), index, node.shape.rows)
-    letter = ring.letter(node, "symmetric" in node.properties)
-    if "orthogonal" in node.properties and letter not in ring.inverses:
+    letter = ring.letter(node, ex.Property.SYMMETRIC in node.properties)
+    if ex.Property.ORTHOGONAL in node.properties and letter not in ring.inverses:
         matrices.declare_inverses(ring, letter, ring.flips[letter])
     return ring.word((letter,))
 
@@ -205,7 +204,7 @@ def _norm(node: ex.Norm, ring: Ring) -> Poly:
 def _entry(node: ex.Entry, ring: Ring) -> Poly:
     operand, (rows, cols) = node.operand, node.operand.shape
     row, column = (ring.normal(position).node for position in node.args[1:])
-    if type(operand) is ex.Variable and "diagonal" in operand.properties and row == column:
+    if type(operand) is ex.Variable and ex.Property.DIAGONAL in operand.properties and row == column:
         return ring.opaque(ex.Entry(operand, row, row))
     if type(operand) in _OF_SCALARS and not operand.is_scalar:
         return ring.normal(operand.rebuild(a if a.is_scalar else ex.Entry(a, row, column) for a in operand.args))
@@ -231,7 +230,7 @@ def _diagonal(node: ex.Diagonal, ring: Ring) -> Poly:
     return _array(ring, ex.Entry(node.operand, index, index), (index,), node.shape)
 
 
-def _array(ring: Ring, entry: Node, indices: tuple[ex.Index, ...], shape: ex.Shape) -> Poly:
+def _array(ring: Ring, entry: ex.Node, indices: tuple[ex.Index, ...], shape: ex.Shape) -> Poly:
     """The array with this entry at these indices, as a sum of multiples of unit vectors."""
     found = ring.normal(entry)
     if shape.cols is not ex.ONE:
@@ -276,7 +275,7 @@ def _repeated(node: ex.Repeated, ring: Ring) -> Poly:
     return _product_over(ring, scalars.factors_of(ring, body), node.index, ex.size_node(count))
 
 
-def _may_not_exist(node: Node) -> bool:
+def _may_not_exist(node: ex.Node) -> bool:
     if isinstance(node, ex.Power | ex.EntryPower):
         return not (type(node.exponent) is ex.Number and node.exponent.value >= 0 and node.exponent.value % 1 == 0)
     if type(node) is ex.Quotient:
@@ -284,7 +283,7 @@ def _may_not_exist(node: Node) -> bool:
     return node.params == ("log",) or isinstance(node, ex.Inverse | ex.NormalDensity | ex.GammaDensity)
 
 
-def _product_over(ring: Ring, factors: scalars.Factors, index: ex.Index, count: Node) -> Poly:
+def _product_over(ring: Ring, factors: scalars.Factors, index: ex.Index, count: ex.Node) -> Poly:
     fixed = tuple(power for power in factors.monomial if index not in indices_in(ring.nodes[power[0]]))
     found = scalars.symbolic_power(ring, scalars.Factors(factors.number, fixed), ring.normal(count))
     for atom, exponent in (power for power in factors.monomial if power not in fixed):
@@ -297,18 +296,18 @@ def _product_over(ring: Ring, factors: scalars.Factors, index: ex.Index, count: 
     return found
 
 
-def _log(ring: Ring, operand: Node) -> Poly:
+def _log(ring: Ring, operand: ex.Node) -> Poly:
     factors = scalars.factors_of(ring, operand)
     if not indices_in(operand):
         scalars.learn(ring, factors, Sign.POSITIVE)
     return scalars.logarithm(ring, factors)
 
 
-def _exp(node: Node) -> Node:
+def _exp(node: ex.Node) -> ex.Node:
     return ex.Apply(node, "exp")
 
 
-_FUNCTIONS: dict[str, Callable[[Ring, Node], Poly]] = {
+_FUNCTIONS: dict[str, Callable[[Ring, ex.Node], Poly]] = {
     "exp": lambda ring, z: scalars.exponential(ring.normal(z)),
     "log": _log,
     "abs": lambda ring, z: scalars.absolute(ring, scalars.factors_of(ring, z)),

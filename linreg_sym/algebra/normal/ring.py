@@ -10,10 +10,9 @@ from typing import NamedTuple
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.layout import length
 from linreg_sym.algebra.scope import indices_in
 from linreg_sym.algebra.signs import Sign, entry_sign
-from linreg_sym.expr import Node
+from linreg_sym.algebra.simplify.layout import length
 
 Rational = int | Fraction
 Monomial = tuple[tuple[int, Rational], ...]
@@ -132,7 +131,7 @@ class Poly:
         return Poly(self.ring, ex.SCALAR, {(monomial, ()): number for number, monomial, own in self if own == word})
 
     @property
-    def node(self) -> Node:
+    def node(self) -> ex.Node:
         """The polynomial as a formula, which is the same for equal polynomials of one ring."""
         ring = self.ring
         terms = []
@@ -154,13 +153,13 @@ class Ring:
     """
 
     def __init__(
-        self, read: Callable[[Node, Ring], Poly], simplify: Callable[[Ring, Word], Poly | None], continuous: bool
+        self, read: Callable[[ex.Node, Ring], Poly], simplify: Callable[[Ring, Word], Poly | None], continuous: bool
     ) -> None:
         self._read, self._simplify = read, simplify
         self.continuous = continuous
         self.work_left = MOST_WORK
-        self.nodes: list[Node] = []
-        self._numbers: dict[Node, int] = {}
+        self.nodes: list[ex.Node] = []
+        self._numbers: dict[ex.Node, int] = {}
         # Scalar atoms.
         self.sums: dict[int, Poly] = {}
         self.inner_products: dict[int, Word] = {}
@@ -181,7 +180,7 @@ class Ring:
         self.at_least: set[tuple[sympy.Expr, sympy.Expr]] = set()
         self.rules: dict[Word, Poly] = {}
         self.relations: dict[int, list[Poly]] = {}
-        self._polys: dict[Node, Poly] = {}
+        self._polys: dict[ex.Node, Poly] = {}
         self._words: dict[Word, Poly] = {}
         self._settled: dict[Monomial, Poly | None] = {}
 
@@ -199,20 +198,20 @@ class Ring:
         self.rules[word] = value
         self._words.clear()
 
-    def normal(self, node: Node) -> Poly:
+    def normal(self, node: ex.Node) -> Poly:
         if node not in self._polys:
             self.spend(4)
             self._polys[node] = self._read(node, self)
         return self._polys[node]
 
-    def atom(self, node: Node) -> int:
+    def atom(self, node: ex.Node) -> int:
         if node not in self._numbers:
             self.spend(int(length(node)) // 2)
             self._numbers[node] = len(self.nodes)
             self.nodes.append(node)
         return self._numbers[node]
 
-    def letter(self, node: Node, symmetric: bool = False, weight: int = 1) -> int:
+    def letter(self, node: ex.Node, symmetric: bool = False, weight: int = 1) -> int:
         letter = self.atom(node)
         if letter not in self.flips:
             flip = letter if symmetric else self.atom(ex.Transpose(node))
@@ -220,7 +219,7 @@ class Ring:
             self.weights.update({letter: weight, flip: weight})
         return letter
 
-    def opaque(self, node: Node, symmetric: bool = False) -> Poly:
+    def opaque(self, node: ex.Node, symmetric: bool = False) -> Poly:
         return self.scalar(1, ((self.atom(node), 1),)) if node.is_scalar else self.word((self.letter(node, symmetric),))
 
     def flipped(self, word: Word) -> Word:

@@ -12,7 +12,6 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.algebra.normal.ring import GiveUp, Monomial, Poly, Rational, Ring, exact, number_power, raised, times
 from linreg_sym.algebra.signs import Sign
-from linreg_sym.expr import Node
 
 LARGEST_TRIAL_DIVISOR = 1000
 
@@ -27,7 +26,7 @@ class Factors(NamedTuple):
         return Factors(self.number * other.number, times(self.monomial, other.monomial))
 
 
-def factors_of(ring: Ring, node: Node) -> Factors:
+def factors_of(ring: Ring, node: ex.Node) -> Factors:
     """The factors of a scalar, following the products that it is written with."""
     if type(node) is ex.Defined:
         return factors_of(ring, node.body)

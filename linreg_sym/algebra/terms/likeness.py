@@ -16,7 +16,6 @@ from linreg_sym.algebra.terms.products import (
     term_of,
     terms_in,
 )
-from linreg_sym.expr import Node
 
 
 @key_rule.register
@@ -67,5 +66,5 @@ def _repeated_key(node: ex.Repeated) -> Hashable:
 
 
 @remembered
-def _nesting(node: Node) -> int:
+def _nesting(node: ex.Node) -> int:
     return isinstance(node, ex.Repeated) + max(map(_nesting, node.args), default=0)

@@ -9,8 +9,7 @@ from functools import cached_property, lru_cache, reduce, singledispatch
 from operator import mul
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.layout import Powers, product_node
-from linreg_sym.expr import Node
+from linreg_sym.algebra.simplify.layout import Powers, product_node
 
 remembered = lru_cache(maxsize=1 << 13)
 UNIT = Fraction(1)
@@ -24,14 +23,14 @@ class Term:
 
     coefficient: Fraction = UNIT
     scalars: Powers = ()
-    chain: tuple[Node, ...] = ()
+    chain: tuple[ex.Node, ...] = ()
 
     @property
     def shape(self) -> ex.Shape:
         return ex.Shape(self.chain[0].shape.rows, self.chain[-1].shape.cols) if self.chain else ex.SCALAR
 
     @cached_property
-    def node(self) -> Node:
+    def node(self) -> ex.Node:
         return product_node(self.coefficient, self.scalars, self.chain) if self.coefficient else ex.zero(self.shape)
 
     @cached_property
@@ -68,14 +67,14 @@ class Term:
         powers = tuple((base, power * exponent) for base, power in self.scalars) if exponent else ()
         return Term(self.coefficient**exponent, powers)
 
-    def split(self, depends: Callable[[Node], bool]) -> tuple[Term, Term]:
+    def split(self, depends: Callable[[ex.Node], bool]) -> tuple[Term, Term]:
         """The number and the scalars that do not depend on something, and the rest."""
         free = tuple(power for power in self.scalars if not depends(power[0]))
         bound = tuple(power for power in self.scalars if depends(power[0]))
         return Term(self.coefficient, free), Term(UNIT, bound, self.chain)
 
 
-def atom(node: Node, exponent: Fraction = UNIT) -> Term:
+def atom(node: ex.Node, exponent: Fraction = UNIT) -> Term:
     """The node as one factor. Only a scalar takes an exponent."""
     return Term(UNIT, ((node, exponent),)) if node.is_scalar else Term(UNIT, (), (node,))
 
@@ -84,11 +83,11 @@ def product(terms: Iterable[Term]) -> Term:
     return reduce(mul, terms, Term())
 
 
-def chained(factors: Iterable[Node]) -> Term:
+def chained(factors: Iterable[ex.Node]) -> Term:
     return product(map(term_of, factors))
 
 
-def terms_in(node: Node) -> list[Term]:
+def terms_in(node: ex.Node) -> list[Term]:
     """The terms of a sum, or the one term of anything else."""
     if type(node) is ex.Sum:
         return [term for arg in node.args for term in terms_in(arg)]
@@ -106,7 +105,7 @@ def merged(terms: Iterable[Term]) -> list[Term]:
     return [term for term in found.values() if term.coefficient]
 
 
-def sum_of(terms: Sequence[Term], shape: ex.Shape) -> Node:
+def sum_of(terms: Sequence[Term], shape: ex.Shape) -> ex.Node:
     """The sum in the order given, but y - Xw for -Xw + y. A long first term, such as -2Xᵀ(y - Xw), keeps its place."""
     is_long = bool(terms) and terms[0].coefficient < 0 and ex.contains(terms[0].node, ex.Sum)
     return ex.add(*(term.node for term in (terms if is_long else positive_first(terms)))) if terms else ex.zero(shape)
@@ -117,7 +116,7 @@ def positive_first(terms: Sequence[Term]) -> list[Term]:
     return [*terms[first : first + 1], *terms[:first], *terms[first + 1 :]]
 
 
-def transposed(node: Node) -> Node:
+def transposed(node: ex.Node) -> ex.Node:
     """The transpose, taken of each term and each factor."""
     return node if node.is_scalar else ex.add(*(term.T.node for term in terms_in(node)))
 
@@ -132,11 +131,11 @@ def _joined(left: Powers, right: Powers) -> Powers:
     return tuple(power for power in found.values() if power[1])
 
 
-def _flipped(factor: Node) -> Node:
+def _flipped(factor: ex.Node) -> ex.Node:
     return factor if is_symmetric(factor) else ex.transpose(factor)
 
 
-def as_power(factor: Node) -> tuple[Node, Fraction]:
+def as_power(factor: ex.Node) -> tuple[ex.Node, Fraction]:
     """A factor of a chain as a base and a numeric exponent."""
     if type(factor) is ex.Inverse:
         return factor.operand, -UNIT
@@ -151,11 +150,11 @@ def as_power(factor: Node) -> tuple[Node, Fraction]:
     return factor, UNIT
 
 
-def is_orthogonal(node: Node) -> bool:
-    return type(node) is ex.Variable and "orthogonal" in node.properties
+def is_orthogonal(node: ex.Node) -> bool:
+    return type(node) is ex.Variable and ex.Property.ORTHOGONAL in node.properties
 
 
-def _append(chain: list[Node], factor: Node) -> Term | None:
+def _append(chain: list[ex.Node], factor: ex.Node) -> Term | None:
     """Multiply the chain by a factor in place. Returns the scalar that falls out of it, if one does."""
     if type(factor) is ex.Identity and chain:
         return None
@@ -176,7 +175,7 @@ def _append(chain: list[Node], factor: Node) -> Term | None:
     return scale
 
 
-def _cancel_projection(chain: list[Node]) -> None:
+def _cancel_projection(chain: list[ex.Node]) -> None:
     """A A⁺ A is A, A⁺ A A⁺ is A⁺, and likewise with the projections A A⁺ and A⁺ A transposed."""
     if len(chain) > 2 and chain[-1].shape.is_matrix:
         first, second, third = chain[-3:]
@@ -186,25 +185,25 @@ def _cancel_projection(chain: list[Node]) -> None:
             del chain[-2:]
 
 
-def _are_pseudo_inverses(left: Node, right: Node) -> bool:
+def _are_pseudo_inverses(left: ex.Node, right: ex.Node) -> bool:
     pairs = ((left, right), (right, left), (left.T, right.T), (right.T, left.T))
     return any(type(inverse) is ex.PseudoInverse and inverse.operand == matrix for inverse, matrix in pairs)
 
 
-def _closed(run: list[Node]) -> Term:
+def _closed(run: list[ex.Node]) -> Term:
     if len(run) == 2 and type(run[1]) is ex.Ones and run[0] == ex.Transpose(run[1]):
         return term_of(ex.size_node(run[1].shape.rows))
     return atom(ex.Product(*run))
 
 
-def _cancel(chain: list[Node]) -> Term | None:
+def _cancel(chain: list[ex.Node]) -> Term | None:
     """Cancel an inverse at the end of the chain against its neighbours, or merge powers of one matrix."""
     if len(chain) > 1 and chain[-1].shape.is_square and chain[-2].shape == chain[-1].shape:
         (left, first), (right, second) = as_power(chain[-2]), as_power(chain[-1])
         ratio = _ratio(left, right) if first.denominator == second.denominator == 1 or left == right else None
         if ratio is not None and (first * second < 0 or ratio == 1):
             if type(chain[-1]) is ex.Transpose and first + second not in (0, 1) and second < 0:
-                raised: Node = ex.Transpose(ex.power(transposed(left), first + second))
+                raised: ex.Node = ex.Transpose(ex.power(transposed(left), first + second))
             else:
                 raised = ex.power(left, first + second)
             del chain[-2:]
@@ -224,7 +223,7 @@ def _cancel(chain: list[Node]) -> Term | None:
     return None
 
 
-def _ratio(left: Node, right: Node) -> Fraction | None:
+def _ratio(left: ex.Node, right: ex.Node) -> Fraction | None:
     """The number c with right = c left, if there plainly is one."""
     if factor_key(left) == factor_key(right):
         return UNIT
@@ -236,18 +235,18 @@ def _ratio(left: Node, right: Node) -> Fraction | None:
 
 
 @remembered
-def term_of(node: Node) -> Term:
+def term_of(node: ex.Node) -> Term:
     return term_rule(node)
 
 
 @singledispatch
-def term_rule(node: Node) -> Term:
+def term_rule(node: ex.Node) -> Term:
     """`reading` has the rules for the nodes that are more than one factor."""
     return atom(node)
 
 
 @remembered
-def signature(node: Node) -> frozenset[tuple[Hashable, Fraction]]:
+def signature(node: ex.Node) -> frozenset[tuple[Hashable, Fraction]]:
     """Equal for formulas that differ only in the order of terms and scalars, or in where a transpose stands."""
     return signature_of(terms_in(node))
 
@@ -257,12 +256,12 @@ def signature_of(terms: Iterable[Term]) -> frozenset[tuple[Hashable, Fraction]]:
 
 
 @remembered
-def factor_key(factor: Node) -> Hashable:
+def factor_key(factor: ex.Node) -> Hashable:
     return key_rule(factor)
 
 
 @singledispatch
-def key_rule(node: Node) -> Hashable:
+def key_rule(node: ex.Node) -> Hashable:
     """`likeness` has the rules for the nodes that can be written in several ways."""
     # Under a derivative a declared symmetry does not hold, so its body is taken as written.
     if not node.args or isinstance(node, ex.ByVariable | ex.Defined):
@@ -271,14 +270,14 @@ def key_rule(node: Node) -> Hashable:
 
 
 @remembered
-def is_symmetric(node: Node) -> bool:
+def is_symmetric(node: ex.Node) -> bool:
     """Whether the way that a formula is built shows it to be symmetric."""
     if node.is_scalar or type(node) in (ex.Identity, ex.DiagonalMatrix):
         return True
     if not node.shape.is_square:
         return False
     if type(node) is ex.Variable:
-        return "symmetric" in node.properties
+        return ex.Property.SYMMETRIC in node.properties
     if type(node) in _KEEP_SYMMETRY:
         return all(map(is_symmetric, node.args))
     if type(node) in (ex.Sum, ex.Product):

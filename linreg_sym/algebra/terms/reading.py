@@ -16,7 +16,6 @@ from linreg_sym.algebra.terms.products import (
     term_of,
     term_rule,
 )
-from linreg_sym.expr import Node
 
 LARGEST_POWER_OF_A_NUMBER = 64
 
@@ -82,8 +81,10 @@ def _of_power(node: ex.Power) -> Term:
     return atom(node.base, exponent)
 
 
-def _plainly_nonnegative(node: Node) -> bool:
-    return type(node) in (ex.Size, ex.Pi, ex.Norm) or (type(node) is ex.Variable and "positive" in node.properties)
+def _plainly_nonnegative(node: ex.Node) -> bool:
+    return type(node) in (ex.Size, ex.Pi, ex.Norm) or (
+        type(node) is ex.Variable and ex.Property.POSITIVE in node.properties
+    )
 
 
 @term_rule.register

@@ -1,13 +1,13 @@
 """Reading one side as its author may have meant it: with opaque parts, and under one of several conventions."""
 
+from linreg_sym import expr as ex
 from linreg_sym.auditing.reading import calls, derivatives, scopes, scripts  # noqa: F401  (they register their rules)
 from linreg_sym.auditing.reading.reader import CONVENTIONS, DATA, DESIGNS, PARAMETERS, Functions, Reader
-from linreg_sym.expr import Node, Shape, size_symbol
 from linreg_sym.notation import Symbols, Syntax, elaborate_in
 
 __all__ = ["CONVENTIONS", "DATA", "DESIGNS", "PARAMETERS", "UNSTATED_COUNT", "Functions", "Reader", "read_side"]
 
-UNSTATED_COUNT = size_symbol("count")
+UNSTATED_COUNT = ex.size_symbol("count")
 """The length of a sum that nothing tells."""
 
 
@@ -16,8 +16,8 @@ def read_side(
     symbols: Symbols,
     functions: Functions,
     conventions: frozenset[str],
-    shape: Shape | None = None,
-) -> Node:
+    shape: ex.Shape | None = None,
+) -> ex.Node:
     default_size = UNSTATED_COUNT if any(piece.kind == "repeated" for piece in syntax.walk()) else None
     if shape is not None and (syntax.value == "normal" or (syntax.kind == "call" and syntax.children[0].is_name("N"))):
         default_size = shape.rows  # That of the I in ε ~ N(0, σ² I).

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import DISTRIBUTION, Average, Call
 from linreg_sym.auditing.reading.reader import DENSITIES, Reader, reads
 from linreg_sym.auditing.reading.scripts import as_row
-from linreg_sym.expr import ONE, SCALAR, Node, Shape, Unreadable, Variable
 from linreg_sym.notation import (
     Syntax,
     extend_name,
@@ -23,7 +22,7 @@ def _base(syntax: Syntax) -> str:
 
 
 @reads("call")
-def _call(reader: Reader, syntax: Syntax) -> Node:
+def _call(reader: Reader, syntax: Syntax) -> ex.Node:
     callee, *arguments = syntax.children
     name, scripts = callee.value, []
     if callee.kind == "subscript":
@@ -36,7 +35,7 @@ def _call(reader: Reader, syntax: Syntax) -> Node:
     if name == "N" and len(arguments) == 2:
         return _distribution(reader, *arguments)
     if name == "sigma" and len(arguments) == 1 and name not in reader.functions:
-        return e.Apply(reader.node(arguments[0]), "sigmoid")
+        return ex.Apply(reader.node(arguments[0]), "sigmoid")
     if (name, len(arguments)) in _KNOWN:
         return reader.plainly(
             syntax._replace(kind="function", children=tuple(arguments), value=_KNOWN[name, len(arguments)])
@@ -45,11 +44,11 @@ def _call(reader: Reader, syntax: Syntax) -> Node:
         signs = [*syntax.value.split(), ")"]
         name += "(" + "".join(_base(argument) + sign for argument, sign in zip(arguments, signs, strict=False))
     name += "_" * len(scripts)
-    call = reader.call(name, tuple(arguments), reader.functions[name][1] if name in reader.functions else SCALAR)
+    call = reader.call(name, tuple(arguments), reader.functions[name][1] if name in reader.functions else ex.SCALAR)
     return call.rebuild((*call.args, *scripts, *_features_of_inputs(reader, syntax)))
 
 
-def _features_of_inputs(reader: Reader, syntax: Syntax) -> list[Node]:
+def _features_of_inputs(reader: Reader, syntax: Syntax) -> list[ex.Node]:
     """A function of x may be written with φ(x), which has to become φ(xₙ) along with it."""
     matrix = reader.symbols.row_matrix("phi(x)")
     inputs = [argument for argument in syntax.children[1:] if (argument.children or (argument,))[0].is_name("x")]
@@ -57,30 +56,30 @@ def _features_of_inputs(reader: Reader, syntax: Syntax) -> list[Node]:
     return [_features(reader, call, "phi", matrix) for call in calls] if matrix else []
 
 
-def _features(reader: Reader, syntax: Syntax, name: str, matrix: Node) -> Node:
+def _features(reader: Reader, syntax: Syntax, name: str, matrix: ex.Node) -> ex.Node:
     """φ(xₙ) is a row of Φ, and φ of any other input is just some vector of that length."""
     callee, argument = syntax.children
     if argument.kind in ("subscript", "power") and reader.indices(argument.children[1]):
         return as_row(reader, reader.plainly(syntax))
     label = "".join(char for char in show_syntax(argument) if char.isascii() and char.isalnum())
-    vector = Variable(f"{name}_{label or 'x'}", Shape(reader.fitting.size(matrix.shape.cols), ONE))
+    vector = ex.Variable(f"{name}_{label or 'x'}", ex.Shape(reader.fitting.size(matrix.shape.cols), ex.ONE))
     return row_or_entry(reader, vector, callee.children[1:]) if callee.kind == "subscript" else vector
 
 
 @reads("function")
-def _function(reader: Reader, syntax: Syntax) -> Node:
+def _function(reader: Reader, syntax: Syntax) -> ex.Node:
     name, arguments = syntax.value, syntax.children
     if name == "normal" and len(arguments) == 2:
         return _distribution(reader, *arguments)
     if name.startswith("conditional_") and len(arguments) == 2 and _base(arguments[1]) in ("X", "Phi"):
         name, arguments = name.removeprefix("conditional_"), arguments[:1]
     if name == "expectation" and len(arguments) == 1:
-        return e.Expectation(reader.node(arguments[0]))
+        return ex.Expectation(reader.node(arguments[0]))
     if (name, len(arguments)) in (("variance", 1), ("covariance", 1), ("covariance", 2)):
         left, right = reader.node(arguments[0]), reader.node(arguments[-1])
-        if left.shape.cols is not ONE or right.shape.cols is not ONE:
-            raise Unreadable("Only scalars and columns have a covariance.", syntax.span)
-        return e.Covariance(left, right)
+        if left.shape.cols is not ex.ONE or right.shape.cols is not ex.ONE:
+            raise ex.Unreadable("Only scalars and columns have a covariance.", syntax.span)
+        return ex.Covariance(left, right)
     if name == "conditional_expectation" and not any(v.distribution for v in reader.symbols.variables):
         given = [reader.symbols.names.get(_base(condition)) for condition in arguments[1:]]
         body = reader.node(arguments[0])
@@ -89,44 +88,44 @@ def _function(reader: Reader, syntax: Syntax) -> Node:
     return reader.plainly(syntax)
 
 
-def _distribution(reader: Reader, mean: Syntax, covariance: Syntax) -> Node:
+def _distribution(reader: Reader, mean: Syntax, covariance: Syntax) -> ex.Node:
     call = reader.call(DISTRIBUTION, (mean, covariance))
     if len(call.args) != 2 or call.args[1].is_scalar:
         return call
     centre, spread_ = call.args
-    if centre == e.Number(0):
-        centre = e.Zeros(Shape(spread_.shape.rows, ONE))
-    reader.fitting.match(spread_, Shape(centre.shape.rows, centre.shape.rows))
+    if centre == ex.Number(0):
+        centre = ex.Zeros(ex.Shape(spread_.shape.rows, ex.ONE))
+    reader.fitting.match(spread_, ex.Shape(centre.shape.rows, centre.shape.rows))
     return call.rebuild((centre, spread_))
 
 
 @reads("subscripted_function")
-def _subscripted_function(reader: Reader, syntax: Syntax) -> Node:
+def _subscripted_function(reader: Reader, syntax: Syntax) -> ex.Node:
     function, script = syntax.children
     is_declared = any(variable.distribution for variable in reader.symbols.variables)
     if function.value == "expectation" and len(function.children) == 1 and not is_declared:
         return reader.average(function.children[0], script)
     if function.value in ("min", "max") and len(function.children) == 1:
-        return Call(reader.average(function.children[0], script), function.value, SCALAR)
+        return Call(reader.average(function.children[0], script), function.value, ex.SCALAR)
     return reader.plainly(syntax)
 
 
 @reads("bracket")
-def _bracket(reader: Reader, syntax: Syntax) -> Node:
+def _bracket(reader: Reader, syntax: Syntax) -> ex.Node:
     if syntax.value == "<" and syntax.children[0].kind != "list":
-        return e.Expectation(reader.node(syntax.children[0]))
+        return ex.Expectation(reader.node(syntax.children[0]))
     return reader.plainly(syntax)
 
 
 @reads("integral")
-def _integral(reader: Reader, syntax: Syntax) -> Node:
+def _integral(reader: Reader, syntax: Syntax) -> ex.Node:
     integrand, lower, upper, script = syntax.children
     body, variable = reader.node(integrand), reader.node(script)
-    if "integrands" not in reader.conventions and not e.contains(body, Call, Average):
+    if "integrands" not in reader.conventions and not ex.contains(body, Call, Average):
         try:
             return reader.plainly(syntax)
-        except Unreadable:
+        except ex.Unreadable:
             pass
-    if type(variable) is not Variable:
-        raise Unreadable("An integral can be read only over a variable.", script.span)
+    if type(variable) is not ex.Variable:
+        raise ex.Unreadable("An integral can be read only over a variable.", script.span)
     return Average(body, variable, f"{variable.name} {show_syntax(lower)} {show_syntax(upper)}", True)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import DISTRIBUTION, Average, Call
-from linreg_sym.expr import SCALAR, Node, NotationError, Shape, ShapeError, UnknownName, Unreadable, Variable
 from linreg_sym.notation import (
     INDEX_LETTERS,
     Context,
@@ -37,7 +36,7 @@ DATA = ("y", "t", "Y")
 # In any other piece a shape conflict is more likely a liberty, such as a matrix under a fraction bar, than a slip.
 _STRICT_PIECES = ("sum", "product", "inverse", "function", "matmul", "array_sum")
 
-Functions = Mapping[str, tuple[tuple[Node, ...], Shape]]
+Functions = Mapping[str, tuple[tuple[ex.Node, ...], ex.Shape]]
 """The parameters and the shape of each function that the document has defined."""
 
 
@@ -48,21 +47,21 @@ class Reader(Context):
     is_strict: bool = False
     """Whether a scalar plus a vector, and the square of a vector, are refused, as they are while shapes are sought."""
 
-    def node(self, syntax: Syntax) -> Node:
+    def node(self, syntax: Syntax) -> ex.Node:
         return _RULES.get(syntax.kind, Reader.plainly)(self, syntax)
 
-    def plainly(self, syntax: Syntax) -> Node:
+    def plainly(self, syntax: Syntax) -> ex.Node:
         try:
             return super().node(syntax)
-        except ShapeError as error:
+        except ex.ShapeError as error:
             is_own = self.culprit is syntax
-            if is_own and any(e.contains(operand, Call, Average) for operand in error.operands):
-                raise Unreadable("The shape of a function that has no definition here is not known.") from None
+            if is_own and any(ex.contains(operand, Call, Average) for operand in error.operands):
+                raise ex.Unreadable("The shape of a function that has no definition here is not known.") from None
             if is_own and (syntax.kind not in _STRICT_PIECES or syntax.value in ("normal", "gamma_density")):
-                raise Unreadable(f"This cannot be read, because {error}.", syntax.span) from None
+                raise ex.Unreadable(f"This cannot be read, because {error}.", syntax.span) from None
             raise
 
-    def ready(self, syntax: Syntax, *children: Node) -> Node:
+    def ready(self, syntax: Syntax, *children: ex.Node) -> ex.Node:
         """The piece, with children that have been read already."""
         pairs = zip(syntax.children, children, strict=True)
         return self.plainly(syntax._replace(children=tuple(as_syntax(node, old) for old, node in pairs)))
@@ -70,26 +69,26 @@ class Reader(Context):
     def is_index(self, name: str) -> bool:
         return self.bound(name) is not None or (name in INDEX_LETTERS and name not in self.symbols.names)
 
-    def indices(self, script: Syntax) -> list[Node]:
+    def indices(self, script: Syntax) -> list[ex.Node]:
         names = [piece.value for piece in script.walk() if piece.kind == "name" and self.is_index(piece.value)]
-        return [e.Index(name) for name in names]
+        return [ex.Index(name) for name in names]
 
-    def call(self, name: str, arguments: tuple[Syntax, ...], shape: Shape = SCALAR) -> Node:
+    def call(self, name: str, arguments: tuple[Syntax, ...], shape: ex.Shape = ex.SCALAR) -> ex.Node:
         """An opaque function. An argument that cannot be read counts by the names in it, and by its spelling."""
-        nodes: list[Node] = []
+        nodes: list[ex.Node] = []
         for argument in arguments:
             try:
                 nodes.append(self.node(argument))
-            except NotationError as error:
-                if isinstance(error, ShapeError) and name == DISTRIBUTION:
+            except ex.NotationError as error:
+                if isinstance(error, ex.ShapeError) and name == DISTRIBUTION:
                     raise
-                if isinstance(error, UnknownName) and argument.kind != "name":
+                if isinstance(error, ex.UnknownName) and argument.kind != "name":
                     raise
                 names = [self.symbols.names.get(piece.value) for piece in argument.walk() if piece.kind == "name"]
-                nodes += [*filter(None, names), *self.indices(argument), Call(show_syntax(argument), SCALAR)]
+                nodes += [*filter(None, names), *self.indices(argument), Call(show_syntax(argument), ex.SCALAR)]
         return Call(*nodes, name, shape)
 
-    def average(self, body: Syntax, script: Syntax) -> Node:
+    def average(self, body: Syntax, script: Syntax) -> ex.Node:
         """The mean under a subscript such as `x`, `x ~ q`, `p(x, z | y)` or `N(x; μ, Σ)`."""
         node = self.node(body)
         listed, separators = script.items(), script.value.split() if script.kind == "list" else []
@@ -99,11 +98,11 @@ class Reader(Context):
             listed, separators = script.children, ["|"]
         count = 1 + next((place for place, sign in enumerate(separators) if sign != ","), len(separators))
         named = [self.symbols.names.get(item.value) for item in listed[:count]]
-        varying = [variable for variable in named if type(variable) is Variable] or sorted(node.variables, key=repr)
+        varying = [variable for variable in named if type(variable) is ex.Variable] or sorted(node.variables, key=repr)
         return Average(node, *varying, show_syntax(script), False)
 
 
-Rule = Callable[[Reader, Syntax], Node]
+Rule = Callable[[Reader, Syntax], ex.Node]
 _RULES: dict[str, Rule] = {}
 
 
@@ -117,5 +116,5 @@ def reads(kind: str) -> Callable[[Rule], Rule]:
     return register
 
 
-def as_syntax(node: Node, written: Syntax) -> Syntax:
+def as_syntax(node: ex.Node, written: Syntax) -> Syntax:
     return Syntax("node", (), "", written.start, written.end, written.joint, node)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import Call
 from linreg_sym.auditing.reading.reader import Reader, as_syntax, reads
-from linreg_sym.expr import SCALAR, Node, ShapeError
 from linreg_sym.notation import (
     EMPTY,
     IndexOverrun,
@@ -19,7 +18,7 @@ from linreg_sym.notation import (
 
 
 @reads("sum")
-def _sum(reader: Reader, syntax: Syntax) -> Node:
+def _sum(reader: Reader, syntax: Syntax) -> ex.Node:
     widened = _widened(reader, syntax.children)
     if len(widened) < len(syntax.children):
         return reader.node(syntax._replace(children=widened) if len(widened) > 1 else widened[0])
@@ -28,12 +27,16 @@ def _sum(reader: Reader, syntax: Syntax) -> Node:
         return reader.plainly(syntax._replace(children=(*others, last._replace(value="const"))))
     try:
         return reader.plainly(syntax)
-    except ShapeError:
+    except ex.ShapeError:
         if reader.culprit is not syntax or reader.is_strict:
             raise
         terms = reader.nodes(syntax)
-        shapes = {term.shape for term in terms} - {SCALAR}
-        if len(shapes) != 1 or not (shape := shapes.pop()).is_vector or any(e.contains(t, e.Derivative) for t in terms):
+        shapes = {term.shape for term in terms} - {ex.SCALAR}
+        if (
+            len(shapes) != 1
+            or not (shape := shapes.pop()).is_vector
+            or any(ex.contains(t, ex.Derivative) for t in terms)
+        ):
             raise
     # In y = β₀ + β₁x + ε the scalar is added to every entry.
     return reader.ready(syntax, *(spread(term, shape) if term.is_scalar else term for term in terms))
@@ -71,7 +74,7 @@ def _uses_freely(syntax: Syntax, index: str) -> bool:
 
 
 @reads("product")
-def _product(reader: Reader, syntax: Syntax) -> Node:
+def _product(reader: Reader, syntax: Syntax) -> ex.Node:
     factors = syntax.children
     for place, factor in enumerate(factors[:-1] if "wide logarithms" in reader.conventions else ()):
         is_slash = factor.kind == "quotient" and factor.value == "/"
@@ -82,13 +85,13 @@ def _product(reader: Reader, syntax: Syntax) -> Node:
 
 
 @reads("repeated")
-def _repeated(reader: Reader, syntax: Syntax) -> Node:
+def _repeated(reader: Reader, syntax: Syntax) -> ex.Node:
     body, sub, _ = syntax.children
     index, *start = sub.unbracketed().items() or (EMPTY,)
     whole = syntax._replace(children=(body, index, EMPTY))
     if sub.unbracketed().kind == "list" and sub.unbracketed().value == "in" and syntax.value == "sum":
         # The members of an unknown set are picked out by unknown weights.
-        weight = as_syntax(Call(e.Index(index.value), f"{show_syntax(start[0])}_", SCALAR), index)
+        weight = as_syntax(Call(ex.Index(index.value), f"{show_syntax(start[0])}_", ex.SCALAR), index)
         return reader.plainly(syntax._replace(children=(product_of([weight, body]), index, EMPTY)))
     if sub.kind == "empty" and not any(reader.is_index(piece.value) for piece in body.walk() if piece.kind == "name"):
         return reader.plainly(syntax._replace(children=(_entrywise(reader, body), *syntax.children[1:])))

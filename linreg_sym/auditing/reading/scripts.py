@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from linreg_sym import expr as e
+from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import Call
 from linreg_sym.auditing.reading.reader import DATA, Reader, as_syntax, reads
-from linreg_sym.expr import SCALAR, Node, Variable
 from linreg_sym.notation import (
     Bound,
     Syntax,
@@ -16,21 +15,21 @@ from linreg_sym.notation import (
 
 
 @reads("name")
-def _name(reader: Reader, syntax: Syntax) -> Node:
+def _name(reader: Reader, syntax: Syntax) -> ex.Node:
     name, symbols = syntax.value, reader.symbols
     if name in symbols.names or reader.bound(name):
         return reader.plainly(syntax)
     if name in reader.functions:
-        return Variable(name, reader.functions[name][1])
-    return e.Size(e.size_symbol(name)) if name == "d" else reader.plainly(syntax)
+        return ex.Variable(name, reader.functions[name][1])
+    return ex.Size(ex.size_symbol(name)) if name == "d" else reader.plainly(syntax)
 
 
-def as_row(reader: Reader, node: Node) -> Node:
-    return e.Transpose(node) if type(node) is e.Row and "rows" in reader.conventions else node
+def as_row(reader: Reader, node: ex.Node) -> ex.Node:
+    return ex.Transpose(node) if type(node) is ex.Row and "rows" in reader.conventions else node
 
 
 @reads("subscript")
-def _subscript(reader: Reader, syntax: Syntax) -> Node:
+def _subscript(reader: Reader, syntax: Syntax) -> ex.Node:
     base, script = syntax.children
     if base.kind == "bracket" and base.value == "<" and base.children[0].kind != "list":
         return reader.average(base.children[0], script)
@@ -50,15 +49,15 @@ def _subscript(reader: Reader, syntax: Syntax) -> Node:
     if "entries" in reader.conventions and named.shape.is_vector:
         return reader.plainly(syntax._replace(children=(as_syntax(named, base), script)))
     if named.is_scalar and reader.indices(script) and base.value not in DATA and not _has_rows(reader, base.value):
-        return Call(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", SCALAR)
+        return Call(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", ex.SCALAR)
     return as_row(reader, reader.plainly(syntax))
 
 
-def _row_of(reader: Reader, matrix: Node, index: Syntax, is_column: bool) -> Node:
-    return row_or_entry(reader, reader.fitting.apply(e.transpose(matrix) if is_column else matrix), (index,))
+def _row_of(reader: Reader, matrix: ex.Node, index: Syntax, is_column: bool) -> ex.Node:
+    return row_or_entry(reader, reader.fitting.apply(ex.transpose(matrix) if is_column else matrix), (index,))
 
 
-def _with_any_letters(reader: Reader, syntax: Syntax) -> Node:
+def _with_any_letters(reader: Reader, syntax: Syntax) -> ex.Node:
     """In a pair of subscripts on a matrix, as in V_{ab}, any letter that is not a symbol is an index."""
     base, script = syntax.children
     letters = [piece.value for piece in script.walk() if piece.kind == "name"]
@@ -67,52 +66,52 @@ def _with_any_letters(reader: Reader, syntax: Syntax) -> Node:
     free = [
         letter for letter in letters if is_pair and not reader.is_index(letter) and letter not in reader.symbols.names
     ]
-    reader.bounds += [Bound(e.Index(letter), e.Number(1), e.Number(1)) for letter in free]
+    reader.bounds += [Bound(ex.Index(letter), ex.Number(1), ex.Number(1)) for letter in free]
     try:
         return reader.plainly(syntax)
     finally:
         del reader.bounds[len(reader.bounds) - len(free) :]
 
 
-def _is_column(reader: Reader, index: str, matrix: Node) -> bool:
+def _is_column(reader: Reader, index: str, matrix: ex.Node) -> bool:
     bound = reader.bound(index)
-    return index in "jk" if bound is None else e.as_integer(bound.upper) == matrix.shape.cols
+    return index in "jk" if bound is None else ex.as_integer(bound.upper) == matrix.shape.cols
 
 
 def _has_rows(reader: Reader, name: str) -> bool:
     return name in reader.symbols.rows or name in reader.symbols.families
 
 
-def _another(named: Node, script: Syntax) -> Node:
+def _another(named: ex.Node, script: Syntax) -> ex.Node:
     """The vector or matrix that a script such as `t+1` makes of a name."""
-    assert isinstance(named, Variable | e.Defined)
+    assert isinstance(named, ex.Variable | ex.Defined)
     label = show_syntax(script.unbracketed()).replace("+", "plus").replace("-", "minus")
     name = extend_name(named.name, "".join(char for char in label if char.isascii() and char.isalnum()) or "other")
-    return Variable(name, named.shape)
+    return ex.Variable(name, named.shape)
 
 
 @reads("power")
-def _power(reader: Reader, syntax: Syntax) -> Node:
+def _power(reader: Reader, syntax: Syntax) -> ex.Node:
     base, script = syntax.children
     named = reader.symbols.names.get(base.value) if base.kind == "name" else None
     is_raised_index = script.kind == "bracket" and script.value == "(" and script.children[0].kind != "number"
-    if type(named) is Variable and not _has_rows(reader, base.value) and base.value != "e":
+    if type(named) is ex.Variable and not _has_rows(reader, base.value) and base.value != "e":
         is_counter = is_raised_index and not reader.indices(script)
         if named.is_scalar and is_raised_index and script.children[0].kind == "name" and not is_counter:
-            return Call(*reader.indices(script), f"{base.value}_", SCALAR)
+            return Call(*reader.indices(script), f"{base.value}_", ex.SCALAR)
         is_iterate = is_counter or not is_raised_index or "iterates" in reader.conventions
         if not named.shape.is_square and script.value != "2" and is_iterate and base.value not in DATA:
             return _another(named, script)
     if script.kind == "number" and script.value == "2":
         operand = reader.node(base)
         if operand.shape.is_vector and not reader.is_strict:
-            return e.Power(e.Norm(operand), e.Number(2))
-        return reader.ready(syntax, operand, e.Number(2))
+            return ex.Power(ex.Norm(operand), ex.Number(2))
+        return reader.ready(syntax, operand, ex.Number(2))
     return as_row(reader, reader.plainly(syntax))
 
 
 @reads("norm")
-def _norm(reader: Reader, syntax: Syntax) -> Node:
+def _norm(reader: Reader, syntax: Syntax) -> ex.Node:
     node = reader.plainly(syntax)
-    is_spectral = type(node) is e.Norm and node.order == "spectral"
-    return e.Norm(node.args[0]) if is_spectral and "spectral" not in reader.conventions else node
+    is_spectral = type(node) is ex.Norm and node.order == "spectral"
+    return ex.Norm(node.args[0]) if is_spectral and "spectral" not in reader.conventions else node

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.chains.lines import Line, Reader
 from linreg_sym.checking.chains.linking import Link, links_in
 from linreg_sym.checking.chains.report import ChainReport, StepVerdict
@@ -14,7 +15,6 @@ from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import refusal
 from linreg_sym.checking.reasoning import unknown_named
 from linreg_sym.checking.verdict import Mistake, Verdict
-from linreg_sym.expr import Node, NotationError, Unreadable
 from linreg_sym.notation import Symbols, declare
 
 __all__ = ["ChainReport", "Line", "StepVerdict", "check_steps", "in_chain_words"]
@@ -25,7 +25,7 @@ _COMMENTED_ROLES = {"# answer:    ": "# this line:   ", "# reference: ": "# line
 
 
 def check_steps(
-    latex: str, symbols: str | Symbols | None = None, wrt: str | Node | Sequence[str | Node] | None = None
+    latex: str, symbols: str | Symbols | None = None, wrt: str | ex.Node | Sequence[str | ex.Node] | None = None
 ) -> ChainReport:
     r"""Judge each step of a chain against the line before it.
 
@@ -36,11 +36,11 @@ def check_steps(
     2
     """
     if not isinstance(latex, str):
-        raise NotationError(f"A chain must be text, not {type(latex).__name__}.")
+        raise ex.NotationError(f"A chain must be text, not {type(latex).__name__}.")
     table = None if symbols is None else declare(symbols)
     try:
         rows = rows_of(latex, table)
-    except NotationError as error:
+    except ex.NotationError as error:
         return ChainReport(latex, (), (), table or Symbols(), obstacle=str(error))
     table = table or symbols_for(rows, wrt if isinstance(wrt, str) else "")
     reader = Reader(table, unknown_named(wrt, table), is_inferred=symbols is None)
@@ -71,7 +71,7 @@ def _judged(link: Link, reader: Reader) -> Verdict:
     if before.error is not None and link.opens:
         return _refused(before, after.node, reader)
     if before.node is None or after.node is None:
-        fault = "cannot be read" if isinstance(before.error, Unreadable) else "has no meaning"
+        fault = "cannot be read" if isinstance(before.error, ex.Unreadable) else "has no meaning"
         return Verdict("undecided", f"The line before {fault}, so this one cannot be compared with it.")
     verdict = reader.judge(before.node, after.node, link.relation, link.wrt)
     if verdict.status == "different" and link.excuse:
@@ -79,11 +79,11 @@ def _judged(link: Link, reader: Reader) -> Verdict:
     return verdict
 
 
-def _refused(line: Line, neighbour: Node | None, reader: Reader) -> Verdict:
+def _refused(line: Line, neighbour: ex.Node | None, reader: Reader) -> Verdict:
     assert line.error is not None
 
     def mistake() -> Mistake | None:
-        from linreg_sym.checking.mistakes import find_mistake_in_text
+        from linreg_sym.checking.mistakes.search import find_mistake_in_text
 
         return None if neighbour is None else find_mistake_in_text(line.text, neighbour, reader.symbols)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.chains.names import (
     arguments_of,
     name_of,
@@ -21,12 +21,11 @@ from linreg_sym.checking.chains.names import (
 from linreg_sym.checking.reasoning import judge_step
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import WORK_LIMIT, Budget
-from linreg_sym.expr import Node, NotationError, Shape, ShapeError, UnknownName, Unreadable
 from linreg_sym.notation import AmbiguousSize, Side, Symbols, Syntax, elaborate
 
 CHAIN_WORK = 3 * WORK_LIMIT
 _MOST_SIZES_TRIED = 4
-Wrt = tuple[Node, ...] | None
+Wrt = tuple[ex.Node, ...] | None
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,8 @@ class Line:
 
     source: str = field(repr=False)
     span: tuple[int, int]
-    node: Node | None = field(default=None, repr=False)
-    error: NotationError | None = field(default=None, repr=False)
+    node: ex.Node | None = field(default=None, repr=False)
+    error: ex.NotationError | None = field(default=None, repr=False)
 
     @property
     def text(self) -> str:
@@ -53,15 +52,15 @@ def equation_of(left: Line, right: Line) -> Line:
     if left.node is None or right.node is None:
         return replace(whole, error=left.error or right.error)
     sides = [left.node, right.node]
-    sides = [expr.zero(other.shape) if expr.is_zero(s) else s for s, other in zip(sides, sides[::-1], strict=True)]
-    if sides[0].shape != sides[1].shape and not all(map(expr.is_zero, sides)):
+    sides = [ex.zero(other.shape) if ex.is_zero(s) else s for s, other in zip(sides, sides[::-1], strict=True)]
+    if sides[0].shape != sides[1].shape and not all(map(ex.is_zero, sides)):
         shapes = f"The left side {sides[0].shape.describe()}, but the right side {sides[1].shape.describe()}."
-        return replace(whole, error=ShapeError(shapes, span=whole.span))
-    return replace(whole, node=expr.Equation(sides[0], sides[1] if sides[0].shape == sides[1].shape else sides[0]))
+        return replace(whole, error=ex.ShapeError(shapes, span=whole.span))
+    return replace(whole, node=ex.Equation(sides[0], sides[1] if sides[0].shape == sides[1].shape else sides[0]))
 
 
-def needs_wrt(relation: str, *nodes: Node | None) -> bool:
-    has_constant = any(node is not None and expr.contains(node, expr.AnyConstant) for node in nodes)
+def needs_wrt(relation: str, *nodes: ex.Node | None) -> bool:
+    has_constant = any(node is not None and ex.contains(node, ex.AnyConstant) for node in nodes)
     return has_constant or relation in ("propto", "+ const", "iff", "implies")
 
 
@@ -71,9 +70,9 @@ class Reader:
     def __init__(self, symbols: Symbols, wrt: Wrt, is_inferred: bool) -> None:
         self.symbols, self.wrt, self.is_inferred = symbols, wrt, is_inferred
         self._left: float = CHAIN_WORK
-        self._verdicts: dict[tuple[Node, Node, str, Wrt], Verdict] = {}
+        self._verdicts: dict[tuple[ex.Node, ex.Node, str, Wrt], Verdict] = {}
 
-    def judge(self, before: Node, after: Node, relation: str = "=", wrt: Wrt = None) -> Verdict:
+    def judge(self, before: ex.Node, after: ex.Node, relation: str = "=", wrt: Wrt = None) -> Verdict:
         key = (before, after, relation, wrt if needs_wrt(relation, before, after) else None)
         if key not in self._verdicts:
             if self._left < WORK_LIMIT:
@@ -88,7 +87,7 @@ class Reader:
         return left.node is not None and right.node is not None and bool(self.judge(left.node, right.node))
 
     def line(
-        self, side: Side, shape: Shape | None = None, size: sympy.Expr | None = None, solved: bool = False
+        self, side: Side, shape: ex.Shape | None = None, size: sympy.Expr | None = None, solved: bool = False
     ) -> Line:
         """In an equation that is being `solved`, ŵ is w."""
         line = Line(side.source, side.span)
@@ -97,9 +96,9 @@ class Reader:
             syntax = with_constants(parsed(side, self.symbols), self.symbols)
             syntax = without_marks(syntax, self.symbols) if solved else syntax
             return replace(line, node=elaborate(syntax, self.symbols, shape, size, variable))
-        except NotationError as error:
-            if isinstance(error, ShapeError) and any(expr.contains(n, expr.AnyConstant) for n in error.operands):
-                return replace(line, error=Unreadable("A constant can be read only beside scalars.", error.span))
+        except ex.NotationError as error:
+            if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
+                return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
             return replace(line, error=error)
 
     def lines(self, sides: Sequence[Side], solved: bool = False, earlier: Line | None = None) -> list[Line]:
@@ -115,9 +114,9 @@ class Reader:
                     lines[place] = self._in_fitting_size(side, model, solved) or lines[place]
         return lines
 
-    def _in_fitting_size(self, side: Side, model: Node, solved: bool) -> Line | None:
+    def _in_fitting_size(self, side: Side, model: ex.Node, solved: bool) -> Line | None:
         """No shape tells the size in tr(I), so it is the one that makes the step right, if any does."""
-        for size in expr.sizes_in(model)[:_MOST_SIZES_TRIED]:
+        for size in ex.sizes_in(model)[:_MOST_SIZES_TRIED]:
             line = self.line(side, model.shape, size, solved)
             if line.node is not None and self.judge(model, line.node):
                 return line
@@ -128,7 +127,9 @@ class Reader:
         syntax = syntax_of(side, self.symbols)
         if syntax is None:
             return Syntax("name", value=side.text) if side.text.isidentifier() else None
-        if not isinstance(self.line(side, solved=solved).error, UnknownName | Unreadable) or syntax.is_name("I", "Id"):
+        if not isinstance(self.line(side, solved=solved).error, ex.UnknownName | ex.Unreadable) or syntax.is_name(
+            "I", "Id"
+        ):
             return None
         names = names_in(syntax)
         is_new = all(name.kind == "call" or name_of(name) not in self.symbols.names for name in names)
@@ -141,12 +142,12 @@ class Reader:
     def define(self, label: Syntax, line: Line) -> bool:
         """Let later lines use a plain name for the line's value."""
         name = name_of(label)
-        if name is None or line.node is None or expr.contains(line.node, expr.AnyConstant):
+        if name is None or line.node is None or ex.contains(line.node, ex.AnyConstant):
             return False
-        with suppress(NotationError):
+        with suppress(ex.NotationError):
             arguments = [elaborate(argument, self.symbols) for argument in arguments_of(label)]
-            if "|" not in label.value and not expr.free_indices(line.node):
-                parameters = tuple(arguments) if all(type(part) is expr.Variable for part in arguments) else ()
+            if "|" not in label.value and not ex.free_indices(line.node):
+                parameters = tuple(arguments) if all(type(part) is ex.Variable for part in arguments) else ()
                 self.symbols = self.symbols.define(name, line.node, parameters)
         return True
 

@@ -6,15 +6,15 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.chains.lines import Line, Reader, Wrt, equation_of, needs_wrt
 from linreg_sym.checking.chains.names import name_of, names_in, plain_name, syntax_of, variable_hinted
 from linreg_sym.checking.chains.rows import Row, between
 from linreg_sym.checking.reasoning import unknown_in
-from linreg_sym.checking.reasoning.unknowns import USUAL_NAMES, unmarked, variable_under
+from linreg_sym.checking.reasoning.unknowns import variable_under
 from linreg_sym.checking.verdict import Verdict
-from linreg_sym.expr import Node
 from linreg_sym.notation import Side, Statement, Syntax, split_name
+from linreg_sym.notation.conventions import UNKNOWNS, unmarked
 
 _FOLLOWING = ("implies", "iff")
 _EQUALS = {"=", ":=", "=:"}
@@ -24,7 +24,7 @@ _OR = re.compile(r"\\(?:lor|vee)|∨")
 _DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
 _UP_TO_CONSTANT = re.compile(r"\\(?:overset|stackrel)\{(?:\+\s*[cC]?\}|[^=]*const)")
 _DEFINING = re.compile(r"≡|\\equiv")
-_NAMED_VALUES = (expr.Defined, expr.Derivative, expr.Expectation, expr.Covariance)
+_NAMED_VALUES = (ex.Defined, ex.Derivative, ex.Expectation, ex.Covariance)
 _NAMING = Verdict("equal", "This gives the formula a name, so there is nothing to judge.")
 _UNUSED = Verdict("undecided", "This is no identity, and there is no equation for it to follow from.")
 _GIVEN = Verdict("undecided", "What stands before this has no definition here, so this is taken as given.")
@@ -57,7 +57,7 @@ class _Solving:
     width: int = 1
     is_implicit: bool = False
     """Whether it only stands for "the derivative above is zero", which the next line need not take up."""
-    equations: list[Node] = field(default_factory=list)
+    equations: list[ex.Node] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     premise: Link | None = None
     """The step to report if nothing is drawn from the first equation."""
@@ -123,7 +123,7 @@ class _Linker:
             return False
         if label := reader.label(statement.sides[0], solved=True):
             name = plain_name(label)
-            is_known = name is not None and split_name(name).base in set(USUAL_NAMES) & reader.symbols.bases
+            is_known = name is not None and split_name(name).base in set(UNKNOWNS) & reader.symbols.bases
             return self._sets_zero(statement) or is_known or bool(name and statement.connective in _FOLLOWING)
         if statement.connective in _FOLLOWING or _is_pair(statement):
             return True
@@ -141,10 +141,10 @@ class _Linker:
         if not all(_ONLY_AND.fullmatch(joint) and not _OR.search(joint) for joint in joints):
             return False
         equations = [equation_of(*self.reader.lines(part.sides, solved=True)).node for part in parts]
-        nodes = [node for node in equations if node is not None and node.shape.cols is expr.ONE]
+        nodes = [node for node in equations if node is not None and node.shape.cols is ex.ONE]
         if len(nodes) < len(parts):
             return False
-        stacked = expr.Equation(*(expr.Stack(*(node.args[side] for node in nodes)) for side in (0, 1)))
+        stacked = ex.Equation(*(ex.Stack(*(node.args[side] for node in nodes)) for side in (0, 1)))
         line = Line(main.sides[0].source, (main.sides[0].span[0], asides[-1].sides[-1].span[1]), stacked)
         self._add_equation(line, line, main.connective, nodes)
         return True
@@ -169,7 +169,7 @@ class _Linker:
         label, value = reader.label(statement.sides[0], solved=True), reader.line(statement.sides[1]).node
         unknown = reader.wrt[0] if reader.wrt else unknown_in(self.solving.equations)
         name = plain_name(label) if label else None
-        if name and type(unknown) is expr.Variable and value is not None and unknown not in value.variables:
+        if name and type(unknown) is ex.Variable and value is not None and unknown not in value.variables:
             is_implied = statement.connective in _FOLLOWING and value.shape == unknown.shape
             if is_implied or split_name(name).base == split_name(unknown.name).base:
                 reader.symbols = reader.symbols.define(name, unknown)
@@ -198,7 +198,7 @@ class _Linker:
             return 0 if is_solved and not reader.is_identity(*lines) else None
         if zero is not None and not reader.is_identity(lines[zero], lines[zero + 1]):
             return zero
-        if not self.solving or type(lines[0].node) is expr.Derivative:
+        if not self.solving or type(lines[0].node) is ex.Derivative:
             return None
         if under_way and statement.connective in _FOLLOWING:
             return next((at for at, pair in enumerate(pairwise(lines)) if not reader.is_identity(*pair)), 0)
@@ -207,11 +207,11 @@ class _Linker:
     def _is_claim(self, statement: Statement, lines: list[Line], following: Statement | None) -> bool:
         """Whether a line gives the value of a derivative or of a defined name."""
         left, right = (line.node for line in lines)
-        if type(left) not in _NAMED_VALUES or (right is not None and expr.contains(right, expr.Derivative)):
+        if type(left) not in _NAMED_VALUES or (right is not None and ex.contains(right, ex.Derivative)):
             return False
         if self.solving and not self.solving.is_implicit:
-            return type(left) is expr.Derivative and not statement.connective
-        if type(left) is expr.Defined and self.solving:
+            return type(left) is ex.Derivative and not statement.connective
+        if type(left) is ex.Defined and self.solving:
             return False
         return not self.is_plain_list or bool(self.lines) or (following is not None and self._sets_zero(following))
 
@@ -229,7 +229,9 @@ class _Linker:
             self.solving.premise = Link(lines[0], lines[1], "=", opens=True, verdict=verdict)
         self.lines += [outgoing] * (len(lines) > 2)
 
-    def _add_equation(self, incoming: Line, outgoing: Line, connective: str, parts: list[Node] | None = None) -> None:
+    def _add_equation(
+        self, incoming: Line, outgoing: Line, connective: str, parts: list[ex.Node] | None = None
+    ) -> None:
         width, solving = len(parts or [incoming]), self.solving
         if solving is None:
             solving = self.solving = _Solving(outgoing, width)
@@ -282,9 +284,9 @@ class _Linker:
         variable = None if head is None else variable_under(head)
         if variable is None or value is None or statement.relations[0] == ":=":
             return [syntax] * (statement.relations[0] == ":=")
-        if type(value) in (expr.ArgMin, expr.ArgMax):
+        if type(value) in (ex.ArgMin, ex.ArgMax):
             return [syntax]
-        heads_a_chain = len(statement.sides) > 2 and (variable.name in USUAL_NAMES or self.reader.is_inferred)
+        heads_a_chain = len(statement.sides) > 2 and (variable.name in UNKNOWNS or self.reader.is_inferred)
         is_named = heads_a_chain or unmarked(variable.name) != variable.name
         return [syntax] * (is_named and variable not in value.variables)
 
@@ -338,11 +340,11 @@ class _Linker:
             equation = equation_of(chain[-2], last)
             self._add_equation(equation, equation, "")
         elif head is not None and head.kind == "derivative" and len(head.children) == 2 and last.node is not None:
-            zero = expr.Equation(last.node, expr.zero(last.node.shape))
+            zero = ex.Equation(last.node, ex.zero(last.node.shape))
             self.solving = _Solving(Line(last.source, last.span, zero), is_implicit=True, equations=[zero])
         if self.solving and head is not None and head.kind == "derivative":
             variable = self.reader.symbols.names.get(name_of(head.children[1]) or "")
-            self.solving.equations += [expr.Derivative(expr.Number(0), variable)] if variable is not None else []
+            self.solving.equations += [ex.Derivative(ex.Number(0), variable)] if variable is not None else []
 
 
 def _spelling(side: Side) -> list[str]:
@@ -364,9 +366,9 @@ def _is_lone(line: Line) -> bool:
     return line.node is not None and variable_under(line.node) is not None
 
 
-def _starts_afresh(equation: Node | None, solving: _Solving) -> bool:
+def _starts_afresh(equation: ex.Node | None, solving: _Solving) -> bool:
     """Whether a derivative is set to zero by another variable than the one solved for so far."""
-    if equation is None or not expr.contains(equation, expr.Derivative):
+    if equation is None or not ex.contains(equation, ex.Derivative):
         return False
     new, old = unknown_in([equation]), unknown_in(solving.equations)
     return new is not None and old is not None and variable_under(new) != variable_under(old)

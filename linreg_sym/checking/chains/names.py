@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from linreg_sym import expr
-from linreg_sym.checking.reasoning.unknowns import DATA_NAMES, is_estimator, unmarked
-from linreg_sym.expr import Node, NotationError
+from linreg_sym import expr as ex
 from linreg_sym.notation import Side, Symbols, Syntax, extend_name, parse_syntax
+from linreg_sym.notation.conventions import DATA, is_estimator, unmarked
 
 _AROUND_A_NAME = ("derivative", "neg", "transpose", "inverse", "power", "bracket", "optimum")
 _ON_A_NAME = ("log", "expectation", "variance", "covariance")
@@ -24,7 +23,7 @@ def parsed(side: Side, symbols: Symbols) -> Syntax:
 def syntax_of(side: Side, symbols: Symbols) -> Syntax | None:
     try:
         return parsed(side, symbols)
-    except NotationError:
+    except ex.NotationError:
         return None
 
 
@@ -76,13 +75,13 @@ def is_name_like(syntax: Syntax) -> bool:
     return bool(names_in(syntax)) and syntax.kind not in ("transpose", "inverse", "neg", "bracket")
 
 
-def variable_hinted(syntax: Syntax, symbols: Symbols) -> Node | None:
+def variable_hinted(syntax: Syntax, symbols: Symbols) -> ex.Node | None:
     """The w of p(w | y) or of E(w)."""
     for name in names_in(syntax)[:1]:
         arguments = arguments_of(name)
         if len(arguments) == 1 or (arguments and name.value[:1] in ("|", ";")):
             node = symbols.names.get(name_of(arguments[0]) or "")
-            if type(node) is expr.Variable and node.name not in DATA_NAMES:
+            if type(node) is ex.Variable and node.name not in DATA:
                 return node
     return None
 
@@ -99,7 +98,7 @@ def without_marks(syntax: Syntax, symbols: Symbols) -> Syntax:
         if name is None or name in symbols.names:
             return piece if name else None
         plain = symbols.names.get(unmarked(name))
-        if type(plain) is not expr.Variable or plain.name in DATA_NAMES:
+        if type(plain) is not ex.Variable or plain.name in DATA:
             return None
         return Syntax("name", (), plain.name, piece.start, piece.end)
 

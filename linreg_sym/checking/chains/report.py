@@ -9,10 +9,10 @@ from itertools import groupby
 from textwrap import indent
 from typing import Any, NamedTuple
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.chains.lines import Line
 from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
 from linreg_sym.checking.verdict import Status, Verdict
-from linreg_sym.expr import Node
 from linreg_sym.notation import Symbols, to_latex, to_text
 
 _WRONG = ("different", "invalid")
@@ -85,7 +85,7 @@ class ChainReport:
     symbols: Symbols
     inferred: Symbols | None = None
     """How the symbols were read, if none were declared."""
-    wrt: Node | None = None
+    wrt: ex.Node | None = None
     obstacle: str = ""
     """Why the text could not be cut into steps."""
 

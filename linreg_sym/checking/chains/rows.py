@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.chains.names import is_name_like, name_of, syntax_of
-from linreg_sym.expr import LimitExceeded
 from linreg_sym.notation import Side, Statement, Symbols, infer_symbols, split_statements
 
 MAX_RELATIONS = 300
@@ -40,7 +40,7 @@ def rows_of(text: str, symbols: Symbols | None) -> list[Row]:
         else:
             rows.append(Row(replace(statement, connective=statement.connective.replace("aside", ""))))
     if sum(len(statement.relations) for row in rows for statement in (row.main, *row.asides)) > MAX_RELATIONS:
-        raise LimitExceeded(f"The chain has more than {MAX_RELATIONS} relations, which is the limit.")
+        raise ex.LimitExceeded(f"The chain has more than {MAX_RELATIONS} relations, which is the limit.")
     return rows
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.judging import REASONED, judge
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
 from linreg_sym.checking.reasoning.equations import judge_equations
@@ -13,67 +13,72 @@ from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown, unknown_in, unknown_named
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import Budget, NoValue
-from linreg_sym.expr import Equation, LimitExceeded, Node
 from linreg_sym.notation import Formula, Symbols
 
 __all__ = ["judge_reasoned", "judge_step", "unknown_in", "unknown_named"]
 
-Wrt = Node | Sequence[Node] | None
+Wrt = ex.Node | Sequence[ex.Node] | None
 _EQUALITIES = ("=", "iff", "implies")
 _NOT_JUDGED = {"approx": "An approximation", **dict.fromkeys(("<", "<=", ">", ">=", "!="), "An inequality")}
 
 
 def judge_step(
-    before: Node, after: Node, symbols: Symbols, relation: str = "=", wrt: Wrt = None, *, budget: Budget | None = None
+    before: ex.Node,
+    after: ex.Node,
+    symbols: Symbols,
+    relation: str = "=",
+    wrt: Wrt = None,
+    *,
+    budget: Budget | None = None,
 ) -> Verdict:
     """Whether `after` follows from `before`.
 
     Values are related by "=", "propto" or "+ const", and equations by "iff" (also written "=") or "implies".
     """
-    if (type(before) is Equation) != (type(after) is Equation):
+    if (type(before) is ex.Equation) != (type(after) is ex.Equation):
         return Verdict("undecided", "An equation cannot be compared with a value.", answer=Formula(after, symbols))
-    if type(before) is Equation and type(after) is Equation and _only_names_a_value(before, after):
+    if type(before) is ex.Equation and type(after) is ex.Equation and _only_names_a_value(before, after):
         return judge_step(before.right, after.right, symbols, "=", wrt, budget=budget)
     before, after = _sized_zero(before, after), _sized_zero(after, before)
     method = _method(before, after, relation)
     if method is None:
         return judge(after, before, symbols, budget=budget)
     chosen = unknown_in((before, after)) if wrt is None else wrt
-    parts = () if chosen is None else (chosen,) if isinstance(chosen, Node) else tuple(chosen)
+    parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
     step = Step(before, after, symbols, relation, Unknown(parts), budget or Budget())
     try:
         return method(step)
-    except LimitExceeded as limit:
+    except ex.LimitExceeded as limit:
         return step.undecided(str(limit))
     except NoValue as failure:
         return step.undecided(f"The step cannot be evaluated, because {failure}.")
 
 
-def judge_reasoned(answer: Node, reference: Node, symbols: Symbols, wrt: str | Node | None) -> Verdict:
+def judge_reasoned(answer: ex.Node, reference: ex.Node, symbols: Symbols, wrt: str | ex.Node | None) -> Verdict:
     """An answer against a reference, where either holds an arg min or a constant, or both are equations."""
     return judge_step(reference, answer, symbols, "=", unknown_named(wrt, symbols))
 
 
-def _only_names_a_value(before: Equation, after: Equation) -> bool:
-    return before.left == after.left and any(expr.contains(side.right, *REASONED) for side in (before, after))
+def _only_names_a_value(before: ex.Equation, after: ex.Equation) -> bool:
+    return before.left == after.left and any(ex.contains(side.right, *REASONED) for side in (before, after))
 
 
-def _sized_zero(node: Node, other: Node) -> Node:
-    return expr.zero(other.shape) if node == expr.Number(0) else node
+def _sized_zero(node: ex.Node, other: ex.Node) -> ex.Node:
+    return ex.zero(other.shape) if node == ex.Number(0) else node
 
 
-def _method(before: Node, after: Node, relation: str) -> Callable[[Step], Verdict] | None:
+def _method(before: ex.Node, after: ex.Node, relation: str) -> Callable[[Step], Verdict] | None:
     """How to judge the step; None for an identity."""
-    kinds = {type(node) for side in (before, after) for node in expr.walk(side)}
-    if relation not in (_EQUALITIES if Equation in kinds else (*_EQUALITIES, "propto", "+ const")):
+    kinds = {type(node) for side in (before, after) for node in ex.walk(side)}
+    if relation not in (_EQUALITIES if ex.Equation in kinds else (*_EQUALITIES, "propto", "+ const")):
         return _not_judged
-    if Equation in kinds:
+    if ex.Equation in kinds:
         return judge_equations
-    if kinds & {expr.ArgMin, expr.ArgMax}:
+    if kinds & {ex.ArgMin, ex.ArgMax}:
         return judge_optima if relation in _EQUALITIES else _not_judged
     if relation == "propto":
         return judge_ratio
-    return judge_offset if relation == "+ const" or expr.AnyConstant in kinds else None
+    return judge_offset if relation == "+ const" or ex.AnyConstant in kinds else None
 
 
 def _not_judged(step: Step) -> Verdict:

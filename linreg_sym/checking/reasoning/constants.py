@@ -6,50 +6,49 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import Comparison, agree_at, compare, small_witness, variables_of
-from linreg_sym.expr import Node, Product, Sum, Variable, negate
 
-_CONSTANT = Variable("const", properties=frozenset({"positive"}))
+_CONSTANT = ex.Variable("const", properties=frozenset({ex.Property.POSITIVE}))
 _OTHER, _THIRD = "other", "third"
-Identity = Callable[[Node, Node, Unknown], tuple[Node, Node]]
+Identity = Callable[[ex.Node, ex.Node, Unknown], tuple[ex.Node, ex.Node]]
 
 
-def _minus(left: Node, right: Node) -> Node:
-    return Sum(left, negate(right))
+def _minus(left: ex.Node, right: ex.Node) -> ex.Node:
+    return ex.Sum(left, ex.negate(right))
 
 
-def _change(node: Node, unknown: Unknown, mark: str = _OTHER) -> Node:
+def _change(node: ex.Node, unknown: Unknown, mark: str = _OTHER) -> ex.Node:
     return _minus(node, unknown.moved(node, mark))
 
 
-def _as_scalar(node: Node) -> Node:
+def _as_scalar(node: ex.Node) -> ex.Node:
     """A random combination of the entries."""
-    return node if node.is_scalar else expr.Trace(Product(Variable("weights", node.shape.T), node))
+    return node if node.is_scalar else ex.Trace(ex.Product(ex.Variable("weights", node.shape.T), node))
 
 
-def _same_changes(after: Node, before: Node, unknown: Unknown) -> tuple[Node, Node]:
+def _same_changes(after: ex.Node, before: ex.Node, unknown: Unknown) -> tuple[ex.Node, ex.Node]:
     return _change(after, unknown), _change(before, unknown)
 
 
-def _same_ratios(after: Node, before: Node, unknown: Unknown) -> tuple[Node, Node]:
+def _same_ratios(after: ex.Node, before: ex.Node, unknown: Unknown) -> tuple[ex.Node, ex.Node]:
     moved = [_as_scalar(unknown.moved(side, _OTHER)) for side in (before, after)]
-    return Product(after, moved[0]), Product(before, moved[1])
+    return ex.Product(after, moved[0]), ex.Product(before, moved[1])
 
 
-def changes_in_proportion(after: Node, before: Node, unknown: Unknown) -> tuple[Node, Node]:
+def changes_in_proportion(after: ex.Node, before: ex.Node, unknown: Unknown) -> tuple[ex.Node, ex.Node]:
     """Two formulas that are equal if after = a before + b, with a and b free of the unknown."""
     scales = [_as_scalar(_change(side, unknown, _THIRD)) for side in (before, after)]
-    return Product(_change(after, unknown), scales[0]), Product(_change(before, unknown), scales[1])
+    return ex.Product(_change(after, unknown), scales[0]), ex.Product(_change(before, unknown), scales[1])
 
 
-def joint_change(after: Node, before: Node, unknown: Unknown) -> Node:
+def joint_change(after: ex.Node, before: ex.Node, unknown: Unknown) -> ex.Node:
     """A scalar that is positive where the two rise and fall together."""
-    return Product(_change(after, unknown), _change(before, unknown))
+    return ex.Product(_change(after, unknown), _change(before, unknown))
 
 
 class _Freedom(NamedTuple):
@@ -59,7 +58,7 @@ class _Freedom(NamedTuple):
     quantity: str
     holds: str
     fails: str
-    measure: Callable[[Node, Node], Node] | None
+    measure: Callable[[ex.Node, ex.Node], ex.Node] | None
 
 
 _TERM = _Freedom(
@@ -74,7 +73,7 @@ _FACTOR = _Freedom(
     "ratio",
     "The answer is proportional to the reference as a function of {0}",
     "The answer is not proportional to the reference as a function of {0}.",
-    lambda after, before: expr.Quotient(_as_scalar(after), _as_scalar(before)),
+    lambda after, before: ex.Quotient(_as_scalar(after), _as_scalar(before)),
 )
 _BOTH = _Freedom(
     changes_in_proportion,
@@ -85,17 +84,17 @@ _BOTH = _Freedom(
 )
 
 
-def with_constant_named(node: Node) -> Node:
+def with_constant_named(node: ex.Node) -> ex.Node:
     """The formula with an arbitrary positive number for each "const"."""
-    return expr.substitute(node, {expr.AnyConstant(): _CONSTANT})
+    return ex.substitute(node, {ex.AnyConstant(): _CONSTANT})
 
 
-def _explicit(side: Node, freedom: _Freedom) -> Node:
+def _explicit(side: ex.Node, freedom: _Freedom) -> ex.Node:
     """The side with a constant that changes nothing."""
-    return expr.substitute(side, {expr.AnyConstant(): expr.Number(int(freedom is not _TERM))})
+    return ex.substitute(side, {ex.AnyConstant(): ex.Number(int(freedom is not _TERM))})
 
 
-def _compared(step: Step, freedom: _Freedom, after: Node, before: Node) -> Comparison:
+def _compared(step: Step, freedom: _Freedom, after: ex.Node, before: ex.Node) -> Comparison:
     return compare(*freedom.identity(after, before, step.unknown), step.symbols.at_least, step.budget)
 
 
@@ -103,9 +102,9 @@ def _freedoms(step: Step) -> set[_Freedom | None]:
     """How each "const" acts on its side: as a term, or as a factor, as in exp(... + const)."""
     found: set[_Freedom | None] = set()
     for side in (step.before, step.after):
-        if {term for term in expr.terms_of(side) if expr.contains(term, expr.AnyConstant)} == {expr.AnyConstant()}:
+        if {term for term in ex.terms_of(side) if ex.contains(term, ex.AnyConstant)} == {ex.AnyConstant()}:
             found.add(_TERM)
-        elif expr.contains(side, expr.AnyConstant):
+        elif ex.contains(side, ex.AnyConstant):
             named = with_constant_named(side)
             changed = Unknown((_CONSTANT,)).moved(named, _OTHER)
             fitting = (kind for kind in (_TERM, _FACTOR) if _compared(step, kind, named, changed).status == "equal")
@@ -150,11 +149,11 @@ def _without_unknown(step: Step, stated: set[_Freedom]) -> Verdict:
     return verdict or step.undecided("It is not plain which variable the constant is to be free of: give wrt.")
 
 
-def _needs_factor_zero(step: Step, freedom: _Freedom, after: Node, before: Node) -> bool:
+def _needs_factor_zero(step: Step, freedom: _Freedom, after: ex.Node, before: ex.Node) -> bool:
     if freedom is _TERM:
         return False
     sides = [side if freedom is _FACTOR else _change(side, step.unknown) for side in (after, before)]
-    zero = expr.zero(after.shape)
+    zero = ex.zero(after.shape)
     vanishing = [compare(side, zero, step.symbols.at_least, step.budget).status == "equal" for side in sides]
     return vanishing[0] != vanishing[1]
 
@@ -183,7 +182,7 @@ def _refuted(step: Step, freedom: _Freedom, comparison: Comparison) -> Verdict:
         points = filter(None, (found, comparison.point))
         return next(filter(None, (step.counterexample(at, moved, measure, *comments) for at in points)), None)
 
-    def mends(candidate: Node) -> bool:
+    def mends(candidate: ex.Node) -> bool:
         if candidate.shape != before.shape or comparison.point is None:
             return False
         screened = agree_at(comparison.point, *freedom.identity(_explicit(candidate, freedom), before, step.unknown))

@@ -9,12 +9,12 @@ from functools import cache
 from itertools import combinations, islice
 from typing import TypeGuard
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import judge
 from linreg_sym.checking.reasoning.solutions import NONE, is_combination, vanishes, zeros_of
 from linreg_sym.checking.reasoning.step import LEAST_AGREEING, Step
-from linreg_sym.checking.reasoning.unknowns import Chart, Unknown, unmarked
+from linreg_sym.checking.reasoning.unknowns import Chart, Unknown
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import (
     FIRST_BITS,
@@ -28,7 +28,7 @@ from linreg_sym.evaluation import (
     sign_of,
     variables_of,
 )
-from linreg_sym.expr import Index, LimitExceeded, Node, Variable
+from linreg_sym.notation.conventions import unmarked
 
 _GAINS = "It gains solutions that the reference lacks."
 _MORE_POINTS = 40
@@ -38,8 +38,8 @@ _MORE_POINTS = 40
 class _Inclusion:
     """What is known about whether every zero of `source` is one of `target`."""
 
-    source: Node
-    target: Node
+    source: ex.Node
+    target: ex.Node
     step: Step
     kept: list[Point] = field(default_factory=list)
     lost: Point | None = None
@@ -119,7 +119,7 @@ class _Inclusion:
         return []
 
 
-def _has_value(node: Node, chart: Chart) -> bool:
+def _has_value(node: ex.Node, chart: Chart) -> bool:
     for number in range(1, 5):
         with suppress(NoValue):
             chart.at(chart.drawn(number)).value(node)
@@ -127,36 +127,36 @@ def _has_value(node: Node, chart: Chart) -> bool:
     return False
 
 
-def _residual(equation: Node, fixed: frozenset[Index]) -> Node:
+def _residual(equation: ex.Node, fixed: frozenset[ex.Index]) -> ex.Node:
     """Left less right. With a free index that is not `fixed`, an equation stands for one at each position."""
     left, right = equation.args
-    residual: Node = left if expr.is_zero(right) else expr.Sum(left, expr.negate(right))
-    for index in sorted(expr.free_indices(residual) - fixed, key=repr):
-        addressed = (part for part in expr.walk(residual) if type(part) in (expr.Entry, expr.Row))
+    residual: ex.Node = left if ex.is_zero(right) else ex.Sum(left, ex.negate(right))
+    for index in sorted(ex.free_indices(residual) - fixed, key=repr):
+        addressed = (part for part in ex.walk(residual) if type(part) in (ex.Entry, ex.Row))
         pairs = (pair for part in addressed for pair in zip(part.args[1:], part.args[0].shape, strict=False))
         size = next((size for place, size in pairs if place == index), None)
         if size is None or residual.shape.is_matrix:
             raise Unsupported("it has a free index whose range is not plain")
-        column = expr.transpose(residual) if residual.shape.is_row else residual
-        placed = expr.Row(expr.Identity(size), index) * column.T
-        residual = expr.SumOver(placed, index, expr.Number(1), expr.size_node(size))
+        column = ex.transpose(residual) if residual.shape.is_row else residual
+        placed = ex.Row(ex.Identity(size), index) * column.T
+        residual = ex.SumOver(placed, index, ex.Number(1), ex.size_node(size))
     return residual
 
 
-def _without_marks(equation: Node, other: Node, unknown: Unknown) -> Node:
+def _without_marks(equation: ex.Node, other: ex.Node, unknown: Unknown) -> ex.Node:
     """The equation with w for the ŵ or w* that has taken its place."""
-    named = [part for part in expr.walk(equation) if type(part) in (Variable, expr.Defined)]
-    changes: dict[Node, Node] = {}
+    named = [part for part in ex.walk(equation) if type(part) in (ex.Variable, ex.Defined)]
+    changes: dict[ex.Node, ex.Node] = {}
     for plain in dict.fromkeys((*unknown.variables, *variables_of(other))):
         marked = [part for part in named if unmarked(part.params[0]) == plain.name and part.shape == plain.shape]
         if len(marked) != 1:
             continue
-        if plain in unknown.variables or (type(marked[0]) is Variable and marked[0] not in other.variables):
+        if plain in unknown.variables or (type(marked[0]) is ex.Variable and marked[0] not in other.variables):
             changes[marked[0]] = plain
-    return expr.substitute(equation, changes)
+    return ex.substitute(equation, changes)
 
 
-def _identity_points(step: Step, equation: Node) -> int:
+def _identity_points(step: Step, equation: ex.Node) -> int:
     """At how many points the equation was tested, if it holds for all values; otherwise 0."""
     return compare(equation.args[0], equation.args[1], step.symbols.at_least, step.budget).agreed
 
@@ -171,8 +171,8 @@ def judge_equations(step: Step) -> Verdict:
     if agreed := _identity_points(step, after):
         return _to_identity(step, before, agreed)
     # An index in both may pick one equation, as in leaving out row i, or run over a whole system of them.
-    own = frozenset().union(*map(expr.free_indices, step.unknown.parts))
-    shared = expr.free_indices(before) & expr.free_indices(after) | own
+    own = frozenset().union(*map(ex.free_indices, step.unknown.parts))
+    shared = ex.free_indices(before) & ex.free_indices(after) | own
     verdict = _between(step, before, after, shared)
     if not verdict and shared != own:
         with suppress(Unsupported):
@@ -181,7 +181,7 @@ def judge_equations(step: Step) -> Verdict:
     return verdict
 
 
-def _has_solutions(step: Step, residual: Node) -> bool:
+def _has_solutions(step: Step, residual: ex.Node) -> bool:
     for point in islice(step.points(residual), 2) if step.unknown else ():
         with precision(FIRST_BITS), suppress(NoValue):
             if zeros_of(residual, Chart(step.unknown, point)) != NONE:
@@ -189,9 +189,9 @@ def _has_solutions(step: Step, residual: Node) -> bool:
     return False
 
 
-def _between(step: Step, before: Node, after: Node, fixed: frozenset[Index]) -> Verdict:
+def _between(step: Step, before: ex.Node, after: ex.Node, fixed: frozenset[ex.Index]) -> Verdict:
     source, target = _residual(before, fixed), _residual(after, fixed)
-    for form in (target, expr.negate(target)):
+    for form in (target, ex.negate(target)):
         comparison = compare(form, source, step.symbols.at_least, step.budget)
         if comparison.status == "equal":
             return step.equal("The answer is the reference, rearranged", comparison.agreed)
@@ -200,7 +200,7 @@ def _between(step: Step, before: Node, after: Node, fixed: frozenset[Index]) -> 
     return _by_solving(step, source, target, fixed)
 
 
-def _from_identity(step: Step, after: Node) -> Verdict:
+def _from_identity(step: Step, after: ex.Node) -> Verdict:
     verdict = judge(after.args[1], after.args[0], step.symbols, budget=step.budget)
     if verdict.status != "different":
         return step.undecided(verdict.finding)
@@ -214,7 +214,7 @@ def _from_identity(step: Step, after: Node) -> Verdict:
     return step.different(finding, counterexample, lambda candidate: bool(_identity_points(step, candidate)))
 
 
-def _to_identity(step: Step, before: Node, agreed: int) -> Verdict:
+def _to_identity(step: Step, before: ex.Node, agreed: int) -> Verdict:
     verdict = judge(before.args[1], before.args[0], step.symbols, budget=step.budget)
     if verdict.status != "different":
         return step.undecided(verdict.finding)
@@ -223,7 +223,7 @@ def _to_identity(step: Step, before: Node, agreed: int) -> Verdict:
     return step.different("The answer holds for all values, but the reference does not.")
 
 
-def _without_unknown(step: Step, source: Node, target: Node) -> Verdict:
+def _without_unknown(step: Step, source: ex.Node, target: ex.Node) -> Verdict:
     """A combination by mere numbers holds for whichever unknown is meant."""
     every = Unknown(tuple(variables_of(source, target)))
     directions = [(target, source)] if step.relation == "implies" else [(target, source), (source, target)]
@@ -241,7 +241,7 @@ def _without_unknown(step: Step, source: Node, target: Node) -> Verdict:
     return step.undecided("It is not plain which unknown the equations are solved for: give wrt.")
 
 
-def _by_solving(step: Step, source: Node, target: Node, fixed: frozenset[Index]) -> Verdict:
+def _by_solving(step: Step, source: ex.Node, target: ex.Node, fixed: frozenset[ex.Index]) -> Verdict:
     forward = _Inclusion(source, target, step).run()
     if forward.lost is not None:
         return _refuted(step, forward, fixed, is_loss=True)
@@ -272,20 +272,22 @@ def _is_solved(step: Step) -> bool:
 
 def _of_any_sign(step: Step) -> Verdict | None:
     """After a slip an equation may have no positive solution, and still be solved rightly."""
-    loose: dict[Node, Node] = {v: Variable(v.name, v.shape) for v in step.unknown.parts if _is_positive_scalar(v)}
+    loose: dict[ex.Node, ex.Node] = {
+        v: ex.Variable(v.name, v.shape) for v in step.unknown.parts if _is_positive_scalar(v)
+    }
     if not loose:
         return None
-    before, after = (expr.substitute(side, loose) for side in (step.before, step.after))
+    before, after = (ex.substitute(side, loose) for side in (step.before, step.after))
     return judge_equations(replace(step, before=before, after=after, unknown=Unknown(tuple(loose.values()))))
 
 
-def _is_positive_scalar(node: Node) -> TypeGuard[Variable]:
-    return type(node) is Variable and node.is_scalar and "positive" in node.properties
+def _is_positive_scalar(node: ex.Node) -> TypeGuard[ex.Variable]:
+    return type(node) is ex.Variable and node.is_scalar and ex.Property.POSITIVE in node.properties
 
 
 def _on_gains(step: Step, backward: Callable[[], _Inclusion]) -> str:
     step.renew()
-    with suppress(NoValue, LimitExceeded):
+    with suppress(NoValue, ex.LimitExceeded):
         if backward().lost is not None:
             return _GAINS
         if backward().holds:
@@ -298,13 +300,13 @@ def _on_sizes(step: Step, found: Point) -> str:
     step.renew()
     for smaller, larger in islice(combinations(sorted(found.sizes, key=found.size), 2), 3):
         symbols = replace(step.symbols, at_least=(*step.symbols.at_least, (smaller, larger)))
-        with suppress(NoValue, LimitExceeded):
+        with suppress(NoValue, ex.LimitExceeded):
             if judge_equations(replace(step, symbols=symbols)):
                 return f" The step is right if {smaller} >= {larger} is declared."
     return ""
 
 
-def _refuted(step: Step, inclusion: _Inclusion, fixed: frozenset[Index], is_loss: bool) -> Verdict:
+def _refuted(step: Step, inclusion: _Inclusion, fixed: frozenset[ex.Index], is_loss: bool) -> Verdict:
     found = inclusion.lost
     assert found is not None
 
@@ -320,8 +322,8 @@ def _refuted(step: Step, inclusion: _Inclusion, fixed: frozenset[Index], is_loss
         both = step.counterexample(point, answer, reference, *comments)
         return both or step.counterexample(point, inclusion.source, inclusion.source, lone)
 
-    def mends(candidate: Node) -> bool:
-        if type(candidate) is not expr.Equation:
+    def mends(candidate: ex.Node) -> bool:
+        if type(candidate) is not ex.Equation:
             return False
         with suppress(NoValue):
             if vanishes(found, _residual(_without_marks(candidate, step.before, step.unknown), fixed)):

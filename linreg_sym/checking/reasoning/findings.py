@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.reasoning.search import Problem
 from linreg_sym.checking.reasoning.solutions import NONE, Solutions
 from linreg_sym.checking.reasoning.unknowns import Chart
 from linreg_sym.evaluation import FIRST_BITS, Point, Undefined, Unsupported, Value, precision, same
-from linreg_sym.expr import Node, Variable
 
-OPTIMA = (expr.ArgMin, expr.ArgMax)
+OPTIMA = (ex.ArgMin, ex.ArgMax)
 
 
 class Finding(NamedTuple):
@@ -25,11 +24,11 @@ class Finding(NamedTuple):
     is_unique: bool = True
 
 
-def problem_in(node: Node) -> Problem | None:
+def problem_in(node: ex.Node) -> Problem | None:
     return Problem(node) if isinstance(node, OPTIMA) else None
 
 
-def finding_at(sides: tuple[Node, Node], point: Point) -> Finding:
+def finding_at(sides: tuple[ex.Node, ex.Node], point: Point) -> Finding:
     before, after = map(problem_in, sides)
     with precision(FIRST_BITS):
         if before and after:
@@ -70,11 +69,11 @@ def _against(problem: Problem, side: int, value: Value, point: Point, best: Solu
     return Finding("agree" if best.complete else "probed", is_unique=len(best.members) <= 1)
 
 
-def _value(node: Node, point: Point) -> Value:
+def _value(node: ex.Node, point: Point) -> Value:
     """The value of a formula that may hold optimisers, as X arg min ... does."""
-    values: dict[Node, Value] = {}
+    values: dict[ex.Node, Value] = {}
 
-    def rule(part: Node) -> Node:
+    def rule(part: ex.Node) -> ex.Node:
         if not isinstance(part, OPTIMA):
             return part
         found = Problem(part).minimisers(point.changed(values))
@@ -82,12 +81,12 @@ def _value(node: Node, point: Point) -> Value:
             raise Unsupported("an optimum inside it could not be found")
         if len(found.members) != 1:
             raise Undefined("an objective in it has no single optimum")
-        stand_in = Variable(f"optimum {len(values)}", part.shape)
+        stand_in = ex.Variable(f"optimum {len(values)}", part.shape)
         values[stand_in] = found.members[0].value(part.variable)
         return stand_in
 
-    binders = [part for part in expr.walk(node) if isinstance(part, expr.ByVariable | expr.Repeated)]
-    if any(expr.contains(binder.args[0], *OPTIMA) for binder in binders):
+    binders = [part for part in ex.walk(node) if isinstance(part, ex.ByVariable | ex.Repeated)]
+    if any(ex.contains(binder.args[0], *OPTIMA) for binder in binders):
         raise Unsupported("it has an optimum under another operator")
-    resolved = expr.transform(node, rule)
+    resolved = ex.transform(node, rule)
     return point.changed(values).value(resolved)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, written
 from linreg_sym.checking.reasoning.constants import changes_in_proportion, joint_change, with_constant_named
 from linreg_sym.checking.reasoning.findings import OPTIMA, Finding, finding_at, problem_in
@@ -28,7 +28,6 @@ from linreg_sym.evaluation import (
     same,
     sign_of,
 )
-from linreg_sym.expr import Node, Variable
 
 _MORE_POINTS = 30
 _SHRUNK_POINTS = 9
@@ -55,7 +54,7 @@ class _Tally:
         sides = [side for side in (0, 1) if self.lacking[side] >= LEAST_AGREEING]
         return sides[0] if len(sides) == 1 and not self.agreed and not self.kinds["open"] else None
 
-    def visit(self, sides: tuple[Node, Node], points: Iterable[Point], enough: int | None = None) -> _Tally:
+    def visit(self, sides: tuple[ex.Node, ex.Node], points: Iterable[Point], enough: int | None = None) -> _Tally:
         for point in points:
             try:
                 finding = finding_at(sides, point)
@@ -79,8 +78,8 @@ def judge_optima(step: Step) -> Verdict:
     return step.shapes_differ() if step.after.shape != step.before.shape else _Trial(step).verdict()
 
 
-def _plain(node: Node) -> Node:
-    while type(node) is expr.Defined and expr.contains(node, *OPTIMA):
+def _plain(node: ex.Node) -> ex.Node:
+    while type(node) is ex.Defined and ex.contains(node, *OPTIMA):
         node = node.body
     return with_constant_named(node)
 
@@ -88,9 +87,9 @@ def _plain(node: Node) -> Node:
 class _Trial:
     def __init__(self, step: Step) -> None:
         before, after = _plain(step.before), _plain(step.after)
-        if isinstance(before, OPTIMA) and isinstance(after, OPTIMA) and type(before.variable) is Variable:
-            is_renamed = type(after.variable) is Variable and before.variable not in after.variables
-            after = expr.substitute(after, {after.variable: before.variable}) if is_renamed else after
+        if isinstance(before, OPTIMA) and isinstance(after, OPTIMA) and type(before.variable) is ex.Variable:
+            is_renamed = type(after.variable) is ex.Variable and before.variable not in after.variables
+            after = ex.substitute(after, {after.variable: before.variable}) if is_renamed else after
         self.sides = (before, after)
         self.problems = (problem_in(before), problem_in(after))
         self.posed = [problem for problem in self.problems if problem]
@@ -129,7 +128,7 @@ class _Trial:
         step = self.step
         if step.unknown.is_scalar or step.unknown.jumps_in(before.objective) or step.unknown.jumps_in(after.objective):
             return 0
-        directions = [expr.Quotient(problem.gradient, expr.Norm(problem.gradient)) for problem in (before, after)]
+        directions = [ex.Quotient(problem.gradient, ex.Norm(problem.gradient)) for problem in (before, after)]
         agreed = 0
         for point in step.points(*directions):
             try:
@@ -146,7 +145,7 @@ class _Trial:
     def _shrunk(self, count: int) -> Iterator[Point]:
         """Points at which the unknown has a single entry, so that any objective can be searched throughout."""
         step = self.step
-        sizes = [size for part in step.unknown.parts for size in part.shape if size is not expr.ONE]
+        sizes = [size for part in step.unknown.parts for size in part.shape if size is not ex.ONE]
         bounded = {symbol for larger, _ in step.symbols.at_least for symbol in larger.free_symbols}
         if sizes and all(size.is_Symbol and size not in bounded for size in sizes):
             for point in step.more_points(self.sides, count):
@@ -210,7 +209,7 @@ class _Trial:
                     return members[0]
         return None
 
-    def _mends(self, candidate: Node) -> bool:
+    def _mends(self, candidate: ex.Node) -> bool:
         problem, before, repaired = problem_in(_plain(candidate)), self.problems[0], replace(self.step, after=candidate)
         with suppress(NoValue):
             if self._anchor is None:

@@ -9,7 +9,7 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.reasoning.roots import crossings, grid
 from linreg_sym.checking.reasoning.solutions import (
     NONE,
@@ -34,7 +34,6 @@ from linreg_sym.evaluation import (
     same,
     sign_of,
 )
-from linreg_sym.expr import Node
 
 _NEAR = fmpq(1, 1 << 50)
 _DISTANCES = tuple(fmpq(2) ** exponent for exponent in (0, -1, 1, -3, 3, -8, 8))
@@ -47,30 +46,30 @@ _FAR_END = 5
 class Problem:
     """An arg min or an arg max."""
 
-    node: expr.ByVariable
+    node: ex.ByVariable
 
     @lazy
-    def objective(self) -> Node:
+    def objective(self) -> ex.Node:
         """What is to be made least."""
-        return self.node.body if type(self.node) is expr.ArgMin else expr.negate(self.node.body)
+        return self.node.body if type(self.node) is ex.ArgMin else ex.negate(self.node.body)
 
     @lazy
     def unknown(self) -> Unknown:
         return Unknown((self.node.variable,))
 
     @lazy
-    def gradient(self) -> Node:
+    def gradient(self) -> ex.Node:
         """By the entries that are free to move."""
         part, variable = self.node.variable, variable_under(self.node.variable)
         assert variable is not None
-        gradient = expr.Derivative(self.objective, part if type(part) is expr.Entry else variable)
-        if gradient.is_scalar or "symmetric" not in variable.properties:
+        gradient = ex.Derivative(self.objective, part if type(part) is ex.Entry else variable)
+        if gradient.is_scalar or ex.Property.SYMMETRIC not in variable.properties:
             return gradient
-        return expr.Diagonal(gradient) if "diagonal" in variable.properties else gradient + gradient.T
+        return ex.Diagonal(gradient) if ex.Property.DIAGONAL in variable.properties else gradient + gradient.T
 
     @property
     def verb(self) -> str:
-        return "minimise" if type(self.node) is expr.ArgMin else "maximise"
+        return "minimise" if type(self.node) is ex.ArgMin else "maximise"
 
     def value_at(self, point: Point) -> Value | None:
         try:
@@ -138,10 +137,10 @@ class Problem:
     @lazy
     def _has_cusps(self) -> bool:
         """Whether a root or a norm may put the least value where there is no gradient."""
-        parts = [part for part in expr.walk(self.objective) if self.unknown.occurs_in(part)]
-        squared = {part.base for part in parts if type(part) is expr.Power and part.exponent == expr.Number(2)}
-        roots = [part for part in parts if type(part) is expr.Power and expr.as_integer(part.exponent) is None]
-        return bool(roots) or any(type(part) is expr.Norm and part not in squared for part in parts)
+        parts = [part for part in ex.walk(self.objective) if self.unknown.occurs_in(part)]
+        squared = {part.base for part in parts if type(part) is ex.Power and part.exponent == ex.Number(2)}
+        roots = [part for part in parts if type(part) is ex.Power and ex.as_integer(part.exponent) is None]
+        return bool(roots) or any(type(part) is ex.Norm and part not in squared for part in parts)
 
     def _on_line(self, chart: Chart) -> Solutions:
         slope, places = along_line(self.gradient, chart), grid(chart.is_positive)
@@ -172,10 +171,10 @@ class Problem:
     def candidate(self, point: Point, value: Value) -> Point | None:
         """The point at which the optimised variable has this value, if it can have it."""
         part, chart = self.node.variable, Chart(self.unknown, point)
-        if type(part) is expr.Power:
+        if type(part) is ex.Power:
             if sign_of(value) != 1:
                 return None
-            value = point.changed({part.base: value}).value(expr.Power(part.base, expr.divide(1, part.exponent)))
+            value = point.changed({part.base: value}).value(ex.Power(part.base, ex.divide(1, part.exponent)))
         placed = chart.at([value]) if part.is_scalar else point.changed({part: value})
         is_shaped = part.is_scalar or same(chart.at(chart.coordinates(placed)).value(part), value)
         return placed if is_shaped and chart.admits(placed) else None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.checking.reasoning.elimination import echelon
 from linreg_sym.checking.reasoning.roots import Function, crossings, grid, rational_roots
 from linreg_sym.checking.reasoning.unknowns import Chart, Unknown
@@ -27,7 +27,6 @@ from linreg_sym.evaluation import (
     same,
     sign_of,
 )
-from linreg_sym.expr import Node, Product
 
 _STRIDE = fmpq(1, 8)
 _MOST_MULTIPLIERS = 30
@@ -44,7 +43,7 @@ class Solutions(NamedTuple):
 NONE, UNKNOWN = Solutions([], True), Solutions([], False)
 
 
-def vanishes(point: Point, node: Node) -> bool | None:
+def vanishes(point: Point, node: ex.Node) -> bool | None:
     """Whether the formula is zero there; None if balls cannot tell. Raises `NoValue` if it has no value."""
     cells = entries(point.value(node))
     if any(map(sign_of, cells)):
@@ -52,7 +51,7 @@ def vanishes(point: Point, node: Node) -> bool | None:
     return all(same(cell, fmpq(0), _TIGHT_BITS) for cell in cells) or None
 
 
-def along_line(node: Node, chart: Chart) -> Function:
+def along_line(node: ex.Node, chart: Chart) -> Function:
     """The formula as a function of a lone coordinate. Several entries are combined, which loses no root."""
 
     def function(at: Value) -> Value | None:
@@ -67,9 +66,9 @@ def along_line(node: Node, chart: Chart) -> Function:
     return function
 
 
-def zeros_of(residual: Node, chart: Chart) -> Solutions:
+def zeros_of(residual: ex.Node, chart: Chart) -> Solutions:
     """Raises `Undefined` if the formula seems to have no value for these data."""
-    if any("orthogonal" in variable.properties for variable in chart.unknown.variables):
+    if any(ex.Property.ORTHOGONAL in variable.properties for variable in chart.unknown.variables):
         return UNKNOWN
     found = _on_line(residual, chart) if len(chart.axes) == 1 else _in_space(residual, chart)
     members, complete = [], found.complete
@@ -85,21 +84,21 @@ def zeros_of(residual: Node, chart: Chart) -> Solutions:
     return Solutions(members, complete)
 
 
-def rational_zeros(node: Node, chart: Chart, with_poles: bool = False) -> list[Value] | None:
+def rational_zeros(node: ex.Node, chart: Chart, with_poles: bool = False) -> list[Value] | None:
     """Numbers among which are all the zeros, if the formula is rational in a lone coordinate, as a likelihood's
     derivative is once it is divided by the likelihood."""
     if chart.unknown.kinks_in(node):
         return None
     forms = [(node, with_poles)]
-    if type(node) is expr.Derivative and node.body.is_scalar:
-        forms.append((expr.Quotient(node, node.body), True))
+    if type(node) is ex.Derivative and node.body.is_scalar:
+        forms.append((ex.Quotient(node, node.body), True))
     if exponentials := list(_never_zero(node, chart.unknown)):
-        forms = [*forms[1:], (expr.Quotient(node, Product(*exponentials)), with_poles), forms[0]]
+        forms = [*forms[1:], (ex.Quotient(node, ex.Product(*exponentials)), with_poles), forms[0]]
     found = (rational_roots(along_line(form, chart), chart.is_positive, poles) for form, poles in forms)
     return next((roots for roots in found if roots is not None), None)
 
 
-def _on_line(residual: Node, chart: Chart) -> Solutions:
+def _on_line(residual: ex.Node, chart: Chart) -> Solutions:
     function, places = along_line(residual, chart), grid(chart.is_positive)
     if all(function(at) is None for at in (chart.origin[0], *places[::5])):
         chart.point.value(residual)
@@ -111,12 +110,12 @@ def _on_line(residual: Node, chart: Chart) -> Solutions:
     return Solutions([chart.at([root]) for root in roots], True)
 
 
-def _slope(node: Node, unknown: Unknown) -> Node:
+def _slope(node: ex.Node, unknown: Unknown) -> ex.Node:
     part = unknown.parts[0]
-    return expr.Derivative(node, part if part.is_scalar else expr.Entry(part, expr.Number(1), expr.Number(1)))
+    return ex.Derivative(node, part if part.is_scalar else ex.Entry(part, ex.Number(1), ex.Number(1)))
 
 
-def _in_space(residual: Node, chart: Chart) -> Solutions:
+def _in_space(residual: ex.Node, chart: Chart) -> Solutions:
     chart.point.value(residual)
     if degree(residual, chart.unknown.variables) in (0, 1):
         return _flat(residual, chart)
@@ -126,7 +125,7 @@ def _in_space(residual: Node, chart: Chart) -> Solutions:
     return UNKNOWN if affine is None else _flat(affine, chart)
 
 
-def slopes_of(node: Node, chart: Chart, stride: Value = _STRIDE) -> list[list[Value]]:
+def slopes_of(node: ex.Node, chart: Chart, stride: Value = _STRIDE) -> list[list[Value]]:
     """For each entry of the formula, its difference quotients along the axes."""
     start = entries(chart.point.value(node))
     moved = [
@@ -135,7 +134,7 @@ def slopes_of(node: Node, chart: Chart, stride: Value = _STRIDE) -> list[list[Va
     return [[(cells[place] - at) / stride for cells in moved] for place, at in enumerate(start)]
 
 
-def _flat(affine: Node, chart: Chart) -> Solutions:
+def _flat(affine: ex.Node, chart: Chart) -> Solutions:
     count, start = len(chart.axes), entries(chart.point.value(affine))
     chart.point.run.budget.spend(len(start) * count * count)
     form = echelon([[*slopes, at] for slopes, at in zip(slopes_of(affine, chart), start, strict=True)])
@@ -151,7 +150,7 @@ def _flat(affine: Node, chart: Chart) -> Solutions:
     return Solutions(members, not free or any(map(chart.admits, members)))
 
 
-def _is_affine(node: Node, chart: Chart) -> bool:
+def _is_affine(node: ex.Node, chart: Chart) -> bool:
     """Whether the value midway between two points is the mean of theirs, near by and far away."""
     try:
         start = entries(chart.point.value(node))
@@ -166,57 +165,53 @@ def _is_affine(node: Node, chart: Chart) -> bool:
 
 
 @lru_cache(64)
-def _cleared(residual: Node, unknown: Unknown) -> tuple[Node, ...]:
+def _cleared(residual: ex.Node, unknown: Unknown) -> tuple[ex.Node, ...]:
     """The formula times what might clear its denominators. No zero is lost by that, and spurious ones are dropped."""
-    parts = [part for part in expr.walk(residual) if unknown.occurs_in(part)]
+    parts = [part for part in ex.walk(residual) if unknown.occurs_in(part)]
     scalars = list(dict.fromkeys(found for part in parts for found in _multipliers(part, unknown)))
-    scalars += [expr.Inverse(Product(*positive))] if (positive := list(_never_zero(residual, unknown))) else []
-    forms: list[Node] = [residual, *(Product(scalar, residual) for scalar in scalars)]
+    scalars += [ex.Inverse(ex.Product(*positive))] if (positive := list(_never_zero(residual, unknown))) else []
+    forms: list[ex.Node] = [residual, *(ex.Product(scalar, residual) for scalar in scalars)]
     inverted = (
-        part.operand
-        for part in parts
-        if type(part) in (expr.Inverse, expr.Determinant) and part.args[0].shape.is_matrix
+        part.operand for part in parts if type(part) in (ex.Inverse, ex.Determinant) and part.args[0].shape.is_matrix
     )
-    covariances = (
-        part.args[2] for part in parts if type(part) is expr.NormalDensity and unknown.occurs_in(part.args[2])
-    )
+    covariances = (part.args[2] for part in parts if type(part) is ex.NormalDensity and unknown.occurs_in(part.args[2]))
     for square in dict.fromkeys((*inverted, *covariances)):
         for factors in ((square, residual), (residual, square), (square, residual, square)):
-            with suppress(expr.ShapeError):
-                forms.append(Product(*factors))
-    forms += (Product(*pair, residual) for pair in islice(combinations(scalars, 2), _MOST_MULTIPLIERS))
+            with suppress(ex.ShapeError):
+                forms.append(ex.Product(*factors))
+    forms += (ex.Product(*pair, residual) for pair in islice(combinations(scalars, 2), _MOST_MULTIPLIERS))
     return tuple(forms[:_MOST_MULTIPLIERS])
 
 
-def _multipliers(part: Node, unknown: Unknown) -> Iterator[Node]:
-    if type(part) is expr.Quotient and unknown.occurs_in(part.denominator):
-        yield from (part.denominator, Product(part.denominator, part.denominator))
-    elif type(part) is expr.Inverse or (type(part), *part.params) == (expr.Apply, "log"):
+def _multipliers(part: ex.Node, unknown: Unknown) -> Iterator[ex.Node]:
+    if type(part) is ex.Quotient and unknown.occurs_in(part.denominator):
+        yield from (part.denominator, ex.Product(part.denominator, part.denominator))
+    elif type(part) is ex.Inverse or (type(part), *part.params) == (ex.Apply, "log"):
         yield from (operand for operand in part.args if operand.is_scalar)
-    elif type(part) is expr.Norm:
-        yield from (part, Product(part, part))
-    elif type(part) is expr.Power and part.is_scalar and degree(part, unknown.variables) is None:
-        yield from (expr.Power(part.base, expr.Number(shift) - part.exponent) for shift in (0, 1))
+    elif type(part) is ex.Norm:
+        yield from (part, ex.Product(part, part))
+    elif type(part) is ex.Power and part.is_scalar and degree(part, unknown.variables) is None:
+        yield from (ex.Power(part.base, ex.Number(shift) - part.exponent) for shift in (0, 1))
 
 
-def _never_zero(node: Node, unknown: Unknown) -> Iterator[Node]:
+def _never_zero(node: ex.Node, unknown: Unknown) -> Iterator[ex.Node]:
     """The largest parts that are products of exponentials and densities."""
     if unknown.occurs_in(node):
-        if _is_exponential(node, unknown) and not expr.free_indices(node):
+        if _is_exponential(node, unknown) and not ex.free_indices(node):
             yield node
         else:
             yield from dict.fromkeys(part for arg in node.args for part in _never_zero(arg, unknown))
 
 
-def _is_exponential(node: Node, unknown: Unknown) -> bool:
+def _is_exponential(node: ex.Node, unknown: Unknown) -> bool:
     if not node.is_scalar:
         return False
-    if type(node) in (Product, expr.Quotient, expr.ProductOver, expr.Defined):
+    if type(node) in (ex.Product, ex.Quotient, ex.ProductOver, ex.Defined):
         return all(_is_exponential(arg, unknown) for arg in node.args if unknown.occurs_in(arg))
-    return type(node) is expr.NormalDensity or (type(node), *node.params) == (expr.Apply, "exp")
+    return type(node) is ex.NormalDensity or (type(node), *node.params) == (ex.Apply, "exp")
 
 
-def is_combination(derived: Node, source: Node, chart: Chart) -> bool:
+def is_combination(derived: ex.Node, source: ex.Node, chart: Chart) -> bool:
     """Whether each entry of one formula is a sum of multiples of the other's entries, by factors that stay fixed."""
     known, extra = (len(entries(chart.point.value(node))) for node in (source, derived))
     piecewise = chart.unknown.kinks_in(source) or chart.unknown.kinks_in(derived)

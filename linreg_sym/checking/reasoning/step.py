@@ -9,12 +9,12 @@ from functools import cache
 from itertools import groupby, islice
 from typing import TypeVar
 
+from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_with, written
 from linreg_sym.checking.judging import existence_conditions, provided
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Lazy, Mistake, Verdict
 from linreg_sym.evaluation import OPEN_STYLES, Budget, NoValue, Point, as_floats, sample_points, variables_of
-from linreg_sym.expr import LimitExceeded, Node
 from linreg_sym.notation import Formula, Symbols, to_unicode
 
 LEAST_AGREEING = 2
@@ -30,8 +30,8 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Step:
-    before: Node
-    after: Node
+    before: ex.Node
+    after: ex.Node
     symbols: Symbols
     relation: str
     unknown: Unknown
@@ -42,14 +42,14 @@ class Step:
         """Of the unknown."""
         return " and ".join(map(self.show, self.unknown.parts))
 
-    def show(self, node: Node) -> str:
+    def show(self, node: ex.Node) -> str:
         return to_unicode(node, self.symbols)
 
     def renew(self) -> None:
         """An explanation is worked out on demand, with a budget of its own."""
         self.budget.left = self.budget.units
 
-    def points(self, *nodes: Node) -> Iterator[Point]:
+    def points(self, *nodes: ex.Node) -> Iterator[Point]:
         """Sample points that satisfy no equation by design: `a w = a b` is not to be solved at a = 0."""
         varied = 0
         every = sample_points((*nodes, *self.unknown.parts), self.symbols.at_least, self.budget)
@@ -60,7 +60,7 @@ class Step:
             if varied == _MOST_VARIED:
                 return
 
-    def more_points(self, nodes: Sequence[Node], count: int, like: Sequence[Point] = ()) -> Iterator[Point]:
+    def more_points(self, nodes: Sequence[ex.Node], count: int, like: Sequence[Point] = ()) -> Iterator[Point]:
         """Further points at distinct sizes, mostly small, for what exists only under conditions on the data.
 
         The sizes of the points `like` come first.
@@ -89,12 +89,12 @@ class Step:
         self,
         finding: Lazy[str],
         counterexample: Lazy[Counterexample | None] = None,
-        mends: Callable[[Node], bool] | None = None,
+        mends: Callable[[ex.Node], bool] | None = None,
     ) -> Verdict:
         """`mends` tells whether a repair of the answer is right."""
 
         def mistake() -> Mistake | None:
-            from linreg_sym.checking.mistakes import find_repair
+            from linreg_sym.checking.mistakes.search import find_repair
 
             self.budget.left = self.budget.units / 2
             return find_repair(self.after, self.before, self.symbols, mends) if mends else None
@@ -106,7 +106,7 @@ class Step:
         ours, theirs = self.after.shape.describe(), self.before.shape.describe()
         return self.different(f"The answer {ours}, but the reference {theirs}.", mends=self._is_right)
 
-    def _is_right(self, candidate: Node) -> bool:
+    def _is_right(self, candidate: ex.Node) -> bool:
         from linreg_sym.checking.reasoning import judge_step
 
         self.budget.spend(1)
@@ -118,14 +118,16 @@ class Step:
         self.renew()
         indices = {name: value for name, value in model.given.items() if not name.variables}
         found = None
-        with suppress(LimitExceeded):
+        with suppress(ex.LimitExceeded):
             for seed in range(_SMALL_TRIES):
                 with suppress(NoValue):
                     found = found or search(model.copy(seed=seed, style=_SMALL_STYLES[seed % 3], given=indices))
         self.renew()
         return found
 
-    def counterexample(self, point: Point, answer: Node, reference: Node, *comments: str) -> Counterexample | None:
+    def counterexample(
+        self, point: Point, answer: ex.Node, reference: ex.Node, *comments: str
+    ) -> Counterexample | None:
         """The point with the values of two formulas, which the comments show as {answer} and {reference}."""
         try:
             values = {"answer": point.value(answer), "reference": point.value(reference)}
@@ -133,7 +135,7 @@ class Step:
             shown["reference"] = written(values["reference"], reference.shape)
             variables = variables_of(reference, answer)
             plain = counterexample_with(point, reference, variables, as_floats(values["answer"], answer.shape), "")
-        except (NoValue, LimitExceeded):
+        except (NoValue, ex.LimitExceeded):
             return None
         outcome = "\n".join(f"# {comment}" for comment in comments)
         for role, text in shown.items():

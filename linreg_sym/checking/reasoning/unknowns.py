@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from linreg_sym import expr
+from linreg_sym import expr as ex
 from linreg_sym.evaluation import (
     Point,
     Value,
@@ -21,37 +21,22 @@ from linreg_sym.evaluation import (
     sign_of,
     variables_of,
 )
-from linreg_sym.expr import Equation, Node, NotationError, UnknownName, Variable
-from linreg_sym.notation import Symbols, canonical_name, split_name
+from linreg_sym.notation import Symbols, canonical_name
+from linreg_sym.notation.conventions import DATA, UNKNOWNS, unmarked
 
-USUAL_NAMES = ("w", "theta", "beta", "W", "Theta", "B")
-DATA_NAMES = ("y", "t", "Y", "T", "X", "Phi")
-_OPERATORS = (expr.Derivative, expr.ArgMin, expr.ArgMax)
-_MARKS = ("hat", "star")
-_ESTIMATORS = frozenset(("ml", "mle", "map", "ls", "ols", "gls", "wls", "ridge", "lasso", "opt", "min", "max", "reg"))
+_OPERATORS = (ex.Derivative, ex.ArgMin, ex.ArgMax)
 
 
-def is_estimator(word: str) -> bool:
-    return word.lower() in _ESTIMATORS
-
-
-def unmarked(name: str) -> str:
-    """The name without what marks a solution: w for ŵ, w* and w_ML."""
-    parts = split_name(name)
-    kept = tuple(accent for accent in parts.accents if accent not in _MARKS)
-    return str(parts._replace(accents=kept, subscript="" if is_estimator(parts.subscript) else parts.subscript))
-
-
-def variable_under(node: Node) -> Variable | None:
+def variable_under(node: ex.Node) -> ex.Variable | None:
     """The variable of w, of its entry w_j, or of a scalar's power σ²."""
-    if type(node) is expr.Power and node.is_scalar and type(node.exponent) is expr.Number:
+    if type(node) is ex.Power and node.is_scalar and type(node.exponent) is ex.Number:
         node = node.base
-    elif type(node) is expr.Entry:
+    elif type(node) is ex.Entry:
         node = node.operand
-    return node if type(node) is Variable else None
+    return node if type(node) is ex.Variable else None
 
 
-def unknown_named(wrt: str | Node | Sequence[str | Node] | None, symbols: Symbols) -> tuple[Node, ...] | None:
+def unknown_named(wrt: str | ex.Node | Sequence[str | ex.Node] | None, symbols: Symbols) -> tuple[ex.Node, ...] | None:
     """The nodes for what a user gives as `wrt`. Several names are split by commas."""
     if wrt is None:
         return None
@@ -59,110 +44,114 @@ def unknown_named(wrt: str | Node | Sequence[str | Node] | None, symbols: Symbol
         wrt = [wrt] if "{" in wrt and "," in wrt.partition("{")[2].partition("}")[0] else wrt.split(",")
     found = []
     for name in wrt if isinstance(wrt, list | tuple) else [wrt]:
-        node = expr.unfold(name if isinstance(name, Node) else _looked_up(name, symbols))
+        node = ex.unfold(name if isinstance(name, ex.Node) else _looked_up(name, symbols))
         if variable_under(node) is None:
-            raise NotationError(f"wrt must be a variable, one of its entries, or a power like σ², and {name} is none.")
+            raise ex.NotationError(
+                f"wrt must be a variable, one of its entries, or a power like σ², and {name} is none."
+            )
         found.append(node)
     return tuple(found)
 
 
-def _looked_up(name: Any, symbols: Symbols) -> Node:
+def _looked_up(name: Any, symbols: Symbols) -> ex.Node:
     try:
         return symbols.lookup(name.strip() if isinstance(name, str) else name)
-    except UnknownName:
+    except ex.UnknownName:
         plain = symbols.names.get(unmarked(canonical_name(name.strip()))) if isinstance(name, str) else None
         if plain is None:
             raise
         return plain
 
 
-def unknown_in(nodes: Iterable[Node]) -> Node | None:
+def unknown_in(nodes: Iterable[ex.Node]) -> ex.Node | None:
     """The variable of interest where it is plain: that of an operator, the one solved for, or the usual one."""
     nodes = list(nodes)
-    operated = [part.variable for node in nodes for part in expr.walk(node) if type(part) in _OPERATORS]
+    operated = [part.variable for node in nodes for part in ex.walk(node) if type(part) in _OPERATORS]
     if len({variable_under(part) for part in operated}) == 1:
         return operated[0]
     variables = variables_of(*nodes)
-    equations = [node for node in reversed(nodes) if type(node) is Equation]
+    equations = [node for node in reversed(nodes) if type(node) is ex.Equation]
     isolated = (_isolated(side, equation) for equation in equations for side in equation.args)
     solved = [node for node in isolated if node is not None]
     # A positive β is a precision, and no coefficient.
-    plain = [v for v in variables if unmarked(v.name) in USUAL_NAMES and "positive" not in v.properties]
+    plain = [v for v in variables if unmarked(v.name) in UNKNOWNS and ex.Property.POSITIVE not in v.properties]
     usual = [variable for variable in plain if not variable.is_scalar] or plain
     alone = list({unmarked(variable.name): variable for variable in usual or variables}.values())
     chosen = solved[0] if solved else alone[0] if len(alone) == 1 else None
-    if type(chosen) is not Variable:
+    if type(chosen) is not ex.Variable:
         return chosen
     return next((v for v in variables if v.name == unmarked(chosen.name) and v.shape == chosen.shape), chosen)
 
 
-def _isolated(side: Node, equation: Equation) -> Node | None:
-    if type(side) is expr.Quotient and type(side.numerator) is expr.Number:
+def _isolated(side: ex.Node, equation: ex.Equation) -> ex.Node | None:
+    if type(side) is ex.Quotient and type(side.numerator) is ex.Number:
         side = side.denominator
-    side = side.operand if type(side) is expr.Inverse else side
+    side = side.operand if type(side) is ex.Inverse else side
     variable = variable_under(side)
-    alone = type(side) is expr.Entry or sum(variable in other.variables for other in equation.args) == 1
-    return side if variable is not None and alone and variable.name not in DATA_NAMES else None
+    alone = type(side) is ex.Entry or sum(variable in other.variables for other in equation.args) == 1
+    return side if variable is not None and alone and variable.name not in DATA else None
 
 
 @dataclass(frozen=True)
 class Unknown:
     """Variables, entries of them, or powers of scalar ones. It is false if there are none."""
 
-    parts: tuple[Node, ...]
+    parts: tuple[ex.Node, ...]
 
     def __bool__(self) -> bool:
         return bool(self.parts)
 
     @lazy
-    def variables(self) -> tuple[Variable, ...]:
+    def variables(self) -> tuple[ex.Variable, ...]:
         return tuple(dict.fromkeys(filter(None, map(variable_under, self.parts))))
 
     @property
     def is_scalar(self) -> bool:
         return len(self.parts) == 1 and self.parts[0].is_scalar
 
-    def occurs_in(self, node: Node) -> bool:
+    def occurs_in(self, node: ex.Node) -> bool:
         return not inputs_of(node).isdisjoint(self.variables)
 
-    def kinks_in(self, node: Node) -> bool:
-        return any(_is_piecewise(part) and self.occurs_in(part) for part in expr.walk(node))
+    def kinks_in(self, node: ex.Node) -> bool:
+        return any(_is_piecewise(part) and self.occurs_in(part) for part in ex.walk(node))
 
-    def jumps_in(self, node: Node) -> bool:
-        return any(_is_stepped(part) and self.occurs_in(part) for part in expr.walk(node))
+    def jumps_in(self, node: ex.Node) -> bool:
+        return any(_is_stepped(part) and self.occurs_in(part) for part in ex.walk(node))
 
-    def moved(self, node: Node, mark: str) -> Node:
+    def moved(self, node: ex.Node, mark: str) -> ex.Node:
         """The formula at another value of the unknown, which is named with the mark."""
-        changes: dict[Node, Node] = {}
+        changes: dict[ex.Node, ex.Node] = {}
         for part in self.parts:
             variable = variable_under(part)
             assert variable is not None
             name = f"{variable.name}_{mark}"
-            if type(part) is expr.Entry:
+            if type(part) is ex.Entry:
                 row, col = (_unit(size, place) for size, place in zip(variable.shape, part.args[1:], strict=True))
-                shift = Variable(f"{name}{len(changes) + 1}", properties=variable.properties & {"positive"})
+                shift = ex.Variable(
+                    f"{name}{len(changes) + 1}", properties=variable.properties & {ex.Property.POSITIVE}
+                )
                 changes[variable] = changes.get(variable, variable) + shift * row * col.T
             else:
-                changes[variable] = Variable(name, *variable.params[1:])
+                changes[variable] = ex.Variable(name, *variable.params[1:])
         for variable in reversed(variables_of(node)):
             if variable.distribution and variable not in changes:
-                law = expr.Gaussian(*(expr.substitute(parameter, changes) for parameter in variable.distribution))
-                changes[variable] = Variable(variable.name, variable.shape, variable.properties, law)
-        return expr.substitute(node, changes)
+                law = ex.Gaussian(*(ex.substitute(parameter, changes) for parameter in variable.distribution))
+                changes[variable] = ex.Variable(variable.name, variable.shape, variable.properties, law)
+        return ex.substitute(node, changes)
 
 
-def _unit(size: object, place: Node) -> Node:
-    return expr.Number(1) if size is expr.ONE else expr.Row(expr.Identity(size), place)
+def _unit(size: object, place: ex.Node) -> ex.Node:
+    return ex.Number(1) if size is ex.ONE else ex.Row(ex.Identity(size), place)
 
 
-def _is_stepped(node: Node) -> bool:
-    return type(node) is expr.Indicator or (type(node), *node.params) in ((expr.Apply, "sign"), (expr.Norm, "0"))
+def _is_stepped(node: ex.Node) -> bool:
+    return type(node) is ex.Indicator or (type(node), *node.params) in ((ex.Apply, "sign"), (ex.Norm, "0"))
 
 
-def _is_piecewise(node: Node) -> bool:
-    if type(node) is expr.Norm:
+def _is_piecewise(node: ex.Node) -> bool:
+    if type(node) is ex.Norm:
         return node.order != "2"
-    return _is_stepped(node) or type(node) in (expr.Max, expr.Min) or (type(node), *node.params) == (expr.Apply, "abs")
+    return _is_stepped(node) or type(node) in (ex.Max, ex.Min) or (type(node), *node.params) == (ex.Apply, "abs")
 
 
 @dataclass(frozen=True)
@@ -173,21 +162,23 @@ class Chart:
     point: Point
 
     @lazy
-    def axes(self) -> list[tuple[Variable, tuple[int, ...]]]:
+    def axes(self) -> list[tuple[ex.Variable, tuple[int, ...]]]:
         """For each coordinate, its variable and the places that it fills there, counted along the rows."""
         return [axis for part in self.unknown.parts for axis in self._axes_of(part)]
 
-    def _axes_of(self, part: Node) -> list[tuple[Variable, tuple[int, ...]]]:
+    def _axes_of(self, part: ex.Node) -> list[tuple[ex.Variable, tuple[int, ...]]]:
         variable = variable_under(part)
         assert variable is not None
         rows, cols = dimensions(self.point.value(variable))
         places = [(row, col) for row in range(rows) for col in range(cols)]
-        if type(part) is expr.Entry:
+        if type(part) is ex.Entry:
             self.point.value(part)  # It may be past the end.
             places = [(int(self.point.value(part.row).p) - 1, int(self.point.value(part.column).p) - 1)]
-        elif "symmetric" in variable.properties:
-            places = [(i, j) for i, j in places if i == j or (i < j and "diagonal" not in variable.properties)]
-        mirrored = "symmetric" in variable.properties
+        elif ex.Property.SYMMETRIC in variable.properties:
+            places = [
+                (i, j) for i, j in places if i == j or (i < j and ex.Property.DIAGONAL not in variable.properties)
+            ]
+        mirrored = ex.Property.SYMMETRIC in variable.properties
         return [(variable, (i * cols + j, j * cols + i) if mirrored and i != j else (i * cols + j,)) for i, j in places]
 
     @lazy
@@ -197,8 +188,8 @@ class Chart:
     @lazy
     def is_positive(self) -> bool:
         """Whether a lone coordinate has to be positive. Whoever solves for σ² takes σ to be."""
-        is_power = type(self.unknown.parts[0]) is expr.Power
-        return is_power or bool({"positive", "spd"} & self.unknown.variables[0].properties)
+        is_power = type(self.unknown.parts[0]) is ex.Power
+        return is_power or bool({ex.Property.POSITIVE, ex.Property.SPD} & self.unknown.variables[0].properties)
 
     def coordinates(self, point: Point) -> list[Value]:
         values = {variable: entries(point.value(variable)) for variable in self.unknown.variables}
@@ -228,10 +219,10 @@ class Chart:
         for part, variable in ((part, variable_under(part)) for part in self.unknown.parts):
             assert variable is not None
             value = point.value(variable)
-            is_positive = "positive" in variable.properties or type(part) is expr.Power
+            is_positive = ex.Property.POSITIVE in variable.properties or type(part) is ex.Power
             if is_positive and any(sign_of(cell) != 1 for cell in entries(value)):
                 return False
-            if "spd" in variable.properties and not is_positive_definite(value):
+            if ex.Property.SPD in variable.properties and not is_positive_definite(value):
                 return False
         return True
 

@@ -7,12 +7,11 @@ from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Rewrite
 from linreg_sym.derivation.board import Objective
 from linreg_sym.derivation.moves.calculus import Calculus
 from linreg_sym.derivation.moves.rewriting import Rewriting
 from linreg_sym.derivation.moves.writing import Writing
-from linreg_sym.derivation.prose import sentence
+from linreg_sym.derivation.render.prose import sentence
 from linreg_sym.notation import split_name
 
 _JOINING = (
@@ -41,6 +40,6 @@ class Cases(Calculus, Rewriting, Writing):
         right, left = candidates
         joined = ex.Max(right, ex.Number(0)) + ex.Min(left, ex.Number(0))
         board = board._open("start", ex.ArgMin(label, variable), "", sentence(_JOINING, right, left))
-        board = board._then(Rewrite(joined, "Join the cases.", (), needed)).substitute(right, left)
+        board = board._then(algebra.Rewrite(joined, "Join the cases.", (), needed)).substitute(right, left)
         board = board._follow(algebra.soft_threshold(board._line), "join")
         return replace(board, minima=(*self.minima, (subject, board._line)))

@@ -7,8 +7,7 @@ from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Rewrite
-from linreg_sym.algebra.substitution import any_of
+from linreg_sym.algebra.simplify.substitution import any_of
 from linreg_sym.derivation.board import Board
 
 
@@ -36,7 +35,7 @@ class Probability(Board):
     def _introducing(self, names: tuple[ex.Defined, ...]) -> Self:
         return replace(self, symbols=self.symbols.with_names(*names))
 
-    def _recognised(self, line: Rewrite) -> Self:
+    def _recognised(self, line: algebra.Rewrite) -> Self:
         """Where a constant is open already, it takes up the normalising terms."""
         last = self.steps[-1]
         for dropped in algebra.drop_constants(line.result, any_of(last.variables)) if last.up_to_constant else ():

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any, Literal, Self
 
 from linreg_sym import algebra
-from linreg_sym.algebra import Rewrite
+from linreg_sym import expr as ex
 from linreg_sym.derivation.board import Board
-from linreg_sym.expr import DerivationError, Index
 
 
 class Rewriting(Board):
@@ -29,7 +28,7 @@ class Rewriting(Board):
     def factor_out(self, factor: Any, side: Literal["left", "right"] = "left") -> Self:
         """Take a factor out of every term."""
         if side not in ("left", "right"):
-            raise DerivationError('A factor is taken out on the "left" or on the "right".')
+            raise ex.DerivationError('A factor is taken out on the "left" or on the "right".')
         return self._follow(algebra.factor_out(self._line, self._read(factor), side), "factor out")
 
     def cancel(self) -> Self:
@@ -39,7 +38,7 @@ class Rewriting(Board):
     def simplify(self) -> Self:
         """Write the shortest form found."""
         tidied = algebra.tidy(self._line)
-        return self._follow([Rewrite(tidied, "Simplify.")] * (tidied != self._line), "simplify")
+        return self._follow([algebra.Rewrite(tidied, "Simplify.")] * (tidied != self._line), "simplify")
 
     def to_matrix_form(self) -> Self:
         """Write sums over rows with matrices."""
@@ -51,7 +50,7 @@ class Rewriting(Board):
 
     def as_entry(self, index: str = "i") -> Self:
         """Write a scalar with a free index as that entry of a vector."""
-        return self._follow(algebra.as_entry(self._line, Index(index)), "stack")
+        return self._follow(algebra.as_entry(self._line, ex.Index(index)), "stack")
 
     def expand_logs(self) -> Self:
         """Write densities out, and take logarithms apart."""

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Self
 
+from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra import Rewrite, arrange
-from linreg_sym.algebra.substitution import abbreviated, expressed_through, inserted
+from linreg_sym.algebra.simplify.substitution import abbreviated, expressed_through, inserted
 from linreg_sym.derivation.board import Board, NothingToDo, Recorded, is_solved
-from linreg_sym.derivation.prose import listing, prose, sentence
+from linreg_sym.derivation.render.prose import listing, prose, sentence
 from linreg_sym.derivation.solvers import Solver
 from linreg_sym.derivation.steps import Need
-from linreg_sym.expr import DerivationError, Node
 from linreg_sym.notation import Formula
 
 
@@ -26,7 +25,7 @@ class Writing(Board):
         """Open a display with a definition, such as `let("E(w)", "||X w - y||^2")`."""
         return self._let(name, self._read(formula), note)
 
-    def _let(self, name: str, body: Node, note: str) -> Self:
+    def _let(self, name: str, body: ex.Node, note: str) -> Self:
         board, defined = self._defining(name, body)
         return board._open(":=", body, note, name=defined)
 
@@ -44,7 +43,7 @@ class Writing(Board):
         used = {part for step in self.steps for part in ex.walk(step.name or step.formula.expr)}
         for name, node in self.symbols.names.items():
             if node in used and symbols.names.get(name) != node:
-                raise DerivationError(f"{name} is in use, so it cannot be declared again.")
+                raise ex.DerivationError(f"{name} is in use, so it cannot be declared again.")
         return replace(self, symbols=symbols)
 
     def substitute(self, *formulas: Any) -> Self:
@@ -59,7 +58,7 @@ class Writing(Board):
             raise NothingToDo("Say what to substitute.")
         is_definition = all(type(old) is ex.Defined and self._latest(old) == old.body for old in olds)
         why = listing("Write out {}." if is_definition else "Use what was found for {}.", olds)
-        return self._then(Rewrite(line, ""), why=why)
+        return self._then(algebra.Rewrite(line, ""), why=why)
 
     def abbreviate(self, *names: str) -> Self:
         """Write these names in place of what they stand for."""
@@ -73,7 +72,7 @@ class Writing(Board):
             line = changed
         if not defined:
             raise NothingToDo("Say which names to use.")
-        return self._then(Rewrite(line, ""), why=listing("Recognise {}.", defined))
+        return self._then(algebra.Rewrite(line, ""), why=listing("Recognise {}.", defined))
 
     def where(self, **definitions: Any) -> Self:
         """Define names and use them at once, as in `where(A="X^T X")`."""
@@ -91,12 +90,12 @@ class Writing(Board):
         line, term = expressed_through(self._line, defined)
         if line == self._line:
             raise NothingToDo(f"No term of {defined.name} occurs in {self._text(line)}.")
-        return self._then(Rewrite(line, ""), why=sentence("Express {0} through {1}.", term, defined))
+        return self._then(algebra.Rewrite(line, ""), why=sentence("Express {0} through {1}.", term, defined))
 
     def _definition(self, name: str) -> ex.Defined:
         node = self._read(name)
         if type(node) is not ex.Defined:
-            raise DerivationError(f"{self._text(node)} is not a defined name.")
+            raise ex.DerivationError(f"{self._text(node)} is not a defined name.")
         return node
 
     def plug(self, unknown: Any, *, into: Any, name: str = "", note: str = "") -> Self:
@@ -121,20 +120,20 @@ class Writing(Board):
         """Give your own reason for what the last line assumes. It is not proved, but `verify` tests the claim."""
         needs = self.steps[-1].needs
         if sum(need.proof is None for need in needs) != 1:
-            raise DerivationError("The last line must have exactly one assumption that is not proved.")
+            raise ex.DerivationError("The last line must have exactly one assumption that is not proved.")
         reason = prose(text, self.symbols)
         return self._amended(needs=tuple(need if need.proof else Need(need.assumption, reason, True) for need in needs))
 
     def record(self, key: str, *solvers: Solver, of: Any = None) -> Self:
         """Keep the last line, or the formula `of`, in `results`. `verify` compares it with the solvers."""
         if not all(isinstance(solver, Solver) for solver in solvers):
-            raise DerivationError("After the key come solvers, made with @solver. Pass a formula as of=.")
+            raise ex.DerivationError("After the key come solvers, made with @solver. Pass a formula as of=.")
         formula = self._explicit(self._value if of is None else self._read(of))
         kept = tuple(entry for entry in self.recorded if entry.key != key)
         return replace(self, recorded=(*kept, Recorded(key, formula, solvers)), outcome=formula)
 
     @property
-    def _value(self) -> Node:
+    def _value(self) -> ex.Node:
         """What the last line gives: the solution of an equation, or the vector of which it is every entry."""
         line = self._line
         if (
@@ -145,14 +144,14 @@ class Writing(Board):
             return line.operand
         return line.args[1] if is_solved(line) else line
 
-    def _explicit(self, node: Node) -> Formula:
+    def _explicit(self, node: ex.Node) -> Formula:
         """The formula in the declared symbols alone. A name for an expectation takes the value found for it."""
 
-        def written_out(part: Node) -> Node:
+        def written_out(part: ex.Node) -> ex.Node:
             if type(part) is ex.Defined:
                 is_open = ex.contains(part.body, ex.Expectation, ex.Covariance, ex.ByVariable)
                 return written_out(self._latest(part) if is_open else part.body)
             return ex.with_args(part, [written_out(arg) for arg in part.args])
 
         written = written_out(node)
-        return Formula(node if written == node else arrange(written), self.symbols)
+        return Formula(node if written == node else algebra.arrange(written), self.symbols)

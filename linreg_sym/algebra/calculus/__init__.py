@@ -1,0 +1,1 @@
+"""Derivatives, found from the rules in `algebra.differentials`."""

@@ -1,0 +1,1 @@
+"""Operations that change the form of a formula and keep its value."""

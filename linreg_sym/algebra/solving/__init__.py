@@ -1,0 +1,1 @@
+"""Solving equations, and finding where a formula is least."""

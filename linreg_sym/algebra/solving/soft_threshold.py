@@ -1,0 +1,80 @@
+"""A quadratic plus a multiple of |w|: its two smooth pieces, and the soft threshold that joins their minima."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from linreg_sym import expr as ex
+from linreg_sym.algebra.definiteness import best_sign, unproved
+from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
+from linreg_sym.algebra.scope import everywhere, holds, unfolded
+from linreg_sym.algebra.signs import Sign
+from linreg_sym.algebra.simplify.arranging import arrange
+from linreg_sym.algebra.simplify.collection import quadratic_parts
+from linreg_sym.algebra.simplify.factoring import common_scale
+from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
+from linreg_sym.algebra.simplify.tidying import common_denominator, tidy
+from linreg_sym.algebra.terms import Term, merged, sum_of
+
+SOFT_THRESHOLD = Law(
+    "the soft threshold, for a threshold that is not negative",
+    r"\max(a - |t|, 0) + \min(a + |t|, 0) = \mathrm{sign}(a) \max(|a| - |t|, 0)",
+)
+
+
+def without_even_sizes(node: ex.Node) -> list[Rewrite]:
+    """|a|² as a², which has no corner."""
+
+    def rule(part: ex.Node) -> ex.Node:
+        if type(part) is not ex.Power or type(part.exponent) is not ex.Number or part.exponent.value % 2:
+            return part
+        is_size = type(part.base) is ex.Apply and part.base.function == "abs" and part.is_scalar
+        return ex.Power(part.base.args[0], part.exponent) if is_size else part
+
+    lines = Lines(node)
+    lines.write(everywhere(node, rule), "An even power needs no absolute value.")
+    return lines.written
+
+
+def on_side(node: ex.Node, variable: ex.Node, sign: int) -> ex.Node:
+    """The formula where the scalar variable has this sign."""
+    return arrange(ex.substitute(unfolded(node, holds(variable)), {ex.Apply(variable, "abs"): variable * sign}))
+
+
+def convex_corner(node: ex.Node, variable: ex.Node) -> tuple[Assumption, ...]:
+    """What it takes for a w² + b w + c + k|w| to be convex. Raises if the formula has another form, or is not."""
+    size, smooth, weights = ex.Apply(variable, "abs"), [], []
+    if type(variable) is not ex.Variable or not variable.is_scalar or variable.properties:
+        raise ex.DerivationError("Cases are taken for a scalar that may have either sign.")
+    for term in multiplied_out(node, variable):
+        fixed, varying = term.split(holds(variable))
+        weights += [fixed] * (varying.node == size)
+        smooth += [term] * (varying.node != size)
+    if not weights:
+        raise ex.DerivationError(f"There is no term in |{variable.name}|, so there are no cases to tell apart.")
+    curvature, weight = quadratic_parts(sum_of(smooth, ex.SCALAR), variable)[0], sum_of(weights, ex.SCALAR)
+    if best_sign(curvature) in Sign.NONPOSITIVE or best_sign(weight) in Sign.NONPOSITIVE:
+        raise ex.DerivationError(f"Cases need positive coefficients of {variable.name}² and of |{variable.name}|.")
+    return unproved(Assumption("nonnegative", curvature), Assumption("nonnegative", weight))
+
+
+def soft_threshold(node: ex.Node) -> list[Rewrite]:
+    """max((a - t)/c, 0) + min((a + t)/c, 0) as sign(a) max(|a| - t, 0) / c, for t ≥ 0 and c > 0."""
+    if type(node) is not ex.Sum or [type(term) for term in node.args] != [ex.Max, ex.Min]:
+        return []
+    if not all(len(term.args) == 2 and ex.is_zero(term.args[1]) for term in node.args):
+        return []
+    low, high = (multiplied_out(term.args[0]) for term in node.args)
+    centre = merged(term.times(Fraction(1, 2)) for term in (*low, *high))
+    threshold = merged([*(term.times(Fraction(1, 2)) for term in high), *(term.times(Fraction(-1, 2)) for term in low)])
+    divisor = common_denominator(
+        [common_scale([*centre, *threshold])], lambda base: best_sign(base) in Sign.NONNEGATIVE
+    )
+
+    def scaled(terms: list[Term]) -> ex.Node:
+        return tidy(sum_of([term * divisor for term in terms], ex.SCALAR))
+
+    a, t = scaled(centre), scaled(threshold)
+    shrunk = ex.Product(ex.Apply(a, "sign"), ex.Max(ex.Apply(a, "abs") - t, ex.Number(0)))
+    needed = unproved(Assumption("nonnegative", t))
+    return [Rewrite(ex.divide(shrunk, divisor.node), "Write it as a soft threshold.", (SOFT_THRESHOLD,), needed)]

@@ -1,0 +1,1 @@
+"""Naming a slip by the repair that undoes it."""

@@ -1,0 +1,385 @@
+"""Small changes to a formula as it was written, each of which undoes one kind of slip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, islice, permutations, product
+from typing import NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.checking.mistakes.rereading import Rereader
+from linreg_sym.evaluation import variables_of
+from linreg_sym.notation import Symbols, Syntax, split_name
+
+Path = tuple[int, ...]
+Change = Callable[[Syntax], Iterable[Syntax]]
+
+_SUMS = ("sum", "array_sum")
+_PRODUCTS = ("product", "matmul")
+_WRAPPERS = ("bracket", "numpy", "neg")
+_NO_VALUES = ("empty", "list", "row", "equation")
+# The children after the first are indices, variables or labels here, and no part of the formula's value.
+_BODY_ONLY = ("repeated", "derivative", "differential", "optimum", "norm", "integral", "subscripted_function")
+_LONGEST_PERMUTED = 4
+_MOST_PAIRS = 60
+_USUAL_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
+_GAP = ex.Variable("the gap")
+_IDENTITY = Syntax("name", value="I")
+
+
+class Place(NamedTuple):
+    path: Path
+    piece: Syntax
+    parent: Syntax | None
+
+
+class Filled(NamedTuple):
+    """A repair that differs from many others only in one scalar, so that their common form is read once."""
+
+    form: Syntax
+    scalar: ex.Node
+
+    def into(self, node: ex.Node) -> ex.Node:
+        """What the form means, with the scalar in its gap."""
+        if node == _GAP or _GAP not in node.variables:
+            return self.scalar if node == _GAP else node
+        return node.rebuild(map(self.into, node.args))
+
+
+def ready(node: ex.Node) -> Syntax:
+    return Syntax("node", node=node)
+
+
+def _made(kind: str, *children: Syntax) -> Syntax:
+    return Syntax(kind, children, "⊤" * (kind == "transpose"))
+
+
+def _bare(syntax: Syntax) -> Syntax:
+    """The same formula without its places in the text, so that equal pieces compare equal."""
+    children = tuple(map(_bare, syntax.children))
+    if syntax.kind == "matmul":
+        children = tuple(part for child in children for part in (child.children if child.kind == "matmul" else [child]))
+    return syntax._replace(children=children, start=0, end=0, joint=syntax.joint.replace("/", ""))
+
+
+def _put(root: Syntax, path: Path, piece: Syntax) -> Syntax:
+    if not path:
+        return piece
+    children = list(root.children)
+    children[path[0]] = _put(children[path[0]], path[1:], piece)
+    return root._replace(children=tuple(children))
+
+
+def _replaced(root: Syntax, changes: dict[Syntax, Syntax]) -> Syntax:
+    if root in changes:
+        return changes[root]
+    children = tuple(_replaced(child, changes) for child in root.children)
+    return root if children == root.children else root._replace(children=children)
+
+
+def _renamed(root: Syntax, letters: dict[str, str]) -> Syntax:
+    if root.kind == "name" and root.value.isascii():
+        parts = split_name(root.value)
+        return root._replace(value=str(parts._replace(base=letters[parts.base]))) if parts.base in letters else root
+    count = 1 if root.kind == "subscript" else len(root.children)
+    return root._replace(children=(*(_renamed(c, letters) for c in root.children[:count]), *root.children[count:]))
+
+
+def _toggled(kind: str, piece: Syntax) -> Syntax:
+    inner = piece.unbracketed()
+    undoes = inner.kind == kind or (inner.kind == "function" and inner.value == {"inverse": "inv"}.get(kind, kind))
+    return inner.children[0] if undoes else _made(kind, piece)
+
+
+class Draft:
+    """A wrong answer, and the reference from which repairs take their numbers, symbols and terms."""
+
+    def __init__(self, answer: Syntax, reference: ex.Node, reference_syntax: Syntax, symbols: Symbols) -> None:
+        self.root, self.reference, self.symbols = _bare(answer), reference, symbols
+        self.reference_syntax = _bare(reference_syntax)
+        self.reader = Rereader(symbols)
+        self._nodes: dict[Syntax, ex.Node | None] = {}
+
+    def node(self, piece: Syntax) -> ex.Node | None:
+        """What a piece means on its own, if anything."""
+        if piece not in self._nodes:
+            self._nodes[piece] = self.reader.meaning(piece)
+        return self._nodes[piece]
+
+    def _may_be(self, piece: Syntax, test: Callable[[ex.Shape], bool]) -> bool:
+        node = self.node(piece)
+        return node is None or test(node.shape)
+
+    def _places_in(self, root: Syntax) -> list[Place]:
+        """Outer pieces first."""
+        found = [Place((), root, None)]
+        for path, piece, _ in found:
+            is_named = piece.kind == "call" or (piece.kind == "subscript" and piece.children[0].kind == "name")
+            children = () if is_named else piece.children[: 1 if piece.kind in (*_BODY_ONLY, "subscript") else None]
+            found += [Place((*path, place), child, piece) for place, child in enumerate(children)]
+        return [place for place in found if place.piece.kind not in (*_NO_VALUES, "bracket", "numpy")]
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return self._places_in(self.root)
+
+    @cached_property
+    def terms(self) -> list[Place]:
+        """The whole formula, the terms of its sums, and whatever a function, a bracket or an operator encloses."""
+        skipped = (*_PRODUCTS, "array_product", "transpose", "neg", "power")
+        return [p for p in self.places if p.parent is None or p.parent.kind not in skipped or p.piece.kind in _SUMS]
+
+    def each(self, change: Change, places: Iterable[Place] | None = None) -> Iterator[Syntax]:
+        """The change at one place, and at all the places with the same piece, as a slip is often repeated."""
+        places = self.places if places is None else list(places)
+        for path, piece, _ in places:
+            twins = [other.path for other in places if other.piece == piece]
+            for changed in change(piece):
+                yield _put(self.root, path, changed)
+                if len(twins) > 1 and twins[0] == path:
+                    yield _replaced(self.root, {piece: changed})
+
+    def identities(self) -> Iterator[Syntax]:
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            if piece.kind in _SUMS:
+                nodes = [self.node(term) for term in piece.children]
+                scalars = [node is not None and node.is_scalar for node in nodes]
+                if any(scalars) and not all(scalars):
+                    pairs = zip(piece.children, scalars, strict=True)
+                    yield piece._replace(children=tuple(_made("product", t, _IDENTITY) if s else t for t, s in pairs))
+
+        def exchange(piece: Syntax) -> Iterator[Syntax]:
+            if piece.is_name("I"):
+                yield Syntax("number", value="1")
+            elif piece.kind == "ones" or (piece.kind == "subscript" and piece.children[0].is_name("I")):
+                yield _IDENTITY
+
+        yield from self.each(change)
+        yield _replaced(self.root, {place.piece: mended for place in self.places for mended in change(place.piece)})
+        yield from self.each(exchange)
+
+    def signs(self) -> Iterator[Syntax]:
+        def after_a_minus(piece: Syntax) -> Iterator[Syntax]:
+            terms = piece.children if piece.kind in _SUMS else ()
+            for start, end in combinations(range(len(terms) + 1), 2):
+                if 1 < end - start < len(terms):
+                    flipped = (_toggled("neg", term) for term in terms[start:end])
+                    yield piece._replace(children=(*terms[:start], *flipped, *terms[end:]))
+
+        yield from self.each(lambda piece: [_toggled("neg", piece)], self.terms)
+        yield from self.each(after_a_minus)
+
+    def _arrays(self, *, compound: bool) -> Iterator[Place]:
+        for place in self.places:
+            is_inner = place.parent is not None and place.parent.kind == "transpose"
+            core = place.piece.children[0].unbracketed() if place.piece.kind == "transpose" else place.piece
+            is_compound = core.kind in (*_PRODUCTS, *_SUMS, "neg", "quotient") and self._may_be(core, _is_square)
+            if not is_inner and is_compound == compound and self._may_be(place.piece, lambda s: not s.is_scalar):
+                yield place
+
+    def transposes(self) -> Iterator[Syntax]:
+        return self.each(lambda piece: [_toggled("transpose", piece)], self._arrays(compound=False))
+
+    def wider_transposes(self) -> Iterator[Syntax]:
+        yield from self.each(lambda piece: [_toggled("transpose", piece)], self._arrays(compound=True))
+        for name in dict.fromkeys(place.piece for place in self._arrays(compound=False) if not place.piece.children):
+            flipped = [p.piece for p in self.places if p.piece.kind == "transpose" and p.piece.children[0] == name]
+            yield _replaced(self.root, {name: _made("transpose", name), **dict.fromkeys(flipped, name)})
+        leaves = [place for place in self._arrays(compound=False) if place.piece.kind == "name"]
+        for one, other in islice(combinations(leaves, 2), _MOST_PAIRS):
+            if one.piece == other.piece:
+                transposed = _made("transpose", one.piece)
+                yield _put(_put(self.root, one.path, transposed), other.path, transposed)
+
+    def orders(self) -> Iterator[Syntax]:
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            factors = piece.children if piece.kind in _PRODUCTS else ()
+            spots = [spot for spot, factor in enumerate(factors) if self._may_be(factor, lambda s: not s.is_scalar)]
+            for order in _rearrangements(spots):
+                moved = dict(zip(spots, order, strict=True))
+                yield piece._replace(children=tuple(factors[moved.get(spot, spot)] for spot in range(len(factors))))
+
+        return self.each(change)
+
+    def inverses(self) -> Iterator[Syntax]:
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            node = self.node(piece)
+            if node is None or (node.shape.is_square and (node.variables or type(node) is ex.Size)):
+                yield _toggled("inverse", piece)
+            if piece.kind in ("quotient", "array_quotient"):
+                yield _made("product", *piece.children) if self._is_symbolic(piece.children[1]) else piece
+                yield _made("product", _made("inverse", piece.children[1]), piece.children[0])
+            for start, end in combinations(range(len(piece.children) + 1), 2) if piece.kind in _PRODUCTS else ():
+                run = piece._replace(children=piece.children[start:end])
+                if 1 < end - start < len(piece.children) and self._may_be(run, _is_square):
+                    yield piece._replace(
+                        children=(*piece.children[:start], _made("inverse", run), *piece.children[end:])
+                    )
+
+        return self.each(change)
+
+    def _is_symbolic(self, piece: Syntax) -> bool:
+        return any(part.kind == "name" for part in piece.walk())
+
+    def symmetries(self) -> Iterator[Syntax]:
+        """A matrix that is not symmetric gives way to its symmetric part, or its transpose to it."""
+        places = [place for place in self.places if _may_be_asymmetric(self.node(place.piece))]
+        half = ready(ex.Number(Fraction(1, 2)))
+        return self.each(lambda p: [_made("product", half, _made("sum", p, _made("transpose", p)))], places)
+
+    @cached_property
+    def _symbols(self) -> list[ex.Node]:
+        named = [node for node in self.symbols.names.values() if not node.args or type(node) is ex.Defined]
+        used = set(ex.walk(self.reference))
+        return sorted(named, key=lambda node: node not in used)
+
+    def swapped_letters(self) -> Iterator[Syntax]:
+        letters = self._letters(self.root)
+        return (_renamed(self.root, {one: other, other: one}) for one, other in combinations(letters, 2))
+
+    def _letters(self, root: Syntax) -> list[str]:
+        """The names without accents and subscripts, so that x, x_i and x̄ change together."""
+        letters = (split_name(piece.value).base for piece in root.walk() if piece.kind == "name")
+        return [letter for letter in dict.fromkeys(letters) if letter in self.symbols.bases]
+
+    def other_symbols(self) -> Iterator[Syntax]:
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            own = self.node(piece)
+            is_undeclared = own is None and piece.kind == "name" and piece.value != "I"
+            if is_undeclared or own in self._symbols:
+                yield from (ready(node) for node in self._symbols if own is None or _same_kind(node, own))
+
+        def reletter(piece: Syntax) -> Iterator[Syntax]:
+            for ours, theirs in product(
+                self._letters(piece), [*self._letters(self.reference_syntax), *self.symbols.rows]
+            ):
+                yield _renamed(piece, {ours: theirs})
+
+        named = [place for place in self.places if place.piece.kind in ("name", "subscript")]
+        yield from self.each(change, named)
+        for one, other in combinations(dict.fromkeys(p.piece for p in named if p.piece.children), 2):
+            yield _replaced(self.root, {one: other, other: one})
+        yield from self.each(reletter, [place for place in self.places if place.piece.kind in ("subscript", *_SUMS)])
+
+    def extra_terms(self) -> Iterator[Syntax]:
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            for spot in range(len(piece.children)) if piece.kind in _SUMS else ():
+                yield piece._replace(children=(*piece.children[:spot], *piece.children[spot + 1 :]))
+
+        return self.each(change)
+
+    def _scaled(self, factors: Iterable[ex.Node], in_logs: bool = True) -> Iterator[Filled]:
+        terms = [place for place in self.terms if in_logs or place.parent is None or place.parent.value != "log"]
+        exponents = [
+            p for p in self.places if p.parent and p.parent.kind == "power" and p.piece.children and p.path[-1]
+        ]
+        # The factors come with their reciprocals, so one in a numerator or a denominator is one on the whole term.
+        paths = {place.path for place in terms}
+        needless = {_put(self.root, p.path, _with_gap(p.piece)) for p in terms if _is_factor(self.root, p.path, paths)}
+        forms = self.each(lambda piece: [_with_gap(piece)], terms + exponents)
+        return (Filled(form, factor) for factor, form in product(factors, [f for f in forms if f not in needless]))
+
+    def numbers(self) -> Iterator[Filled]:
+        ours, theirs = (_literals(root) for root in (self.root, self.reference_syntax))
+        ratios = (Fraction(a) / b for pair in product(theirs, ours) for a, b in (pair, pair[::-1]))
+        return self._scaled(ex.Number(ratio) for ratio in dict.fromkeys((*_USUAL_FACTORS, *ratios)) if ratio != 1)
+
+    @cached_property
+    def _scalars(self) -> list[ex.Node]:
+        """The scalar symbols and sizes that either formula mentions."""
+        sizes = map(ex.Size, ex.sizes_in(self.reference))
+        mentioned = {*ex.walk(self.reference), *sizes, *(self.node(place.piece) for place in self.places)}
+        return [node for node in self._symbols if node.is_scalar and node in mentioned]
+
+    def factors(self) -> Iterator[Filled]:
+        powers = [ex.power(scalar, exponent) for exponent in (1, -1, 2, -2) for scalar in self._scalars]
+        yield from self._scaled(powers)
+        written = [self.node(place.piece) for place in self._places_in(self.reference_syntax) + self.places]
+        made = [node for node in written if node is not None and node.args and _is_coefficient(node)]
+        yield from self._scaled(dict.fromkeys(form for node in made for form in (node, ex.invert(node))), in_logs=False)
+        yield from self._scaled(power * number for number in _USUAL_FACTORS[:2] for power in powers)
+
+    def missing_terms(self) -> Iterator[Syntax | Filled]:
+        """Terms of the reference, and multiples of I and 1 such as a rewritten form of it may have."""
+        sums = [piece for piece in self.reference_syntax.walk() if piece.kind in _SUMS]
+        terms = [term for piece in sums for term in piece.children]
+        terms += [ready(node) for node in ex.walk(self.reference) if type(node) in (ex.Variable, ex.Defined)]
+        scalars = [scalar for scalar in self._scalars if type(scalar) is not ex.Size]
+        coefficients = [ex.power(scalar, exponent) for scalar in scalars for exponent in (1, -1, 2)]
+        coefficients += [ex.divide(*pair) for pair in permutations(scalars, 2)]
+        for term in dict.fromkeys((*terms, *(_toggled("neg", term) for term in terms), ready(ex.Number(1)))):
+            node = self.node(term) if not any(part.is_name("I") for part in term.walk()) else None
+            fitting = [p for p in self.terms if node is None or self._may_be(p.piece, node.shape.__eq__)]
+            yield from self.each(lambda piece: [_made("sum", piece, term)], fitting)  # noqa: B023
+        multiple = _made("product", ready(_GAP), _IDENTITY)
+        for form in self.each(lambda piece: [_made("sum", piece, multiple)], self.terms):
+            yield from (Filled(form, coefficient) for coefficient in (ex.Number(1), *coefficients))
+
+    def missing_offsets(self) -> Iterator[Syntax]:
+        """A vector that lacks its mean or its prediction, as y does for y - X m."""
+        variables = variables_of(self.reference)
+        columns: list[ex.Node] = [variable for variable in variables if variable.shape.is_column]
+        columns += [a * v for a, v in product(variables, columns) if a.shape.is_matrix and a.shape.cols == v.shape.rows]
+
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            own = self.node(piece) if piece.kind == "name" else None
+            fitting = [column for column in columns if own is not None and own != column and own.shape == column.shape]
+            return (_made("sum", piece, ready(term)) for column in fitting for term in (-column, column))
+
+        return self.each(change)
+
+
+def _with_gap(piece: Syntax) -> Syntax:
+    return _made("product", ready(_GAP), piece)
+
+
+def _is_factor(root: Syntax, path: Path, terms: set[Path]) -> bool:
+    """Whether the piece at the path only multiplies or divides one of the terms."""
+    is_factor = False
+    for depth, step in enumerate(path):
+        is_factor = (is_factor or path[:depth] in terms) and root.kind in (*_PRODUCTS, *_WRAPPERS, "quotient")
+        root = root.children[step]
+    return is_factor
+
+
+def _is_square(shape: ex.Shape) -> bool:
+    return shape.is_square and not shape.is_scalar
+
+
+def _may_be_asymmetric(node: ex.Node | None) -> bool:
+    return node is not None and _is_square(node.shape) and any(map(is_general_square, node.variables))
+
+
+def is_general_square(variable: ex.Variable) -> bool:
+    return _is_square(variable.shape) and ex.Property.SYMMETRIC not in variable.properties
+
+
+def _same_kind(one: ex.Node, other: ex.Node) -> bool:
+    return (one.is_scalar, one.shape.is_vector) == (other.is_scalar, other.shape.is_vector)
+
+
+def _is_coefficient(node: ex.Node) -> bool:
+    return all(part.is_scalar for part in ex.walk(node)) and not ex.is_negative(node)
+
+
+def _literals(root: Syntax) -> list[Fraction]:
+    written = (piece.value for piece in root.walk() if piece.kind == "number" and len(piece.value) < 20)
+    return [
+        value
+        for value in dict.fromkeys((Fraction(1), *(Fraction(t) for t in written if "e" not in t.lower())))
+        if value
+    ]
+
+
+def _rearrangements(spots: list[int]) -> Iterator[tuple[int, ...]]:
+    """All orders of a few factors; of more, those in which two neighbouring runs or two factors change places."""
+    if len(spots) <= _LONGEST_PERMUTED:
+        yield from list(permutations(spots))[1:]
+        return
+    for start, middle, end in combinations(range(len(spots) + 1), 3):
+        yield (*spots[:start], *spots[middle:end], *spots[start:middle], *spots[end:])
+    for one, other in combinations(spots, 2):
+        yield tuple({one: other, other: one}.get(spot, spot) for spot in spots)
+    yield tuple(reversed(spots))

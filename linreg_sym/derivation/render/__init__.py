@@ -1,0 +1,1 @@
+"""Derivations as Markdown, LaTeX and terminal text."""

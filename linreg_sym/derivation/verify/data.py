@@ -1,0 +1,119 @@
+"""Arrays for the symbols of a derivation: the user's own, and seeded ones for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice, permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+
+from linreg_sym import expr as ex
+from linreg_sym.notation import Formula, Symbols, python_name
+from linreg_sym.numeric import ArgumentError, lambdify
+from linreg_sym.numeric.arguments import as_array, bind_sizes, require_finite, with_properties
+
+SEED = 2015
+_SIZES = (30, 5, 3, 4, 6, 7, 2, 8)
+_MOST_ORDERS = 24
+
+
+class Data(NamedTuple):
+    """`arrays` has a flat array, a matrix or a float for each variable, and `sizes` each size, both by keyword."""
+
+    arrays: dict[str, Any]
+    sizes: dict[str, int]
+
+
+def compiled_on_data(formula: Formula) -> Callable[..., Any]:
+    """The compiled formula, which ignores the symbols that were declared after it. A free index is 1."""
+    compiled, known = lambdify(formula), {python_name(name) for name in formula.symbols.names}
+    indices = {index.name: 1 for index in ex.free_indices(formula.expr)}
+    return lambda **values: compiled(**indices, **{name: value for name, value in values.items() if name in known})
+
+
+def data_sets(symbols: Symbols, given: Mapping[str, Any]) -> Iterator[Data]:
+    """Tall data first. The later sets are for formulas that exist only at other sizes, or for positive entries."""
+    variables = {python_name(variable.name): variable for variable in symbols.variables}
+    own = {"lam" if name == "lambda" else name: _checked(name, value) for name, value in given.items()}
+    _require_known(own, variables)
+    fixed = bind_sizes(variables, {name: own[name].shape for name in variables if name in own})
+    own = {name: _as_declared(name, array, variables[name]) for name, array in own.items()}
+    for is_positive in (False, True):
+        for sizes in _sizings(symbols, fixed):
+            random = np.random.default_rng(SEED)
+            drawn = {name: _drawn(v, sizes, random, is_positive) for name, v in variables.items() if name not in own}
+            yield Data(drawn | own, {size.name: length for size, length in sizes.items()})
+
+
+def _require_known(arrays: Mapping[str, np.ndarray], variables: Mapping[str, ex.Variable]) -> None:
+    """For an unknown name, suggest the first symbol that is left and has as many axes: Phi for X."""
+    for name, array in arrays.items():
+        if name not in variables:
+            axes = sum(length > 1 for length in array.shape)
+            alike = [other for other, v in variables.items() if sum(size is not ex.ONE for size in v.shape) == axes]
+            hint = next((f" Did you mean {other}?" for other in alike if other not in arrays), "")
+            raise ArgumentError(f"{name} is not a symbol of this derivation, which has {', '.join(variables)}.{hint}")
+
+
+def _checked(name: str, value: Any) -> np.ndarray:
+    array = as_array(name, value)
+    require_finite(name, array)
+    return array
+
+
+def _as_declared(name: str, array: np.ndarray, variable: ex.Variable) -> Any:
+    array = with_properties(name, array.ravel() if variable.shape.is_vector else array, variable.properties)
+    return (
+        float(array)
+        if variable.is_scalar
+        else np.diag(array)
+        if variable.shape.is_matrix and array.ndim == 1
+        else array
+    )
+
+
+def _sizings(symbols: Symbols, fixed: dict[sympy.Symbol, int]) -> Iterator[dict[sympy.Symbol, int]]:
+    """Values for the sizes that the user's arrays leave open. The rows of the first oblong matrix get the most."""
+    shapes = sorted((variable.shape for variable in symbols.variables), key=lambda s: not s.is_matrix or s.is_square)
+    named = [node.symbol for node in symbols.names.values() if type(node) is ex.Size]
+    every = [*(size for shape in shapes for side in shape for size in sorted(side.free_symbols, key=str)), *named]
+    free = [size for size in dict.fromkeys(every) if size not in fixed]
+    values = [_SIZES[(place + bool(fixed)) % len(_SIZES)] for place in range(len(free))]
+    orders = [fixed | dict(zip(free, order, strict=True)) for order in islice(permutations(values), _MOST_ORDERS)]
+    orders += (
+        [fixed | dict.fromkeys(free, size) for size in (1, max(fixed.values(), default=_SIZES[1]))][::-1]
+        if free
+        else []
+    )
+    allowed = [sizes for sizes in orders if all(a.xreplace(sizes) >= b.xreplace(sizes) for a, b in symbols.at_least)]
+    if not allowed:
+        constraints = " and ".join(f"{larger} >= {smaller}" for larger, smaller in symbols.at_least)
+        given = ", ".join(f"{size} = {length}" for size, length in fixed.items())
+        raise ArgumentError(
+            f"This derivation needs {constraints}" + (f", but the arrays give {given}." if given else ".")
+        )
+    return iter(allowed)
+
+
+def _drawn(
+    variable: ex.Variable, sizes: Mapping[sympy.Symbol, int], random: np.random.Generator, is_positive: bool
+) -> Any:
+    """Well-conditioned values: scalars are positive, and square matrices are far from singular."""
+    rows, cols = (int(size.xreplace(sizes)) for size in variable.shape)
+    properties = variable.properties
+    if variable.is_scalar:
+        return float(random.uniform(0.5, 1.5))
+    if ex.Property.DIAGONAL in properties:
+        return np.diag(random.uniform(0.5, 1.5, rows))
+    is_positive |= ex.Property.POSITIVE in properties
+    array = random.uniform(0.1, 1.5, (rows, cols)) if is_positive else random.standard_normal((rows, cols))
+    if not variable.shape.is_matrix:
+        return array.ravel()
+    if ex.Property.ORTHOGONAL in properties:
+        return np.linalg.qr(array).Q
+    if not variable.shape.is_square:
+        return array
+    array = (array + array.T) / 2 if ex.Property.SYMMETRIC in properties else array
+    return array / np.linalg.norm(array, 2) + 1.5 * np.eye(rows)

@@ -1,0 +1,157 @@
+"""Numerical counterparts for any derivation: an optimiser on the compiled loss, differences, or the first line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.derivatives import underlying_variable
+from linreg_sym.derivation.board import Objective, head_of, is_solved
+from linreg_sym.derivation.solvers import Outdone, Solver
+from linreg_sym.derivation.verify.data import SEED, compiled_on_data
+from linreg_sym.notation import Formula, python_name
+from linreg_sym.numeric import NumericalError
+
+if TYPE_CHECKING:
+    from linreg_sym.derivation.core import Derivation
+
+Function = Callable[[np.ndarray], Any]
+_MOST_DIRECTIONS = 16
+_STEP, _FLAT, _DIGITS = 1e-4, 1e-13, 6
+
+
+def general_solvers(derivation: Derivation) -> Iterator[tuple[str, Formula, Solver]]:
+    """What to call each result, its formula, and the solver to compare it with."""
+    for objective, point in derivation.minima:
+        claimed = derivation._explicit(point)
+        yield derivation._text(objective.variable), claimed, _optimiser(derivation, objective, claimed)
+    for chain in derivation.chains if not derivation.minima else ():
+        head, line = head_of(chain), chain[-1].formula.expr
+        if is_solved(line) and len(chain) > 1:
+            yield from _balance(derivation, chain[0].formula.expr, line)
+        elif type(head) is ex.Derivative and type(head.variable) is ex.Variable:
+            name = "The second derivative" if type(head.body) is ex.Derivative else "The derivative"
+            yield name, derivation._explicit(line), _differences(derivation, head)
+        elif chain is derivation.chains[-1] and len(chain) > 1 and all(step.relation == "=" for step in chain[1:]):
+            first = derivation._explicit(chain[0].formula.expr)
+            yield "The last line", derivation._explicit(line), _compiled("the first line, compiled", first)
+
+
+def _compiled(name: str, formula: Formula) -> Solver:
+    return Solver(name, lambda **data: compiled_on_data(formula)(**data), 10)
+
+
+def _balance(derivation: Derivation, equation: ex.Node, solution: ex.Node) -> Iterator[tuple[str, Formula, Solver]]:
+    """With the solution put in, the terms in the unknown balance the others."""
+    unknown, value = solution.args
+    terms = ex.terms_of(derivation._explicit(equation.args[0] - equation.args[1]).expr)
+    if type(unknown) is ex.Variable and len(terms) > 1:
+        first, rest = (
+            derivation._explicit(ex.substitute(part, {unknown: value})) for part in (terms[0], -ex.add(*terms[1:]))
+        )
+        yield "At the solution, one side of the equation", first, _compiled("the other", rest)
+
+
+def _function_of(derivation: Derivation, node: ex.Node, variable: ex.Variable, data: dict[str, Any]) -> Function:
+    """The formula as a function of one variable, whose entries vary freely whatever is declared of it."""
+    free = ex.Variable(variable.name, variable.shape)
+    formula = ex.substitute(derivation._explicit(node).expr, {variable: free})
+    compiled, keyword = (
+        compiled_on_data(Formula(formula, derivation.symbols.with_names(free))),
+        python_name(variable.name),
+    )
+    return lambda value: compiled(**data | {keyword: value})
+
+
+def _slopes(function: Function, point: np.ndarray) -> np.ndarray:
+    """Five-point differences, with the axes of the value first."""
+    columns = []
+    for place in np.ndindex(point.shape):
+        step = np.zeros(point.shape)
+        step[place] = _STEP * np.maximum(abs(point[place]), 0.1)
+        near, far = (np.subtract(function(point + k * step), function(point - k * step)) for k in (1, 2))
+        columns.append((8 * near - far) / (12 * step[place]))
+    return np.stack(columns, axis=-1).reshape(np.shape(columns[0]) + point.shape)
+
+
+def _differences(derivation: Derivation, derivative: ex.Derivative) -> Solver:
+    body, variable = derivative.body, underlying_variable(derivative.variable)
+    body = derivation._latest(body) if type(body) is ex.Derivative else body
+
+    def slopes(**data: Any) -> np.ndarray:
+        found = _slopes(_function_of(derivation, body, variable, data), np.asarray(data[python_name(variable.name)]))
+        return found.T if body.shape.is_row and variable.shape.is_column else found
+
+    return Solver("finite differences", slopes, _DIGITS)
+
+
+def _on_spectrum(function: Function, matrix: np.ndarray) -> np.ndarray:
+    square = np.atleast_2d(matrix)
+    values, vectors = np.linalg.eigh((square + square.T) / 2)
+    return ((vectors * function(values)) @ vectors.T).reshape(matrix.shape)
+
+
+# Free coordinates for a variable with a declared property, and the way back from them.
+_PLAIN: tuple[Function, Function] = (np.asarray, np.asarray)
+_CHARTS: dict[str, tuple[Function, Function]] = {
+    "spd": (partial(_on_spectrum, np.log), partial(_on_spectrum, np.exp)),
+    "positive": (np.log, np.exp),
+    "symmetric": (np.asarray, lambda matrix: (matrix + matrix.T) / 2),
+}
+
+
+def _optimiser(derivation: Derivation, objective: Objective, claimed: Formula) -> Solver:
+    variable = underlying_variable(objective.variable)
+    exponent = float(objective.variable.args[1].params[0]) if type(objective.variable) is ex.Power else 1.0
+    encode, decode = next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
+
+    def least(**data: Any) -> np.ndarray:
+        loss = _function_of(derivation, objective.label, variable, data)
+        ours = np.asarray(compiled_on_data(claimed)(**data)) ** (1 / exponent)
+        origin, directions = _search_space(encode(ours))
+
+        def point(place: np.ndarray) -> np.ndarray:
+            return decode(origin + (directions @ place).reshape(ours.shape))
+
+        found = point(_minimum_of(lambda place: loss(point(place)), directions.shape[1]))
+        # An optimiser that stops elsewhere contradicts the formula only if it has found a lower loss.
+        is_near = np.abs(found - ours).max() <= 10.0**-_DIGITS * (np.abs(ours).max() or 1)
+        if not is_near and loss(found) >= loss(ours) - _FLAT * abs(loss(ours)):
+            raise Outdone
+        return found**exponent
+
+    return Solver("scipy.optimize on the compiled loss", least, _DIGITS)
+
+
+def _search_space(claimed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where to start, and the directions to move in: all from zero or, among very many, a few through the claim."""
+    if claimed.size <= _MOST_DIRECTIONS:
+        return np.zeros(claimed.shape), np.eye(claimed.size)
+    directions = np.random.default_rng(SEED).standard_normal((claimed.size, 3)) * (np.abs(claimed).max() or 1)
+    return claimed + directions.sum(axis=1).reshape(claimed.shape), directions
+
+
+def _minimum_of(loss: Function, size: int) -> np.ndarray:
+    """The minimum of a function of a flat array, from its values alone, starting at zero."""
+    from scipy import optimize
+
+    def guarded(point: np.ndarray) -> float:
+        try:
+            return float(loss(point))
+        except NumericalError:
+            return np.inf
+
+    found = optimize.minimize(
+        guarded,
+        np.zeros(size),
+        method="Powell" if size == 1 else "BFGS",
+        jac=None if size == 1 else "3-point",
+        tol=1e-12,
+    ).x
+    # Values alone fix a minimum to half the digits. The zero of the slope fixes the rest, unless there is a corner.
+    polished = optimize.root(lambda point: _slopes(guarded, point), found).x
+    return polished if guarded(polished) <= guarded(found) + _FLAT * abs(guarded(found)) else found

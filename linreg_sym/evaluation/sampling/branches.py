@@ -1,0 +1,262 @@
+"""Points in the branches that random points missed, found by solving for the place where a branch switches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from linreg_sym import expr as ex
+from linreg_sym.evaluation.dependence import inputs_of
+from linreg_sym.evaluation.failures import NoValue
+from linreg_sym.evaluation.points import Point
+from linreg_sym.evaluation.sampling.roots import bracketed_root, secant_root
+from linreg_sym.evaluation.sampling.sizing import Constraints, satisfying, symbols_in
+from linreg_sym.evaluation.sampling.survey import sizes_used
+from linreg_sym.evaluation.values import arithmetic
+from linreg_sym.evaluation.values.arithmetic import UNIT, ZERO, Value, entries, multiply, rational_near, sign_of
+
+Switch = tuple[ex.Node, int]
+
+_LARGEST_GUESSED_SIZE = 40
+_MOST_COMBINED = 6
+_DESCENT_STEPS = 40
+_FAR = [fmpq(2) ** (side * exponent) for exponent in (3, 10, 30, 100, 400) for side in (1, -1)]
+_FAR_SIZES = (16, 64, 256, 1 << 10, 1 << 16, 1 << 40)
+_BESIDE = (1 + fmpq(1, 1 << 40), 1 - fmpq(1, 1 << 40), fmpq(17, 16), fmpq(15, 16))
+_SIGNED = frozenset(("positive", "spd"))
+
+
+class Steering:
+    """Keeps track of the signs that each switch has taken, and visits points that give it the others."""
+
+    def __init__(self, visit: Callable[[Point], None], at_least: Constraints) -> None:
+        self._visit, self._at_least = visit, at_least
+        self._points: list[Point] = []
+        self.ties: list[Point] = []
+        """Small balls around the places where a switch is 0, if no rational point was found there."""
+        self._signs: dict[Switch, set[int | None]] = {}
+        self._starts: dict[Switch, Point] = {}
+
+    def note(self, point: Point) -> None:
+        if point.run.switches:
+            self._points.append(point)
+
+    def _tally(self) -> None:
+        for point in self._points:
+            for switch, seen in point.run.switches.items():
+                point.scope.pay_for_entries(seen[0], len(seen))
+                self._signs.setdefault(switch, set()).update(sign_of(x) for value in seen for x in entries(value))
+                self._starts.setdefault(switch, point)
+        self._points.clear()
+
+    def _lacks(self, switch: Switch, *signs: int) -> bool:
+        self._tally()
+        return not self._signs[switch].issuperset((1,) if _bounds_domain(switch[0]) else signs)
+
+    def explore(self) -> None:
+        """Visit points on, and on both sides of, every switch. Inner switches come first, as they were met first."""
+        self._tally()
+        done: set[Switch] = set()
+        while switch := next((switch for switch in self._starts if switch not in done), None):
+            done.add(switch)
+            for search in self._searches(switch, self._starts[switch]):
+                if not self._lacks(switch, -1, 0, 1):
+                    break
+                search()
+            if self._lacks(switch, -1, 1):
+                self._descend(switch, self._starts[switch])
+        self._cross_together([switch for switch in self._starts if not _bounds_domain(switch[0])][:_MOST_COMBINED])
+
+    def _searches(self, switch: Switch, start: Point) -> Iterator[Callable[[], object]]:
+        movable = _movable(switch[0])
+        for group in [[variable] for variable in movable[:4]] + [movable] * (len(movable) > 1):
+            yield partial(self._scale, switch, start, group)
+        symbols = [symbol for symbol in start.sizes if symbol in sizes_used(switch[0]) or _counts(switch[0])]
+        for moved in [[symbol] for symbol in symbols] + [list(start.sizes)] * bool(symbols):
+            yield partial(self._grow, switch, start, moved, bounded=bool(inputs_of(switch[0])))
+
+    def _cross_together(self, switches: list[Switch]) -> None:
+        """Cross one switch after another, each by a variable of its own, for branches that need several at once."""
+        if len(switches) < 2:
+            return
+        point, used = self._starts[switches[-1]], set()
+        for switch in switches:
+            for variable in [variable for variable in _movable(switch[0]) if variable not in used][:1]:
+                if (crossed := self._scale(switch, point, [variable])) is not None:
+                    point = crossed
+                    used.add(variable)
+
+    def _level(self, switch: Switch, point: Point) -> Value:
+        """The switch's first value at a point that has been visited, as a rational; None if it has none."""
+        seen = point.run.switches.get(switch)
+        first = entries(seen[0])[0] if seen else None
+        level = None if first is None else rational_near(first, 128)
+        if level is None and first is not None and point is self._starts[switch] and sign_of(first):
+            raise ex.LimitExceeded("A branch switches at a number past the limit on its size, about 10^5000.")
+        return level
+
+    def _moved(self, start: Point, moved: dict[ex.Variable, Value]) -> Point:
+        point = start.copy(given={**start.given, **moved}, steered=True)
+        self._visit(point)
+        return point
+
+    def _scale(self, switch: Switch, start: Point, variables: list[ex.Variable]) -> Point | None:
+        """Multiply the variables by t, which keeps their properties, and solve for the t at which the switch is 0.
+
+        The result is a point just across the switch, or on it if it tests an equation.
+        """
+        signed = not any(_SIGNED & variable.properties for variable in variables)
+        points, levels = {UNIT: start}, {UNIT: self._level(switch, start)}
+
+        def level(factor: Value) -> Value:
+            if factor not in levels and (signed or factor > 0):
+                points[factor] = self._moved(start, {v: multiply(factor, start.value(v)) for v in variables})
+                levels[factor] = self._level(switch, points[factor])
+            return levels.get(factor)
+
+        root = secant_root(level, UNIT, fmpq(2), 3)
+        if root is None:
+            for factor in [*_FAR, ZERO, *(-far for far in _FAR[:6])]:
+                level(factor)
+            root = bracketed_root(level, levels)
+        if root is None or not levels[UNIT]:
+            return None
+        if self._lacks(switch, 0) and root in points:
+            self._settle_tie(switch, points[root], variables)
+        beside = [root * factor if root else factor - 1 for factor in _BESIDE]
+        across = [factor for factor in beside if (level(factor) or 0) * levels[UNIT] < 0]
+        return points.get(across[0] if across and switch[0].params not in (("=",), ("!=",)) else root)
+
+    def _settle_tie(self, switch: Switch, near: Point, variables: list[ex.Variable]) -> None:
+        """Next to a root that was not hit: it may be a simple fraction, and otherwise only balls can hold it."""
+        plain = [variable for variable in variables if ex.Property.SPD not in variable.properties]
+        simple = {variable: _each(_simple_fraction, near.value(variable)) for variable in plain}
+        self._moved(near, simple)
+        if self._lacks(switch, 0):
+            blurred = {variable: multiply(arb(1, 2**-30), near.value(variable)) for variable in variables}
+            self.ties.append(near.copy(given={**near.given, **blurred}))
+            self.ties[-1].run.assumes_ties = True
+
+    def _grow(self, switch: Switch, start: Point, symbols: list[ex.Node], *, bounded: bool) -> None:
+        """Add t to some sizes, and solve for the t at which the switch is 0."""
+        levels = {0: self._level(switch, start)}
+
+        def level(shift: Value) -> Value:
+            step = int(shift.ceil())
+            moved = {symbol: size + step * (symbol in symbols) for symbol, size in start.sizes.items()}
+            sizes = satisfying(moved, symbols_in(list(moved), self._at_least)[1])
+            affordable = sizes and (not bounded or max(sizes.values()) <= _LARGEST_GUESSED_SIZE)
+            if step not in levels and sizes and affordable and min(sizes.values()) > 1:
+                point = start.copy(sizes=sizes, distinct=False, given=_positions(start), steered=True)
+                self._visit(point)
+                levels[step] = self._level(switch, point)
+            return levels.get(step)
+
+        secant_root(level, ZERO, UNIT, 6)
+        known = {step: abs(value) for step, value in levels.items() if value is not None}
+        for step in (-1, 1, 2) if known else ():
+            level(fmpq(min(known, key=known.__getitem__) + step))
+        is_arithmetic = not bounded and not ex.contains(switch[0], ex.Identity, ex.Ones, ex.SumOver)
+        if is_arithmetic and self._lacks(switch, -1, 1):
+            self._cross_far_off(switch, start, symbols, level)
+        elif self._lacks(switch, -1, 1) and _falls_steadily([level(fmpq(step)) for step in range(4)]):
+            raise ex.LimitExceeded(f"A branch switches at a size past the limit of {_LARGEST_GUESSED_SIZE}.")
+
+    def _cross_far_off(
+        self, switch: Switch, start: Point, symbols: list[ex.Node], visit: Callable[[Value], Value]
+    ) -> None:
+        """A switch of sizes alone, as in min(log N, 5), is cheap to evaluate by itself at any size."""
+        for step in _FAR_SIZES:
+            point = start.copy(
+                sizes={symbol: size + step * (symbol in symbols) for symbol, size in start.sizes.items()}
+            )
+            with suppress(NoValue):
+                point.value(switch[0])
+            if (self._level(switch, point) or 0) * (self._level(switch, start) or 0) < 0:
+                visit(fmpq(step))
+                return
+
+    def _descend(self, switch: Switch, point: Point) -> None:
+        """Newton's method along the gradient, for a branch around a place that no scaling reaches."""
+        function = _switching_function(switch[0])
+        variables = [variable for variable in _movable(switch[0]) if not variable.properties]
+        for _ in range(_DESCENT_STEPS if variables else 0):
+            try:
+                level = rational_near(point.value(function))
+                slopes = [point.value(ex.Derivative(function, variable)) for variable in variables]
+            except NoValue:
+                return
+            steepness = rational_near(arithmetic.total(*map(arithmetic.sum_of_squares, slopes)))
+            if not level or not steepness:
+                return
+            step = -level / steepness * fmpq(9, 8)
+            moved = [arithmetic.add(point.value(v), multiply(step, d)) for v, d in zip(variables, slopes, strict=True)]
+            if arithmetic.height(step) > 2000:
+                return
+            point = self._moved(point, dict(zip(variables, map(partial(_each, _rounded), moved), strict=True)))
+            if not self._lacks(switch, -1, 1):
+                return
+
+
+def _positions(point: Point) -> dict[ex.Node, Value]:
+    return {name: value for name, value in point.given.items() if type(name) is ex.Index}
+
+
+def _falls_steadily(levels: list[Value]) -> bool:
+    """Whether the levels approach 0 in equal steps."""
+    if None in levels:
+        return False
+    steps = {after - before for before, after in pairwise(levels)}
+    return len(steps) == 1 and steps.pop() * levels[0] < 0
+
+
+def _rounded(scalar: Value) -> Value:
+    return rational_near(arithmetic.ball(scalar), 80) or ZERO
+
+
+def _simple_fraction(scalar: Value) -> Value:
+    nearest = Fraction(int(scalar.p), int(scalar.q)).limit_denominator(1000)
+    return fmpq(nearest.numerator, nearest.denominator) or scalar
+
+
+def _each(function: Callable[[Value], Value], value: Value) -> Value:
+    scalars = list(map(function, entries(value)))
+    return (
+        arithmetic.matrix(*arithmetic.dimensions(value), scalars) if type(value) in arithmetic.MATRICES else scalars[0]
+    )
+
+
+def _bounds_domain(node: ex.Node) -> bool:
+    """Whether the switch is that of a root or a logarithm, which exists on its positive side only."""
+    return type(node) in (ex.Power, ex.EntryPower) or node.params == ("log",)
+
+
+def _counts(node: ex.Node) -> bool:
+    """Whether the operands hold a count, such as a rank or the number of nonzero entries, which grows with a size."""
+    return any(
+        type(part) in (ex.PseudoInverse, ex.Indicator)
+        or part.params in (("0",), ("sign",))
+        or (type(part) is ex.Variable and ex.Property.ORTHOGONAL in part.properties)
+        for arg in node.args
+        for part in ex.walk(arg)
+    )
+
+
+def _movable(node: ex.Node) -> list[ex.Variable]:
+    """The variables that can be scaled, scalars first."""
+    found = [
+        part for part in inputs_of(node) if type(part) is ex.Variable and ex.Property.ORTHOGONAL not in part.properties
+    ]
+    return sorted(found, key=lambda variable: (not variable.is_scalar, variable.name))
+
+
+def _switching_function(node: ex.Node) -> ex.Node:
+    first = ex.Number(1)
+    operands = node.args[:2] if type(node) in (ex.Max, ex.Min, ex.Indicator) else node.args[:1]
+    left, *right = [part if part.is_scalar else ex.Entry(part, first, first) for part in operands]
+    return ex.Sum(left, *map(ex.negate, right))

@@ -1,0 +1,1 @@
+"""Rationals, balls and matrices of them, apart from any formula."""

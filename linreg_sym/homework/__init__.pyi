@@ -1,0 +1,13 @@
+from .assignment.loading import load_assignment as load_assignment
+from .assignment.questions import Assignment as Assignment
+from .assignment.questions import Question as Question
+from .errors import AssignmentError as AssignmentError
+from .errors import HomeworkError as HomeworkError
+from .grading import grade as grade
+from .helpers import assert_answer as assert_answer
+from .helpers import score_answer as score_answer
+from .marking.answers import mark_answer as mark_answer
+from .marking.marks import Mark as Mark
+from .marking.marks import Result as Result
+from .releasing.notebook import release as release
+from .releasing.selfcheck import register_magics as register_magics

@@ -1,0 +1,1 @@
+"""An assignment's file, read and validated."""

@@ -1,0 +1,154 @@
+"""A question's reference: a formula, a result of the catalog, or a gradient or minimiser that is derived here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.checking import check, claim_in
+from linreg_sym.homework.assignment.toml_tables import Table, not_among
+from linreg_sym.homework.marking.claims import name_of
+from linreg_sym.notation import Formula, Symbols, canonical_name, infer_symbols, parse, read, to_text
+
+_SOURCES = {"derivation": ("result", "rename"), "gradient": ("wrt",), "minimize": ("wrt",)}
+
+
+class Resolved(NamedTuple):
+    """`name` is what the formula is the value of, and `wrt` the variable of interest, where the source tells."""
+
+    formula: Formula
+    name: str = ""
+    wrt: str = ""
+
+
+def resolve_reference(question: Table, symbols: Symbols | None) -> Resolved:
+    entry = question.entries.get("reference")
+    with question.at("reference"):
+        resolved = _derived(question, symbols) if isinstance(entry, Mapping) else _written(question, symbols)
+        formula, wrt = resolved.formula, question.text("wrt", resolved.wrt)
+    with question.at("wrt"):
+        if wrt:
+            formula.symbols.lookup(wrt)
+    verdict = check(formula, formula, formula.symbols, wrt=wrt or None)
+    if not verdict:
+        raise question.error("reference", f"No answer could be checked against it. {verdict.finding}")
+    return resolved._replace(wrt=wrt)
+
+
+def _written(question: Table, symbols: Symbols | None) -> Resolved:
+    entry = question.entries.get("reference")
+    if isinstance(entry, Formula | int | float):
+        return Resolved(parse(entry, symbols))
+    text = question.text("reference")
+    formulas, label = claim_in(text, symbols or Symbols(is_open=True))
+    symbols = symbols or infer_symbols(formulas)
+    node = read(formulas[-1] if label else text, symbols)
+    return _worked_out(Resolved(Formula(node, symbols), name_of(label.text) if label else ""))
+
+
+def _worked_out(resolved: Resolved) -> Resolved:
+    """With its derivatives or its argmin carried out, so that mistakes can be named against it."""
+    node, symbols = resolved.formula.expr, resolved.formula.symbols
+    with suppress(ex.LinregError):
+        if type(node) is ex.ArgMin:
+            return _minimiser(Formula(node.body, symbols), to_text(node.variable, symbols))
+        if ex.contains(node, ex.Derivative) and type(node) not in (ex.Equation, ex.Defined):
+            from linreg_sym import algebra
+
+            return resolved._replace(formula=Formula(algebra.carry_out_derivatives(node).result, symbols))
+    return resolved
+
+
+def _derived(question: Table, symbols: Symbols | None) -> Resolved:
+    entry = question.entries["reference"]
+    table = question.table("reference", dict.fromkeys([*_SOURCES, "result", "rename", "wrt"]))
+    sources = [source for source in _SOURCES if source in entry]
+    if len(sources) != 1:
+        raise question.error("reference", f"As a table it must have exactly one of the keys {', '.join(_SOURCES)}.")
+    source = sources[0]
+    table = question.table("reference", (source, *_SOURCES[source]))
+    if source == "derivation":
+        return _from_catalog(table, symbols)
+    with table.at(source):
+        loss = parse(table.text(source), symbols)
+    wrt = table.text("wrt", question.text("wrt", "") or None)
+    with table.at("wrt"):
+        loss.symbols.lookup(wrt)
+    with table.at(source):
+        return _minimiser(loss, wrt) if source == "minimize" else _gradient(loss, wrt)
+
+
+def _gradient(loss: Formula, wrt: str) -> Resolved:
+    from linreg_sym.derivation import gradient
+
+    return Resolved(_under(gradient(loss, wrt, loss.symbols).result.expr, loss.symbols), wrt=wrt)
+
+
+def _minimiser(loss: Formula, wrt: str) -> Resolved:
+    from linreg_sym.derivation import minimize
+
+    unknown = loss.symbols.lookup(wrt)
+    name = unknown.name if type(unknown) is ex.Variable else ""
+    return Resolved(_under(minimize(loss, wrt, loss.symbols).result.expr, loss.symbols), name, wrt)
+
+
+def _under(node: ex.Node, symbols: Symbols) -> Formula:
+    """Without the names that a derivation made up on the way."""
+
+    def known(part: ex.Node) -> ex.Node:
+        return part.body if type(part) is ex.Defined and symbols.names.get(part.name) != part else part
+
+    return Formula(ex.transform(node, known), symbols)
+
+
+def _from_catalog(table: Table, symbols: Symbols | None) -> Resolved:
+    from linreg_sym.catalog import derive
+
+    with table.at("derivation"):
+        results = derive(table.text("derivation")).results
+    name = table.text("result", next(iter(results)) if len(results) == 1 else "")
+    if name not in results:
+        problem = not_among(name, results, "a result") if name else f"Choose one of {', '.join(results)}."
+        raise table.error("result", problem)
+    node = ex.unfold(results[name].expr)
+    variables = sorted(node.variables, key=repr)
+    renaming = table.table("rename", [variable.name for variable in variables])
+    with table.at("rename"):
+        names = {v: canonical_name(renaming.text(v.name, v.name)) for v in variables}
+    node = ex.substitute(node, {v: ex.Variable(names[v], *v.params[1:]) for v in variables})
+    if symbols is None:
+        return Resolved(Formula(node, _own_symbols(node, results[name].symbols)), name)
+    for variable in names.values():
+        if variable not in symbols.names:
+            advice = f'Declare it, or give it another name with rename = {{ {variable} = "..." }}.'
+            raise table.error("derivation", f"The result is written in {variable}, which is not declared. {advice}")
+    node = _resized(node, symbols, table)
+    for size in ex.sizes_in(node):
+        if symbols.names.get(size.name) != ex.Size(size):
+            raise table.error("derivation", f"The result uses the size {size}. Declare it, as in “{size}: size”.")
+    return Resolved(Formula(node, symbols), name)
+
+
+def _own_symbols(node: ex.Node, derived: Symbols) -> Symbols:
+    """What the result is written in, without the rest of its derivation's symbols."""
+    sizes = ex.sizes_in(node)
+    bounds = tuple(pair for pair in derived.at_least if all(side.free_symbols <= set(sizes) for side in pair))
+    symbols = Symbols({size.name: ex.Size(size) for size in sizes}, at_least=bounds)
+    return symbols.with_names(*sorted(node.variables, key=repr))
+
+
+def _resized(node: ex.Node, symbols: Symbols, table: Table) -> ex.Node:
+    """The result in the assignment's own sizes and variables, which may be n and d for N and M."""
+    sizes: dict[object, object] = {}
+    for variable in sorted(node.variables, key=repr):
+        declared = symbols.names[variable.name]
+        for ours, theirs in zip(variable.shape, declared.shape, strict=True):
+            if sizes.setdefault(ours, theirs) != theirs or (ours is ex.ONE) != (theirs is ex.ONE):
+                problem = (
+                    f"There {variable.name} is {variable.shape}, which does not fit the declared {declared.shape}."
+                )
+                raise table.error("derivation", problem)
+    node = ex.with_sizes(node, {ours: theirs for ours, theirs in sizes.items() if ours is not ex.ONE})
+    return ex.substitute(node, {variable: symbols.names[variable.name] for variable in node.variables})

@@ -1,0 +1,59 @@
+"""From what a student wrote under a question's id to a mark."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from unicodedata import normalize
+
+from linreg_sym import expr as ex
+from linreg_sym.homework.assignment.questions import Question
+from linreg_sym.homework.limits import MAX_ANSWER
+from linreg_sym.homework.marking.chains import mark_chain
+from linreg_sym.homework.marking.formulas import CONFLICT, NO_FORMULA, mark_formula
+from linreg_sym.homework.marking.marks import BLANK, Mark, for_review
+from linreg_sym.homework.submissions.prose import formulas_in, without_quotation
+
+
+def mark_answer(question: Question, text: str) -> Mark:
+    """The mark for one answer, which may have words and working around it."""
+    if len(text) > MAX_ANSWER:
+        return for_review(f"The answer is longer than {MAX_ANSWER:,} characters, which is the limit.")
+    text = without_quotation(normalize("NFC", text), f"{question.prompt}\n\n{question.instructions}").strip()
+    try:
+        mark = _mark(question, text)
+    except ex.LimitExceeded as limit:
+        mark = for_review(str(limit))
+    return mark if mark.outcome == "blank" else replace(mark, written=text)
+
+
+def _mark(question: Question, text: str) -> Mark:
+    passage = formulas_in(text, question.symbols)
+    mark: Mark | None
+    if any(span.text not in _prompt_displays(question) for span in passage.spans):
+        mark = (mark_formula if question.chain is None else mark_chain)(question, passage.spans)
+    else:
+        mark = for_review(NO_FORMULA) if passage.has_words and not passage.spans else None
+    if passage.has_picture and (mark is None or mark.outcome != "right"):
+        return for_review("The answer holds a picture, which was not read.", *(mark.readings if mark else ()))
+    return mark or BLANK
+
+
+@lru_cache(maxsize=256)
+def _prompt_displays(question: Question) -> list[str]:
+    """What is left of a quoted prompt once its sentences are gone."""
+    rest = without_quotation(question.prompt, question.prompt)
+    return [span.text for span in formulas_in(rest, question.symbols).spans]
+
+
+def mark_answers(question: Question, texts: Sequence[str]) -> Mark:
+    """The mark for a question that may have been answered in several places."""
+    marks = [mark_answer(question, text) for text in dict.fromkeys(texts)]
+    given = [mark for mark in marks if mark.outcome != "blank"]
+    # A line such as “q2: see below” is no second answer.
+    given = [mark for mark in given if mark.readings or mark.review != NO_FORMULA] or given
+    if len({(mark.outcome, mark.points, mark.group, mark.review) for mark in given}) <= 1:
+        return given[-1] if given else BLANK
+    conflict = for_review(CONFLICT, *(reading for mark in given for reading in mark.readings))
+    return replace(conflict, written="\n\n".join(mark.written for mark in given))

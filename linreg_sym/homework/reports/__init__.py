@@ -1,0 +1,1 @@
+"""Feedback pages and the summary of a class."""

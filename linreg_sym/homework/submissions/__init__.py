@@ -1,0 +1,1 @@
+"""From uploaded files to each student's answers."""

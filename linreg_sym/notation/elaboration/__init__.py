@@ -1,0 +1,1 @@
+"""`Syntax` to nodes with checked shapes: one table of rules, by subject."""

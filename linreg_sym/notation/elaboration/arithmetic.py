@@ -1,0 +1,386 @@
+"""Reading numbers, sums, products, powers and norms."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.context import Context, reads
+from linreg_sym.notation.elaboration.indexing import superscript_entry
+from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
+from linreg_sym.notation.lexing.vocabulary import COMPARISONS
+from linreg_sym.notation.limits import MAX_DIGITS
+from linreg_sym.notation.parsing.syntax import Syntax, product_of
+from linreg_sym.notation.printing.syntax_text import quoted, show_syntax
+
+_SPACE_NAME = re.compile(r"^[lL]_?(?=[012]$|inf|∞)")
+_ENTRYWISE = (ex.Apply, ex.Hadamard, ex.EntryPower, ex.Max, ex.Min, ex.Indicator)
+
+
+@reads("node")
+def _ready(context: Context, syntax: Syntax) -> ex.Node:
+    assert syntax.node is not None
+    return syntax.node
+
+
+@reads("number")
+def _number(context: Context, syntax: Syntax) -> ex.Node:
+    text = syntax.value
+    exponent = text.lower().partition("e")[2]
+    if len(text) > MAX_DIGITS or (exponent and abs(int(exponent)) > MAX_DIGITS):
+        raise ex.LimitExceeded(f"A number has more than {MAX_DIGITS} digits, which is the limit.")
+    return ex.Number(int(text) if text.isdecimal() else Fraction(text if "/" in text else Decimal(text)))
+
+
+@reads("neg")
+def _negated(context: Context, syntax: Syntax) -> ex.Node:
+    operand = context.node(syntax.children[0])
+    return ex.Product(ex.Number(-1), operand) if ex.is_negative(operand) else ex.negate(operand)
+
+
+def is_scalar_zero(node: ex.Node) -> bool:
+    if type(node) is ex.Product and node.is_scalar:
+        return any(map(is_scalar_zero, node.args))
+    return type(node) is ex.Number and not node.value
+
+
+def widen_zero(node: ex.Node, shape: ex.Shape) -> ex.Node:
+    """A plain 0, or a multiple of one, as the zero of the given shape."""
+    if shape.is_scalar or not is_scalar_zero(node):
+        return node
+    if type(node) is ex.Number:
+        return ex.Zeros(shape)
+    place = next(place for place, factor in enumerate(node.args) if is_scalar_zero(factor))
+    return ex.Product(*node.args[:place], widen_zero(node.args[place], shape), *node.args[place + 1 :])
+
+
+def alike(context: Context, nodes: Sequence[ex.Node]) -> list[ex.Node]:
+    """The nodes, with each unsized I, 0 and 1 among them given the shape of the others."""
+    if all(node.shape == nodes[0].shape for node in nodes):
+        return list(nodes)
+    fitting = context.fitting
+    model = next((node for node in nodes if not is_scalar_zero(node)), nodes[0])
+    for node in nodes:
+        if not is_scalar_zero(node):
+            fitting.match(node, model.shape)
+    return [fitting.apply(widen_zero(node, fitting.shape(model))) for node in nodes]
+
+
+@reads("sum")
+def _sum(context: Context, syntax: Syntax) -> ex.Node:
+    terms = context.nodes(syntax)
+    vector = next((term for term in terms if term.shape.is_vector), None)
+    # In 1 + exp(Xw) the 1 can only mean every entry.
+    if vector is not None and any(
+        isinstance(ex.factors_of(term)[-1], _ENTRYWISE) for term in terms if not term.is_scalar
+    ):
+        terms = [spread(term, vector.shape) if type(term) is ex.Number else term for term in terms]
+    return ex.Sum(*alike(context, terms))
+
+
+def spread(scalar: ex.Node, shape: ex.Shape) -> ex.Node:
+    """A scalar in every entry of a shape."""
+    ones = [ex.Ones(shape.rows)] * (shape.rows is not ex.ONE) + [ex.Transpose(ex.Ones(shape.cols))] * (
+        shape.cols is not ex.ONE
+    )
+    return ex.multiply(scalar, *ones)
+
+
+@reads("equation")
+def _equation(context: Context, syntax: Syntax) -> ex.Node:
+    return ex.Equation(*alike(context, context.nodes(syntax)))
+
+
+def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
+    fitting, fitted = context.fitting, list(factors)
+    last: ex.Node | None = None
+    for place, factor in enumerate(factors):
+        if last is not None and type(factor) is ex.Number and not factor.value and place == len(factors) - 1:
+            factor = fitted[place] = ex.Zeros(ex.Shape(last.shape.cols, fitting.new(soft=True)))
+        if not factor.is_scalar:
+            if last is not None:
+                fitting.agree(last.shape.cols, factor.shape.rows)
+            last = factor
+    if fitting.found:
+        fitted = [fitting.apply(factor) for factor in fitted]
+    grouped = ex.conforming(fitted)
+    if grouped is not fitted and len(grouped) < len(fitted):
+        return product(context, grouped)
+    return ex.Product(*fitted) if len(fitted) > 1 else fitted[0]
+
+
+@reads("product")
+def _product(context: Context, syntax: Syntax) -> ex.Node:
+    children = _with_wide_trace(context, syntax.children)
+    kept = [
+        child for child, following in zip(children, [*children[1:], None], strict=True) if not _is_cue(child, following)
+    ]
+    factors = _factors(context, kept)
+    if len(factors) == len(kept):
+        factors = _with_ones(context, factors, kept)
+    for place, child in enumerate(kept):
+        if (
+            child.joint == "/"
+            and place
+            and kept[place - 1].kind == "quotient"
+            and len(factors) == len(kept)
+            and factors[place].is_scalar
+        ):
+            raise _crowded(kept[place - 1], child)
+    try:
+        return product(context, factors)
+    except ex.ShapeError:
+        dots = [place for place, child in enumerate(kept) if child.joint == "·"]
+        inner = _dot_product(context, factors, dots) if len(factors) == len(kept) else None
+        if inner is None:
+            raise
+        return inner
+
+
+def _with_ones(context: Context, factors: list[ex.Node], written: list[Syntax]) -> list[ex.Node]:
+    """A plain 1 is the vector of ones before a 1^T, and at the end of a product, as in X^T 1: nobody writes a
+    factor 1 there without a sign."""
+    rows = [place for place, factor in enumerate(factors) if _is_transposed_digit(factor, written[place])]
+    places = [place - 1 for place in rows if place]
+    takes_a_column = len(factors) > 1 and (
+        factors[-2].shape.cols is not ex.ONE or (type(factors[-2]) is ex.Variable and factors[-2].is_scalar)
+    )
+    if takes_a_column and (rows or not written[-1].joint) and written[-1].kind == "number":
+        places.append(len(factors) - 1)
+    return [
+        ex.Ones(context.fitting.new()) if place in places and factor == ex.Number(1) else factor
+        for place, factor in enumerate(factors)
+    ]
+
+
+def _is_transposed_digit(factor: ex.Node, written: Syntax) -> bool:
+    if written.kind == "quotient" and type(factor) is ex.Quotient:
+        factor, written = factor.args[0], written.children[0]
+    is_row_of_ones = type(factor) is ex.Transpose and type(factor.operand) is ex.Ones
+    return is_row_of_ones and any(child.kind == "number" for child in written.children[:1])
+
+
+def _with_wide_trace(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """In `tr (Xw - y)^T (Xw - y)` the first bracket has no trace, so the trace is of the whole product."""
+    result = list(factors)
+    for place, factor in enumerate(factors[:-1]):
+        call = factor.children[0] if factor.kind == "transpose" else factor
+        if call.kind != "function" or call.value != "trace" or len(call.children) != 1:
+            continue
+        operand = context.square(context.node(call.children[0]))
+        # Read once, or nested traces would double the work at each level.
+        ready = Syntax("node", (), "", *call.children[0].span, node=operand)
+        head = call._replace(children=(ready,)) if operand.shape.is_square else ready
+        result[place] = head if call is factor else factor._replace(children=(head,))
+        if not operand.shape.is_square:
+            whole = product_of(result[place:])
+            return (*result[:place], call._replace(children=(whole,), end=whole.end))
+    return tuple(result)
+
+
+def _crowded(quotient: Syntax, factor: Syntax) -> ex.Unreadable:
+    top, bottom, extra = (quoted(show_syntax(part)) for part in (*quotient.children[:2], factor))
+    readings = f"({top}/{bottom}) {extra} or {top}/({bottom} {extra})"
+    return ex.Unreadable(f"{top}/{bottom}{extra} is ambiguous: write {readings}.", (quotient.start, factor.end))
+
+
+def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:
+    factors: list[ex.Node] = []
+    marked = False
+    for place, child in enumerate(children):
+        is_plain_d = child.is_name("d") and "d" not in context.symbols.names and context.bound("d") is None
+        if (child.is_name("ⅆ") or is_plain_d) and place + 1 < len(children) and not marked:
+            marked = True
+            continue
+        factor = context.node(child)
+        factors.append(_differential(context, factor) if marked else factor)
+        marked = False
+    return factors
+
+
+def _differential(context: Context, operand: ex.Node) -> ex.Node:
+    if type(operand) is ex.Transpose:
+        return ex.Transpose(_differential(context, operand.operand))
+    variable = operand if type(operand) is ex.Variable else context.wrt
+    if variable is None:
+        raise ex.Unreadable("It is not plain which variable moves in this differential: write d_w(...).")
+    return ex.Differential(operand, variable)
+
+
+def _is_cue(factor: Syntax, following: Syntax | None) -> bool:
+    """The 1 or I in front of an indicator's bracket."""
+    if following is None or not (factor.kind == "ones" or factor.is_name("I") or factor.value == "1"):
+        return False
+    inner = following.unbracketed()
+    return inner.kind == "list" and set(inner.value.split()) <= COMPARISONS
+
+
+def _dot_product(context: Context, factors: list[ex.Node], dots: list[int]) -> ex.Node | None:
+    """Two columns with a dot between them."""
+    for place in dots:
+        try:
+            left, right = product(context, factors[:place]), product(context, factors[place:])
+        except ex.ShapeError:
+            continue
+        if left.shape.is_column and left.shape == right.shape:
+            return product(context, [ex.Transpose(left), right])
+    return None
+
+
+@reads("quotient")
+def _quotient(context: Context, syntax: Syntax) -> ex.Node:
+    top, bottom = context.nodes(syntax)
+    if type(top) is ex.Number and type(bottom) is ex.Number and bottom.value > 1 and top.value.denominator == 1:
+        ratio = top.value / bottom.value
+        if ratio.denominator == bottom.value:
+            return ex.Number(ratio)
+    if (
+        bottom.shape.is_vector
+        and type(top) is ex.Number
+        and any(isinstance(t, _ENTRYWISE) for t in ex.terms_of(bottom))
+    ):
+        return entry_quotient(context, top, bottom)
+    if syntax.value == MATLAB_SLASH and bottom.shape.is_matrix and bottom.shape.is_square and not top.is_scalar:
+        return product(context, [top, ex.Inverse(bottom)])
+    return ex.Quotient(top, bottom)
+
+
+def entry_product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
+    arrays = alike(context, [factor for factor in factors if not factor.is_scalar] or [ex.Number(1)])
+    if len(arrays) == 1:
+        return ex.Product(*factors)
+    scalars = [factor for factor in factors if factor.is_scalar]
+    return ex.Product(*scalars, ex.Hadamard(*arrays)) if scalars else ex.Hadamard(*arrays)
+
+
+@reads("hadamard")
+def _hadamard(context: Context, syntax: Syntax) -> ex.Node:
+    factors = context.nodes(syntax)
+    return ex.Hadamard(*factors) if all(factor.is_scalar for factor in factors) else entry_product(context, factors)
+
+
+def entry_quotient(context: Context, top: ex.Node, bottom: ex.Node) -> ex.Node:
+    if bottom.is_scalar:
+        return ex.Quotient(top, bottom)
+    reciprocal = ex.EntryPower(bottom, ex.Number(-1))
+    return reciprocal if top == ex.Number(1) else entry_product(context, [top, reciprocal])
+
+
+@reads("entry_quotient")
+def _entry_quotient(context: Context, syntax: Syntax) -> ex.Node:
+    return entry_quotient(context, *context.nodes(syntax))
+
+
+@reads("entry_power")
+def _entry_power(context: Context, syntax: Syntax) -> ex.Node:
+    base, exponent = context.nodes(syntax)
+    return ex.Power(base, exponent) if base.is_scalar else ex.EntryPower(base, exponent)
+
+
+@reads("solve")
+def _left_division(context: Context, syntax: Syntax) -> ex.Node:
+    matrix, right = context.nodes(syntax)
+    return product(context, [ex.Inverse(matrix) if matrix.shape.is_square else ex.PseudoInverse(matrix), right])
+
+
+def _is_euler(context: Context, syntax: Syntax) -> bool:
+    return (
+        syntax.is_name("e")
+        and context.bound("e") is None
+        and ("e" not in context.symbols.names or not context.symbols.names["e"].shape.is_square)
+    )
+
+
+@reads("power")
+def _power(context: Context, syntax: Syntax) -> ex.Node:
+    base, script = syntax.children
+    entry = superscript_entry(context, base, script)
+    if entry is not None:
+        return entry
+    exponent = context.node(script)
+    if _is_euler(context, base) and ("e" not in context.symbols.names or type(exponent) is not ex.Number):
+        return entrywise(exponent, "exp")
+    return ex.Power(context.square(context.node(base)), exponent)
+
+
+def entrywise(operand: ex.Node, function: str) -> ex.Node:
+    if operand.shape.is_matrix and function in ("exp", "log", "sin", "cos") and operand.shape.is_square:
+        raise ex.Unreadable(f"The {function} of a square matrix is ambiguous: it may or may not act on each entry.")
+    return ex.Apply(operand, function)
+
+
+@reads("transpose")
+def _transpose(context: Context, syntax: Syntax) -> ex.Node:
+    base, letter = syntax.children[0], syntax.value
+    named = context.symbols.names.get(letter)
+    is_exponent = context.bound(letter) is not None or (named is not None and named.is_scalar)
+    exponent = Syntax("name", (), letter, syntax.end - 1, syntax.end)
+    if _is_euler(context, base) and is_exponent and "e" not in context.symbols.names:
+        return ex.Apply(context.node(exponent), "exp")
+    if base.kind == "number" and base.value in ("0", "1") and not is_exponent:
+        size = context.fitting.new()
+        return ex.Transpose(ex.Ones(size) if base.value == "1" else ex.Zeros(ex.Shape(size, ex.ONE)))
+    if base.kind == "number" and base.value == "11" and not is_exponent:
+        size = context.fitting.new()
+        return ex.Product(ex.Ones(size), ex.Transpose(ex.Ones(size)))
+    operand = context.node(base)
+    if is_exponent and (operand.is_scalar or (letter == "t" and operand.shape.is_square)):
+        return ex.Power(operand, context.node(exponent))
+    is_row = (
+        type(operand) is ex.Transpose and type(operand.operand) is ex.Row and base.unbracketed().kind == "subscript"
+    )
+    return operand.args[0] if is_row else ex.Transpose(operand)
+
+
+@reads("inverse")
+def _inverse(context: Context, syntax: Syntax) -> ex.Node:
+    return ex.Inverse(context.square(context.node(syntax.children[0])))
+
+
+@reads("pinv")
+def _pseudo_inverse(context: Context, syntax: Syntax) -> ex.Node:
+    return ex.PseudoInverse(context.node(syntax.children[0]))
+
+
+@reads("bars")
+def _bars(context: Context, syntax: Syntax) -> ex.Node:
+    operand = context.node(syntax.children[0])
+    if operand.is_scalar:
+        return ex.Apply(operand, "abs")
+    return ex.Norm(operand) if operand.shape.is_vector else ex.Determinant(context.square(operand))
+
+
+@reads("norm")
+def _norm(context: Context, syntax: Syntax) -> ex.Node:
+    return norm(context, context.node(syntax.children[0]), syntax.value, *syntax.children[1:])
+
+
+def norm(context: Context, operand: ex.Node, label: str, script: Syntax | None = None) -> ex.Node:
+    is_matrix, label = operand.shape.is_matrix, _SPACE_NAME.sub("", label)
+    if label in ("", "F", "fro", "Frob") or (label == "2" and not is_matrix):
+        return ex.Norm(operand)
+    entry_orders = {"0": "0", "11": "1", "max": "inf"}
+    orders = entry_orders | ({"2": "spectral"} if is_matrix else {"1": "1", "infty": "inf", "inf": "inf", "∞": "inf"})
+    if label in orders:
+        return ex.Norm(operand, orders[label])
+    if is_matrix or script is None:
+        raise ex.Unreadable("This matrix norm has more than one meaning: use the subscript F, 2, {1,1} or max.")
+    order = context.node(script)
+    if order.shape.is_matrix:
+        return ex.sqrt(product(context, [ex.Transpose(operand), order, operand]))
+    if operand.is_scalar:
+        return ex.Apply(operand, "abs")
+    return ex.Power(entry_sum(ex.EntryPower(ex.Apply(operand, "abs"), order)), ex.divide(1, order))
+
+
+def entry_sum(operand: ex.Node) -> ex.Node:
+    rows, cols = operand.shape
+    factors = [ex.Transpose(ex.Ones(rows))] * (rows is not ex.ONE) + [operand] + [ex.Ones(cols)] * (cols is not ex.ONE)
+    return ex.Product(*factors) if len(factors) > 1 else operand
+
+
+def inner_product(context: Context, left: ex.Node, right: ex.Node) -> ex.Node:
+    left, right = alike(context, [left, right])
+    whole = product(context, [ex.transpose(left), right])
+    return whole if whole.is_scalar else ex.Trace(whole)

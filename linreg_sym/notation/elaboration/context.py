@@ -1,0 +1,77 @@
+"""The state of one reading, and the table of rules that turn syntax into nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.size_unification import Fitting
+from linreg_sym.notation.limits import MAX_DEPTH, MAX_NODES
+from linreg_sym.notation.parsing.syntax import Syntax
+from linreg_sym.notation.symbols import Symbols
+
+Rule = Callable[["Context", Syntax], ex.Node]
+_RULES: dict[str, Rule] = {}
+
+
+def reads(*kinds: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        _RULES.update(dict.fromkeys(kinds, rule))
+        return rule
+
+    return register
+
+
+class Bound(NamedTuple):
+    """The range of an index. A shifted index was written from 0 and is stored from 1."""
+
+    index: ex.Index
+    lower: ex.Node
+    upper: ex.Node
+    shifted: bool = False
+
+
+@dataclass
+class Context:
+    symbols: Symbols
+    fitting: Fitting = field(default_factory=Fitting)
+    wrt: ex.Node | None = None
+    bounds: list[Bound] = field(default_factory=list)
+    depth: int = 0
+    work: int = 0
+    culprit: Syntax | None = None
+
+    def node(self, syntax: Syntax) -> ex.Node:
+        self.depth += 1
+        self.work += 1
+        if self.depth > MAX_DEPTH:
+            raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+        if self.work > MAX_NODES:
+            raise ex.LimitExceeded(f"The formula has more than {MAX_NODES:,} parts, which is the limit.")
+        try:
+            return _RULES.get(syntax.kind, _outside)(self, syntax)
+        except ex.NotationError as error:
+            if error.span is None:
+                error.span = syntax.span
+                self.culprit = syntax
+            raise
+        finally:
+            self.depth -= 1
+
+    def nodes(self, syntax: Syntax) -> list[ex.Node]:
+        return [self.node(child) for child in syntax.children]
+
+    def square(self, node: ex.Node) -> ex.Node:
+        self.fitting.agree(*node.shape)
+        return self.fitting.apply(node)
+
+    def bound(self, name: str) -> Bound | None:
+        return next((bound for bound in reversed(self.bounds) if bound.index.name == name), None)
+
+
+def _outside(context: Context, syntax: Syntax) -> ex.Node:
+    if syntax.kind == "empty":
+        raise ex.NotationError("A bracket or an argument is empty.")
+    raise ex.Unreadable("This is outside the notation.")

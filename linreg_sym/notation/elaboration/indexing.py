@@ -1,0 +1,378 @@
+"""Reading names, entries, rows, and the sums and products whose indices address them."""
+
+import difflib
+from dataclasses import replace
+
+import sympy
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.context import Bound, Context, reads
+from linreg_sym.notation.elaboration.size_unification import is_unknown
+from linreg_sym.notation.limits import MAX_LITERAL_SIZE
+from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, product_of
+
+_FIRST = ex.Number(1)
+_FROM_ZERO = "Entries are counted from 1, unless a sum runs from 0 to their number less one."
+_CONSTANTS: dict[str, ex.Node] = {"pi": ex.Pi(), "e": ex.Apply(_FIRST, "exp"), "const": ex.AnyConstant()}
+
+
+class IndexOverrun(ex.NotationError):
+    """An index reaches past the entries that there are."""
+
+
+@reads("name")
+def _name(context: Context, syntax: Syntax) -> ex.Node:
+    name, symbols = syntax.value, context.symbols
+    bound = context.bound(name) if context.bounds else None
+    if bound is not None:
+        return bound.index - 1 if bound.shifted else bound.index
+    node = symbols.names.get(name) or symbols.names.get(symbols.spellings.get(name, ""))
+    if node is not None:
+        return context.fitting.apply(node) if context.fitting.found else node
+    if name in ("I", "Id"):
+        return ex.Identity(context.fitting.new())
+    if name in _CONSTANTS:
+        return _CONSTANTS[name]
+    averaged = symbols.names.get(name.removesuffix("_bar"))
+    if averaged is not None and averaged.shape.is_column:
+        index, count = ex.Index("i"), ex.size_node(averaged.shape.rows)
+        return ex.Defined(
+            ex.divide(1, count) * ex.SumOver(ex.Entry(averaged, index, _FIRST), index, _FIRST, count), name
+        )
+    raise _unknown(context, name)
+
+
+def _unknown(context: Context, name: str) -> ex.NotationError:
+    if not is_plain_name(name):
+        return ex.Unreadable(f"{name} cannot be read here.")
+    names = context.symbols.names
+    if name in context.symbols.rows or name in context.symbols.families:
+        return ex.UnknownName(f"{name} needs an index, as in {name}_i.", name=name)
+    near = [other for other in names if other.lower() == name.lower() or split_name(other).base == name]
+    near = near or difflib.get_close_matches(name, names, 1, 0.7)
+    hint = f"; did you mean {near[0]}?" if near else f". The symbols are {', '.join(names)}." if names else "."
+    return ex.UnknownName(f"{name} is not a declared symbol{hint}", name=name)
+
+
+@reads("ones")
+def _ones(context: Context, syntax: Syntax) -> ex.Node:
+    return ex.Ones(context.fitting.new())
+
+
+def as_size(context: Context, syntax: Syntax) -> sympy.Expr:
+    size = ex.as_integer(context.node(syntax))
+    if size is None or any(not symbol.is_positive for symbol in size.free_symbols) or size.is_nonpositive:
+        raise ex.NotationError("A size must be a positive whole number, or made of declared sizes.", syntax.span)
+    if size.is_Integer and size > MAX_LITERAL_SIZE:
+        raise ex.LimitExceeded(f"A size is above {MAX_LITERAL_SIZE:,}, which is the limit.")
+    return size
+
+
+def filled(value: str, shape: ex.Shape) -> ex.Node:
+    """The array of zeros or of ones."""
+    if shape.is_scalar or value == "0":
+        return ex.Number(int(value)) if shape.is_scalar else ex.Zeros(shape)
+    factors: list[ex.Node] = [ex.Ones(shape.rows)] * (shape.rows is not ex.ONE)
+    return ex.multiply(*factors, *[ex.Transpose(ex.Ones(shape.cols))] * (shape.cols is not ex.ONE))
+
+
+def _parts(script: Syntax) -> tuple[Syntax, ...]:
+    """The indices or sizes in a subscript: `i,j`, `ij`, `N x M`."""
+    if script.kind == "bracket" and script.value == "{":
+        script = script.children[0]
+    parts = script.items() if script.kind == "list" and set(script.value.split()) == {","} else (script,)
+    if script.kind == "product":
+        parts = script.children
+    return (parts[0], parts[2]) if len(parts) == 3 and parts[1].is_name("x") else parts
+
+
+@reads("subscript")
+def _subscript(context: Context, syntax: Syntax) -> ex.Node:
+    (base, script), label, symbols = syntax.children, syntax.value, context.symbols
+    if base.kind == "name" and symbols.has(base.value, label):
+        return _name(context, base._replace(value=extend_name(base.value, label)))
+    if base.kind == "bracket" and base.value == "{":
+        return _subscript(context, syntax._replace(children=(base.children[0], script)))
+    if label == "+":
+        return ex.Max(context.node(base), ex.Number(0))
+    parts = _parts(script)
+    if base.kind == "ones" or (base.kind == "number" and base.value in "01") or _is_identity(context, base):
+        if script.unbracketed().kind == "list" and "," not in script.unbracketed().value:
+            return context.node(script)
+        return _sized(context, base, [as_size(context, part) for part in parts])
+    if len(parts) == 2 and ("times" in label or "×" in label):
+        return _annotated(context, base, ex.Shape(*(as_size(context, part) for part in parts)))
+    if base.is_name("e") and symbols.has_unit_vectors and len(parts) == 1 and _are_indices(context, parts):
+        return ex.Row(ex.Identity(context.fitting.new()), _position(context, parts[0], None, 1))
+    if base.kind == "name" and not _looks_like_indices(context, base.value, parts):
+        for name in symbols.names:  # A subscript of several words is printed with commas between them.
+            own = split_name(name)
+            if extend_name(base.value, label) == str(own._replace(subscript=own.subscript.replace("_", ""))):
+                return _name(context, base._replace(value=name))
+        is_word = label.replace("_", "").isalnum()
+        raise _unknown(context, extend_name(base.value, label) if is_word else f"{base.value}_{{{label}}}")
+    return indexed(context, base, parts)
+
+
+def _annotated(context: Context, base: Syntax, shape: ex.Shape) -> ex.Node:
+    """A matrix with its shape written under it."""
+    node = context.node(base)
+    context.fitting.match(node, shape)
+    if context.fitting.shape(node) != shape:
+        raise ex.ShapeError(f"the subscript says that it is {shape}", node)
+    return context.fitting.apply(node)
+
+
+def _is_identity(context: Context, syntax: Syntax) -> bool:
+    return syntax.is_name("I", "Id") and syntax.value not in context.symbols.names
+
+
+def _sized(context: Context, base: Syntax, sizes: list[sympy.Expr]) -> ex.Node:
+    if len(sizes) > 2:
+        raise ex.NotationError("A matrix has two sizes at most.")
+    if base.kind == "name":
+        if sizes[0] != sizes[-1]:
+            raise ex.NotationError("An identity matrix is square.")
+        return ex.identity(sizes[0])
+    columns = sizes[1] if len(sizes) == 2 else context.fitting.new(soft=True) if base.value == "0" else ex.ONE
+    return filled(base.value or "1", ex.Shape(sizes[0], columns))
+
+
+def _looks_like_indices(context: Context, name: str, parts: tuple[Syntax, ...]) -> bool:
+    symbols = context.symbols
+    named = symbols.names.get(name)
+    if name not in symbols.families and symbols.row_matrix(name) is None and (named is None or named.is_scalar):
+        return name == "delta" and len(parts) == 2
+    return _are_indices(context, parts)
+
+
+def _are_indices(context: Context, parts: tuple[Syntax, ...]) -> bool:
+    letters = [piece.value for part in parts for piece in part.walk() if piece.kind == "name"]
+    return len(parts) <= 2 and all(_is_index(context, letter) for letter in letters)
+
+
+def _is_index(context: Context, name: str) -> bool:
+    named = context.symbols.names.get(name)
+    return name == ":" or context.bound(name) is not None or type(named) is ex.Size or name in INDEX_LETTERS
+
+
+def superscript_entry(context: Context, base: Syntax, script: Syntax) -> ex.Node | None:
+    """`y^{(i)}` and `x_j^{(i)}`, or None if the superscript is an exponent."""
+    if script.kind != "bracket" or script.value != "(":
+        return None
+    columns: tuple[Syntax, ...] = ()
+    if base.kind == "subscript" and not context.symbols.has(base.children[0].value, base.value):
+        base, columns = base.children[0], (base.children[1],)
+    named = context.symbols.names.get(base.value)
+    is_array = context.symbols.row_matrix(base.value) is not None or base.value in context.symbols.families
+    if base.kind != "name" or not (is_array or (named is not None and named.shape.is_vector and not columns)):
+        return None
+    if not all(_is_index(context, piece.value) for piece in script.walk() if piece.kind == "name"):
+        raise ex.Unreadable("This superscript is neither an index nor an exponent.")
+    return indexed(context, base, (script.children[0], *columns))
+
+
+def indexed(context: Context, base: Syntax, parts: tuple[Syntax, ...], origin: int = 1) -> ex.Node:
+    symbols = context.symbols
+    if base.kind == "name" and base.value in symbols.families and len(parts) == 1:
+        index, body = symbols.families[base.value]
+        size = next(iter(_addressed_sizes(body, index)), None)
+        return ex.substitute(body, {index: _position(context, parts[0], size, origin)})
+    if base.is_name("delta") and "delta" not in symbols.names:
+        return ex.Indicator(*(_position(context, part, None, origin) for part in parts), "=")  # type: ignore[call-arg]
+    matrix = symbols.row_matrix(base.value) if base.kind == "name" else None
+    if matrix is not None:
+        return row_or_entry(context, context.fitting.apply(matrix), parts, origin)
+    operand = context.node(base)
+    if operand.shape.is_matrix and len(parts) == 1 and origin == 1:
+        digits = parts[0].value
+        if parts[0].kind != "number" or len(digits) != 2:
+            raise ex.Unreadable("One index on a matrix may mean a row or a column: declare, say, x_i: row i of X.")
+        parts = tuple(parts[0]._replace(value=digit) for digit in digits)
+    if operand.is_scalar or len(parts) > 2:
+        raise ex.ShapeError("it has no such entry", operand)
+    if operand.shape.is_row and len(parts) == 1:
+        return ex.Entry(operand, _FIRST, _position(context, parts[0], operand.shape.cols, origin))
+    return row_or_entry(context, operand, parts, origin)
+
+
+def row_or_entry(context: Context, matrix: ex.Node, parts: tuple[Syntax, ...], origin: int = 1) -> ex.Node:
+    rows, cols = matrix.shape
+    if len(parts) == 2 and parts[0].is_name(":"):
+        return ex.Row(ex.transpose(matrix), _position(context, parts[1], cols, origin))
+    row = _position(context, parts[0], rows, origin)
+    if len(parts) == 1:
+        return ex.Entry(matrix, row, _FIRST) if cols is ex.ONE else ex.Row(matrix, row)
+    if parts[1].is_name(":"):
+        return ex.Transpose(ex.Row(matrix, row)) if origin else ex.Row(matrix, row)
+    return ex.Entry(matrix, row, _position(context, parts[1], cols, origin))
+
+
+def _position(context: Context, syntax: Syntax, size: sympy.Expr | None, origin: int) -> ex.Node:
+    """An index as a position counted from 1, checked against the size that it addresses."""
+    bound = context.bound(syntax.value) if syntax.kind == "name" else None
+    if bound is not None and size is not None and bound.lower == _FIRST and bound.upper == ex.size_node(size):
+        return bound.index
+    names = [piece.value for piece in syntax.walk() if piece.kind == "name" and context.bound(piece.value) is None]
+    free = [name for name in names if name in INDEX_LETTERS and type(context.symbols.names.get(name)) is not ex.Size]
+    inner = replace(context, bounds=[*(Bound(ex.Index(name), _FIRST, _FIRST) for name in free), *context.bounds])
+    position = ex.as_integer(inner.node(syntax))
+    if position is None:
+        raise ex.NotationError("An index must be a whole number.", syntax.span)
+    used = [context.bound(symbol.name) for symbol in position.free_symbols if not symbol.is_positive]
+    if origin == 0 and position.is_negative and size is not None:
+        position += size
+    if (origin == 0 and not free) or any(bound and bound.shifted for bound in used):
+        position += 1
+    if size is not None and not free:
+        _check_range(context, position, size, syntax)
+    return ex.size_node(position)
+
+
+def _extreme(context: Context, position: sympy.Expr, direction: int) -> sympy.Expr:
+    for bound in reversed(context.bounds):
+        symbol = ex.as_integer(bound.index)
+        slope = position.coeff(symbol)
+        if slope:
+            limit = ex.as_integer(bound.upper if (slope * direction).is_positive else bound.lower)
+            if limit is None:
+                raise ex.Unreadable("It cannot be told whether this index stays within its entries.")
+            position = position.xreplace({symbol: limit})
+    return position
+
+
+def _check_range(context: Context, position: sympy.Expr, size: sympy.Expr, syntax: Syntax) -> None:
+    lowest, highest = _extreme(context, position, -1), _extreme(context, position, 1)
+    if not highest.is_Integer and not (highest.args and is_unknown(context.fitting.size(size))):
+        context.fitting.agree(highest, size)
+    highest, size = context.fitting.size(highest), context.fitting.size(size)
+    slack = [0, *(larger - smaller for larger, smaller in context.symbols.at_least)]
+    if not _holds_for_large_sizes(lowest - 1):
+        raise IndexOverrun(f"This index reaches {lowest}, but entries are counted from 1.", syntax.span)
+    if not is_unknown(size) and not any(_holds_for_large_sizes(size - highest - gap) for gap in slack):
+        raise IndexOverrun(f"This index reaches {highest}, but the last entry is number {size}.", syntax.span)
+
+
+def _holds_for_large_sizes(margin: sympy.Expr) -> bool:
+    if margin.is_Integer:
+        return bool(margin >= 0)
+    return all(number > 0 for term, number in margin.as_coefficients_dict().items() if term != 1)
+
+
+@reads("repeated")
+def _repeated(context: Context, syntax: Syntax) -> ex.Node:
+    body, sub, sup = syntax.children
+    if sub.kind == "bracket":
+        sub = sub.children[0]
+    if sub.kind == "list" and sub.value == "<= <=" and sup.kind == "empty":
+        lower, index, sup = sub.children
+        sub = sub._replace(children=(index, lower), value="=")
+    names, lower, condition = _indices(context, body, sub)
+    if not names:
+        raise ex.Unreadable("It is not plain what this runs over: give it an index.")
+    outside: list[Syntax] = []
+    if syntax.value == "prod":
+        body, outside = _scope_of_product(body, names)
+    if sup.kind == "list" and sup.value == "=":
+        sup = sup.children[1]
+    if condition is not None:
+        if syntax.value == "prod":
+            raise ex.Unreadable("A product over a condition is outside the notation.")
+        body = product_of([condition, body])
+    node = _over(context, ex.SumOver if syntax.value == "sum" else ex.ProductOver, names, body, lower, sup)
+    return ex.Product(node, *map(context.node, outside)) if outside else node
+
+
+def _indices(context: Context, body: Syntax, sub: Syntax) -> tuple[list[str], Syntax, Syntax | None]:
+    """The indices that a subscript introduces, their lower bound, and any further condition on them."""
+    if sub.kind in ("empty", "number"):
+        return _free_letters(context, body)[:1], sub, None
+    items, separators = sub.items(), sub.value.split() if sub.kind == "list" else []
+    if separators == ["!="] and items[0].kind == "name":
+        fresh = [item.value for item in items if item.kind == "name" and context.bound(item.value) is None]
+        return fresh[:1], EMPTY, sub
+    if separators in (["<"], ["<="], [">"], [">="]) and items[0].kind == "name":
+        letters = [item.value for item in items if item.is_name(*INDEX_LETTERS)]
+        return (
+            [name for name in letters if context.bound(name) is None and name not in context.symbols.names],
+            EMPTY,
+            sub,
+        )
+    count = len(items) - (separators[-1:] == ["="])
+    names = [part for item in items[:count] for part in item.factors()]
+    if set(separators[: count - 1]) - {","} or not all(p.kind == "name" and is_plain_name(p.value) for p in names):
+        raise ex.Unreadable("The range of this index is outside the notation.", sub.span)
+    return [part.value for part in names], items[-1] if count < len(items) else EMPTY, None
+
+
+def _free_letters(context: Context, syntax: Syntax) -> list[str]:
+    found: list[str] = []
+    pending = [syntax]
+    while pending:
+        piece = pending.pop()
+        pending.extend(reversed(piece.children) if piece.kind != "repeated" else ())
+        if piece.kind in ("subscript", "power") and not context.symbols.has(piece.children[0].value, piece.value):
+            found += [part.value for part in piece.children[1].walk() if part.is_name(*INDEX_LETTERS)]
+    fresh = [name for name in found if type(context.symbols.names.get(name)) is not ex.Size]
+    return [name for name in fresh if context.bound(name) is None] or fresh
+
+
+def _scope_of_product(body: Syntax, names: list[str]) -> tuple[Syntax, list[Syntax]]:
+    """A prior after a product of likelihoods is not one of its factors."""
+    factors = list(body.factors())
+    uses = [any(piece.is_name(*names) for piece in factor.walk()) for factor in factors]
+    if not any(uses) or uses[-1]:
+        return body, []
+    cut = len(uses) - uses[::-1].index(True)
+    kinds = {piece.value for factor in factors[cut:] for piece in factor.walk() if piece.kind in ("function", "call")}
+    if kinds & {"normal", "gamma_density", "|", "| ,", "; ,"} or factors[cut].kind == "repeated":
+        return product_of(factors[:cut]), factors[cut:]
+    if "exp" in kinds:
+        raise ex.Unreadable("It is not plain how far this product reaches: put its factors in brackets.")
+    return body, []
+
+
+def _over(
+    context: Context, kind: type[ex.Repeated], names: list[str], body: Syntax, low: Syntax, high: Syntax
+) -> ex.Node:
+    if not names:
+        return context.node(body)
+    if high.is_name("∞"):
+        raise ex.Unreadable("An infinite series is outside the notation.")
+    lower = _FIRST if low.kind == "empty" else context.node(low)
+    upper = ex.Size(context.fitting.new()) if high.kind == "empty" else context.node(high)
+    last = ex.as_integer(upper)
+    if lower.variables or upper.variables or not (lower.is_scalar and upper.is_scalar):
+        raise ex.Unreadable("The bounds of an index must be whole numbers or made of declared sizes.")
+    index = ex.Index(names[0])
+    from_zero = False
+    if last is not None and lower == ex.Number(0) and _is_subscript(names[0], body):
+        from_zero, lower, upper = True, _FIRST, upper if high.kind == "empty" else ex.size_node(last + 1)
+    context.bounds.append(Bound(index, lower, upper, from_zero))
+    try:
+        inner = _over(context, kind, names[1:], body, low, high)
+    except IndexOverrun as overrun:
+        raise IndexOverrun(_FROM_ZERO, overrun.span) if from_zero else overrun from None
+    finally:
+        context.bounds.pop()
+    upper = context.fitting.apply_everywhere(upper)
+    if from_zero and ex.as_integer(upper) not in map(context.fitting.size, _addressed_sizes(inner, index)):
+        raise IndexOverrun(_FROM_ZERO)
+    return kind(inner, index, lower, upper)
+
+
+def _is_subscript(name: str, body: Syntax) -> bool:
+    """Whether an index stands alone as the position of an entry, as in y_i, y^{(i)} or A_{ij}."""
+    scripts = (
+        piece.children[1]
+        for piece in body.walk()
+        if piece.kind == "subscript" or (piece.kind == "power" and piece.children[1].value == "(")
+    )
+    return any(part.is_name(name) for script in scripts for part in _parts(script.unbracketed()))
+
+
+def _addressed_sizes(node: ex.Node, index: ex.Index) -> list[sympy.Expr]:
+    """The sizes along which the index picks entries or rows."""
+    picks = (part for part in ex.walk(node) if type(part) in (ex.Entry, ex.Row))
+    return [size for part in picks for size, at in zip(part.args[0].shape, part.args[1:], strict=False) if at == index]

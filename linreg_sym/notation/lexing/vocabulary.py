@@ -1,0 +1,141 @@
+"""The words, commands and signs of the notation, and the token that each stands for."""
+
+from linreg_sym import expr as ex
+
+
+def _table(**spellings: str) -> dict[str, str]:
+    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
+
+
+def _tokens(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
+    return {sign: (kind, value) for value, signs in spellings.items() for sign in signs.split()}
+
+
+# Operators that take what follows them, with or without a bracket. Each spelling is a word and a command.
+OPERATORS = {word: name for name, function in ex.FUNCTIONS.items() for word in (name, *function.other_names)} | _table(
+    trace="tr Tr trace Trace",
+    det="det Det determinant",
+    logdet="logdet lndet",
+    diag="diag Diag",
+    sqrt="sqrt sqrtm",
+    max="max Max maximum",
+    min="min Min minimum",
+    arg="arg",
+    argmin="argmin",
+    argmax="argmax",
+    sum="sum Sum",
+    prod="prod",
+    int="integral",
+    expectation="Expectation",
+    variance="Var var",
+    covariance="Cov cov",
+    gradient="nabla grad",
+)
+# These need a bracket, so that "inv" is never found inside a run of letters.
+CALLED = _table(
+    inv="inv inverse Inv Inverse",
+    pinv="pinv",
+    transpose="transpose Transpose",
+    norm="norm",
+    mean="mean",
+    eye="eye identity",
+    ones="ones",
+    zeros="zeros",
+    size="size",
+    length="length numel len",
+    dot="dot inner",
+    outer="outer",
+    solve="solve",
+    relu="relu ReLU",
+    diff="diff",
+    log2="log2",
+    log10="log10",
+    normal="Normal",
+    gamma_density="Gam Ga",
+)
+# Known by name, so that they are refused and not read as products of letters. A row of FUNCTIONS overrides this.
+UNSUPPORTED = frozenset(
+    "rank vec vech kron chol eig svd qr lu adj cond softmax expm logm erf tan floor"  # noqa: SIM905
+    " ceil round median std corr Corr Bias bias span null dim sup lim KL Pr prox reshape repmat lstsq"
+    " mldivide mrdivide linsolve lsqminnorm lscov crossprod cumsum".split()
+).difference(OPERATORS)
+COMPARISONS = frozenset(("=", "!=", "<", "<=", ">", ">="))
+CONSTANT_WORDS = frozenset(("const", "constant", "constants", "cst", "konst", "Const"))
+LAMBDA_SPELLINGS = ("lambda", "lam", "lambda_", "lmbda", "lamda", "lamb", "lmbd")
+
+SIGNS = {
+    **_tokens("SIGN", {"+": "+", "-": "- − – — ‐ ‑"}),
+    **_tokens("TIMES", {"*": r"* ∗ × @ \times \ast \star", "·": r"· ⋅ ∙ • \cdot \bullet \cdotp"}),
+    **_tokens("TIMES", {"/": r"/ ÷ ⁄ ∕ \div", "⊙": r"⊙ ∘ \odot \circ", ".*": ".*", "./": r"./ ⊘ \oslash"}),
+    **_tokens("POSTFIX", {"'": r"' ’ ′ ´ ‘ .' \prime"}),
+    **_tokens("OPEN", {"(": "(", "[": r"[ \lbrack", "\\{": r"\{ \lbrace", "<": r"⟨ 〈 \langle"}),
+    **_tokens("CLOSE", {"(": ")", "[": r"] \rbrack", "\\{": r"\} \rbrace", "<": r"⟩ 〉 \rangle"}),
+    **_tokens("OPEN", {"|": r"\lvert", "‖": r"\lVert"}),
+    **_tokens("CLOSE", {"|": r"\rvert", "‖": r"\rVert"}),
+    **_tokens("BAR", {"|": r"| ∣ \vert \mid", "‖": r"‖ ∥ \| \Vert \parallel"}),
+    **_tokens("SEPARATOR", {",": ",", ";": ";", "over": r"\over", ":": r": \colon"}),
+    **_tokens(
+        "RELATION",
+        {
+            "=": r"= == ≡ \equiv",
+            ":=": r":= ≔ ≜ \coloneqq \triangleq \doteq \defeq",
+            "=:": r"=: \eqqcolon",
+            "propto": r"∝ \propto",
+            "approx": r"≈ ≃ \approx \simeq \cong \approxeq",
+            "!=": r"!= ~= ≠ \ne \neq",
+            "<": r"< \lt \prec \ll",
+            ">": r"> \gt \succ \gg",
+            "<=": r"<= ≤ \le \leq \leqslant \preceq",
+            ">=": r">= ≥ \ge \geq \geqslant \succeq",
+            "~": r"∼ \sim",
+            "in": r"∈ \in",
+            "to": r"-> <- → ← \to \rightarrow \leftarrow \gets \mapsto \longrightarrow \longleftarrow",
+        },
+    ),
+    **_tokens(
+        "CONNECTIVE",
+        {
+            "implies": r"=> ==> ⇒ ⟹ ∴ \Rightarrow \implies \Longrightarrow \therefore",
+            "iff": r"<=> <==> ⇔ ⟺ \Leftrightarrow \iff \Longleftrightarrow ↔ \leftrightarrow \longleftrightarrow",
+            "aside": r"∀ \forall \Leftarrow \impliedby \because \land \wedge",
+        },
+    ),
+    **_tokens("NAME", {"⊤": r"⊤ ⊺ \top \intercal", "†": r"† \dagger \dag", "∂": r"∂ \partial", "∞": r"∞ \infty"}),
+    **_tokens("NAME", {"ⅆ": "ⅆ", "ℝ": "ℝ"}),
+    **_tokens("ONES", {"1": "𝟏 𝟙 𝟭"}),
+    **_tokens("OPERATOR", {"gradient": r"∇ \triangledown \bigtriangledown", "sum": "∑", "prod": "∏"}),
+    **_tokens("OPERATOR", {"int": r"∫ \int", "sqrt": "√", "expectation": "𝔼", "normal": "𝒩", "variance": "𝕍"}),
+}
+
+# Commands that change only how a formula looks, by the number of arguments that go with them.
+IGNORED = dict.fromkeys(
+    r"\, \; \: \! \> \/ \quad \qquad \enspace \thinspace \space \displaystyle \textstyle \scriptstyle \limits"  # noqa: SIM905
+    r" \nolimits \nonumber \notag \small \large \Large \LARGE \huge \Huge \normalsize \footnotesize \tiny \hfill"
+    r" \hline \strut \mathstrut \qed \qedhere \blacksquare \square \checkmark \allowbreak \displaybreak \noindent"
+    r" \scriptscriptstyle \scriptsize \( \) \[ \] $ $$ `".split(),
+    0,
+) | dict.fromkeys(r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \eqref \ref".split(), 1)  # noqa: SIM905
+FONT_SWITCHES = frozenset((r"\rm", r"\bf", r"\it", r"\sf", r"\cal", r"\tt", r"\boldmath"))
+FONTS = frozenset(
+    r"\mathbf \boldsymbol \bm \pmb \bold \vec \mathrm \mathsf \mathit \mathtt \mathcal \mathbb \mathbbm \mathds"  # noqa: SIM905
+    r" \mathfrak \mathbfit \symbf \mathnormal \underline \boxed \mathop \mathbin \mathrel \mathord \smash"
+    r" \mathscr \cancel \bcancel \eqalign \displaylines"
+    r" \xcancel \mathclap \mathllap \mathrlap \ensuremath \substack \overrightarrow \Bbb \lefteqn".split()
+)
+TEXTS = frozenset(
+    r"\text \textrm \textbf \textit \textsf \texttt \textup \textnormal \textsc \mbox \hbox \intertext \emph".split()  # noqa: SIM905
+)
+ACCENT_COMMANDS = _table(
+    hat=r"\hat \widehat", tilde=r"\tilde \widetilde", bar=r"\bar \overline \widebar", dot=r"\dot", check=r"\check"
+)
+# Shorthands of the physics package and of many preambles.
+ENCLOSING = {r"\norm": "‖", r"\abs": "|"}
+MATRICES = {"vmatrix": "vmatrix", "cases": "cases", "dcases": "cases"} | dict.fromkeys(
+    ("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "psmallmatrix", "bsmallmatrix"), "matrix"
+)
+# Words between two formulas, and how they join them.
+LINKING_WORDS = _table(
+    implies="so thus hence therefore then gives giving yields implies",
+    iff="iff",
+    aside="and or where with for if when since because by as using let otherwise else given subject s.t. i.e.",
+)

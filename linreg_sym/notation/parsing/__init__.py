@@ -1,0 +1,1 @@
+"""Tokens, or NumPy text, to the untyped `Syntax` tree."""

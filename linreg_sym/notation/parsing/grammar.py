@@ -1,0 +1,220 @@
+"""Tokens to a syntax tree. The grammar finds terms, factors and scripts; `scopes` decides what an operator covers."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from lark import Lark, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.lexing.tokens import Token
+from linreg_sym.notation.limits import MAX_DEPTH
+from linreg_sym.notation.names import extend_name
+from linreg_sym.notation.parsing.scopes import Lead, as_fraction, as_sum
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
+
+_GRAMMAR = """
+start: [sum] (SEPARATOR [sum])*
+sum: SIGN* factor (factor | SIGN+ factor | times factor)*
+times: TIMES SIGN?
+?factor: scripted | lead factor -> led
+lead: OPERATOR script* SIGN?
+scripted: atom (script | call)*
+?atom: NUMBER -> number | NAME -> name | ONES -> ones | group | FRACTION group group -> fraction | ROOT group -> root
+script: SUB group | SUP group | POSTFIX
+call: CALL start CLOSE
+group: OPEN start CLOSE
+%declare NUMBER NAME ONES SIGN TIMES OPEN CALL CLOSE SEPARATOR SUB SUP POSTFIX FRACTION ROOT OPERATOR
+"""
+
+
+class _NoLexer(Lexer):
+    """Lark wants a lexer class, though the tokens are fed to it one by one."""
+
+    def __init__(self, configuration: Any) -> None: ...
+
+    def lex(self, *state: Any) -> Any:
+        return iter(())
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer=_NoLexer, transformer=_Builder(), maybe_placeholders=True)
+
+
+def parse_tokens(tokens: Sequence[Token], text: str) -> Syntax:
+    feed: Any = _parser().parse_interactive("").feed_token
+    end = tokens[-1].end
+    try:
+        for token in tokens:
+            feed(token)
+        return feed(Token("$END", "", end, end))
+    except UnexpectedToken as error:
+        raise _misplaced(error.token, tokens, text) from None
+
+
+def _misplaced(token: Any, tokens: Sequence[Token], text: str) -> ex.NotationError:
+    place = next((place for place, other in enumerate(tokens) if other is token), len(tokens))
+    before = tokens[max(place - 1, 0)]
+    if token.type in ("$END", "CLOSE", "SEPARATOR") and place:
+        shown = text[before.start : before.end].strip() or "the operator"
+        return ex.NotationError(f"Something is missing after {shown}.", (before.start, before.end))
+    kind = ex.Unreadable if token.type in ("CONNECTIVE", "STOP") else ex.NotationError
+    return kind(f"{text[token.start : token.end]} cannot stand here.", (token.start, token.end))
+
+
+class _Builder(Transformer[Any, Syntax]):
+    def start(self, parts: list[Any]) -> Syntax:
+        items = [part or EMPTY for part in parts[::2]]
+        if len(items) == 1:
+            return items[0]
+        separators = [token.value for token in parts[1::2]]
+        if separators == ["over"] and EMPTY not in items:
+            return as_sum([as_fraction(items[0], items[1], items[0].start, items[1].end)], keep_operator=True)
+        start, end = parts[0].start if parts[0] else parts[1].start, parts[-1].end if parts[-1] else parts[-2].end
+        return Syntax("list", tuple(items), " ".join(separators), start, end)
+
+    def sum(self, parts: list[Any]) -> Syntax:
+        flat = [item for part in parts for item in (part if type(part) is list else (part,))]
+        return as_sum(flat)
+
+    def times(self, parts: list[Token]) -> list[Token]:
+        return [parts[0], *(Token("UNARY", sign.value, sign.start, sign.end) for sign in parts[1:])]
+
+    def lead(self, parts: list[Any]) -> list[Any]:
+        operator, scripts = parts[0], [part for part in parts if type(part) is tuple]
+        found = {token.type: script for token, script in scripts}
+        if "POSTFIX" in found:
+            raise ex.Unreadable("A prime on a function is outside the notation.", (operator.start, operator.end))
+        lead = Lead(operator.value, found.get("SUB", EMPTY), found.get("SUP", EMPTY), operator.start, operator.end)
+        signs = [part for part in parts[1:] if type(part) is Token]
+        return [lead, *(Token("UNARY", sign.value, sign.start, sign.end) for sign in signs)]
+
+    def led(self, parts: list[Any]) -> list[Any]:
+        return [*parts[0], *(parts[1] if type(parts[1]) is list else (parts[1],))]
+
+    def number(self, parts: list[Token]) -> Syntax:
+        return Syntax("number", (), parts[0].value, parts[0].start, parts[0].end)
+
+    def name(self, parts: list[Token]) -> Syntax:
+        return Syntax("name", (), parts[0].value, parts[0].start, parts[0].end)
+
+    def ones(self, parts: list[Token]) -> Syntax:
+        return Syntax("ones", (), "", parts[0].start, parts[0].end)
+
+    def fraction(self, parts: list[Any]) -> Syntax:
+        return as_fraction(parts[1].children[0], parts[2].children[0], parts[0].start, parts[2].end)
+
+    def root(self, parts: list[Any]) -> Syntax:
+        token, radicand = parts[0], parts[1].children[0]
+        if token.value == "2":
+            return Syntax("function", (radicand,), "sqrt", token.start, parts[1].end)
+        degree = Syntax("number" if token.value.isdecimal() else "name", (), token.value, token.start, token.end)
+        exponent = over("quotient", degree._replace(kind="number", value="1"), degree)
+        return Syntax("power", (parts[1], exponent), "", token.start, parts[1].end)
+
+    def group(self, parts: list[Any]) -> Syntax:
+        opening, inner, closing = parts
+        start, end = opening.start, closing.end
+        if opening.value == "|" and inner.kind == "bars" and (inner.start, inner.end) == (opening.end, closing.start):
+            return Syntax("norm", inner.children, "", start, end)
+        if opening.value in ("|", "‖"):
+            return Syntax("bars" if opening.value == "|" else "norm", (inner,), "", start, end)
+        if opening.value in ("matrix", "vmatrix", "cases"):
+            table = Syntax("cases" if opening.value == "cases" else "matrix", _rows(inner, "row"), "", start, end)
+            return over("function", table, value="det") if opening.value == "vmatrix" else table
+        return Syntax("bracket", (inner,), opening.value, start, end)
+
+    def script(self, parts: list[Any]) -> tuple[Token, Syntax]:
+        if len(parts) == 1:
+            return parts[0], Syntax("name", (), "⊤", parts[0].start, parts[0].end)
+        inner = parts[1].children[0]
+        return parts[0], inner._replace(end=parts[1].end)
+
+    def call(self, parts: list[Any]) -> tuple[Token, Syntax]:
+        return parts[0], Syntax("bracket", (parts[1],), parts[0].value, parts[0].start, parts[2].end)
+
+    def scripted(self, parts: list[Any]) -> Syntax:
+        base, scripts = parts[0], parts[1:]
+        if len(scripts) > MAX_DEPTH:
+            raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+        for place in range(len(scripts) - 1):
+            if _reads_second_first(base, scripts[place], scripts[place + 1]):
+                scripts[place : place + 2] = scripts[place + 1], scripts[place]
+        for token, script in scripts:
+            base = _attach(base, token, script)._replace(start=base.start, end=max(base.end, script.end))
+        return base
+
+
+def _reads_second_first(base: Syntax, first: tuple[Token, Syntax], second: tuple[Token, Syntax]) -> bool:
+    """In x^T_i and x^2_i the subscript belongs to x; in A^{-1}_{ij} it picks an entry of the inverse."""
+    if first[0].type not in ("SUP", "POSTFIX") or second[0].type != "SUB":
+        return False
+    if first[1].kind == "bracket" or first[1].is_name("*"):
+        return False
+    is_pair = len(second[0].value) == 2 and second[0].value.isalpha() and set(second[0].value) <= set("ijklmn")
+    is_pair = is_pair or (base.kind in ("bracket", "matrix") and (len(second[0].value) > 1 or first[1].kind == "neg"))
+    return not (is_pair and (first[1].kind == "neg" or first[1].is_name("T", "⊤", "†")))
+
+
+def _attach(base: Syntax, token: Token, script: Syntax) -> Syntax:
+    if token.type == "CALL":
+        return Syntax("call", (base, *script.children[0].items()), script.children[0].value * _is_list(script))
+    if token.type == "SUB":
+        if base.kind == "bracket" and base.value == "{" and base.children[0].kind in ("norm", "bars"):
+            base = base.children[0]
+        if base.kind in ("norm", "bars") and not base.value:
+            return base._replace(kind="norm", value=token.value, children=(base.children[0], script))
+        return Syntax("subscript", (base, script), token.value)
+    if token.value == ".^":
+        return Syntax("entry_power", (base, script))
+    if script.is_name("T", "t", "⊤"):
+        return Syntax("transpose", (base,), script.value)
+    if script.is_name("†"):
+        return Syntax("pinv", (base,))
+    if script.is_name("*"):
+        return _starred(base)
+    inner = script.unbracketed()
+    negated = inner.children[0] if inner.kind == "neg" else EMPTY
+    if negated.is_name("T", "⊤"):
+        return Syntax("transpose", (over("inverse", base),), "⊤")
+    if negated.kind == "number" and negated.value == "1" and not base.is_name("e"):
+        return Syntax("inverse", (base,))
+    if base.kind == "power" and base.children[1].kind != "bracket":
+        raise ex.Unreadable("A power of a power is ambiguous: write (a^b)^c or a^(b^c).", (base.start, script.end))
+    return Syntax("power", (base, script))
+
+
+def _is_list(bracket: Syntax) -> bool:
+    return bracket.children[0].kind == "list"
+
+
+def _starred(base: Syntax) -> Syntax:
+    if base.kind == "name":
+        return base._replace(value=extend_name(base.value, "star"))
+    if base.kind == "subscript":
+        return base._replace(children=(_starred(base.children[0]), base.children[1]))
+    raise ex.Unreadable("A star can be read only on a single symbol.", base.span)
+
+
+def _rows(content: Syntax, row_end: str) -> tuple[Syntax, ...]:
+    """The cells of an environment, by rows. What a cell holds between commas or relations stays one list."""
+    separators = [*content.value.split(), row_end] if content.kind == "list" else [row_end]
+    rows: list[Syntax] = []
+    cells: list[Syntax] = []
+    items: list[Syntax] = []
+    inner: list[str] = []
+    for item, separator in zip(content.items() or (EMPTY,), separators, strict=True):
+        items.append(item)
+        if separator not in ("&", row_end):
+            inner.append(separator)
+            continue
+        if len(items) > 1 and items[-1] is EMPTY:
+            del items[-1], inner[-1]
+        cells.append(over("list", *items, value=" ".join(inner)) if inner else items[0])
+        items, inner = [], []
+        if separator == row_end:
+            rows += [over("row", *cells)] if cells != [EMPTY] else []
+            cells = []
+    return tuple(rows)

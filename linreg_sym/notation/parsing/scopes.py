@@ -1,0 +1,275 @@
+"""What an operator without brackets covers: a sum the product after it, a logarithm the factors up to the next one."""
+
+from typing import Any, NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, Token
+from linreg_sym.notation.limits import MAX_NESTING
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over, product_of
+
+_DIFFERENTIALS = ("d", "∂", "ⅆ")
+_SLASHES = ("/", MATLAB_SLASH)
+_ONE_SIDED = {**dict.fromkeys(_SLASHES, "quotient"), "\\": "solve", ".*": "hadamard", "./": "entry_quotient"}
+_POSTFIXES = ("power", "transpose", "inverse", "pinv", "subscript", "entry_power")
+
+
+class Lead(NamedTuple):
+    """An operator that waits for its operand."""
+
+    name: str
+    sub: Syntax
+    sup: Syntax
+    start: int
+    end: int
+
+
+Item = Syntax | Lead | Token
+
+
+def as_sum(items: list[Any], keep_operator: bool = False) -> Syntax:
+    """The factors, signs and operators of one sum, as a tree."""
+    if len(items) == 1 and type(items[0]) is Syntax and (keep_operator or items[0].kind != "operator"):
+        return items[0]
+    return _Scoper(items).sum()
+
+
+def as_fraction(numerator: Syntax, denominator: Syntax, start: int, end: int) -> Syntax:
+    """A quotient, or a derivative if both parts open with d or ∂."""
+    first = numerator.children[0] if numerator.kind == "sum" else numerator
+    variables = _variables(denominator.factors())
+    if not variables or not _is_marker(first.factors()[0]):
+        return Syntax("quotient", (numerator, denominator), "", start, end)
+    marker, *body = first.factors()
+    if marker.kind == "power":
+        variables = _repeated(variables, marker.children[1])
+    if not body:
+        return Syntax("operator", tuple(variables), "", start, end)
+    whole = product_of(body)
+    if numerator.kind == "sum":
+        whole = over("sum", whole, *numerator.children[1:])
+    return Syntax("derivative", (whole, *variables), "d" * marker.is_name("d"), start, end)
+
+
+def _is_marker(item: Item) -> bool:
+    return isinstance(item, Syntax) and (item.children[0] if item.kind == "power" else item).is_name(*_DIFFERENTIALS)
+
+
+def _variables(factors: tuple[Syntax, ...]) -> list[Syntax]:
+    """The variables of a denominator such as ∂w ∂wᵀ, or none if it is an ordinary one."""
+    if len(factors) % 2 or not all(_is_marker(marker) for marker in factors[::2]):
+        return []
+    return list(factors[1::2])
+
+
+def _repeated(variables: list[Syntax], order: Syntax) -> list[Syntax]:
+    if order.value != "2":
+        raise ex.Unreadable("A derivative of an order above two is outside the notation.", order.span)
+    if len(variables) == 2:
+        return variables
+    squared = variables[0].kind == "power" and variables[0].children[1].value == "2"
+    return [variables[0].children[0] if squared else variables[0]] * 2
+
+
+class _Scoper:
+    def __init__(self, items: list[Item]) -> None:
+        self.items = items
+        self.at = 0
+        self.depth = 0
+
+    def _token(self, *kinds: str) -> Token | None:
+        item = self.items[self.at] if self.at < len(self.items) else None
+        return item if type(item) is Token and item.type in kinds else None
+
+    def _at_term_end(self) -> bool:
+        return self.at == len(self.items) or self._token("SIGN") is not None
+
+    def _signed(self, kind: str) -> Token | None:
+        """Step over signs; the first minus, if their product is negative."""
+        minuses = []
+        while sign := self._token(kind):
+            self.at += 1
+            minuses += [sign] if sign.value == "-" else []
+        return minuses[0] if len(minuses) % 2 else None
+
+    def sum(self) -> Syntax:
+        terms = []
+        while self.at < len(self.items):
+            minus = self._signed("SIGN")
+            terms.append(_negated(self.product(), minus))
+        return terms[0] if len(terms) == 1 else Syntax("sum", tuple(terms), "", terms[0].start, terms[-1].end)
+
+    def product(self) -> Syntax:
+        minus = self._signed("UNARY")
+        entrywise: list[Syntax] = []
+        factors = [self.factor()]
+        while not self._at_term_end():
+            operator = self._token("TIMES")
+            self.at += operator is not None
+            sign = operator.value if operator else ""
+            if sign in _SLASHES and self._slash_derivative(factors):
+                continue
+            operand = self.factor()
+            if not sign and _is_fallen_script(factors[-1], operand):
+                raise ex.Unreadable("This 2 may be a factor or a script that pasting has lost: write ^2.", operand.span)
+            if sign == "/" and factors[-1].kind == "number":
+                factors[-1] = factors[-1]._replace(joint=factors[-1].joint or "*")  # The 1 of A 1/N is a number.
+            if sign in _ONE_SIDED:
+                factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign * (sign in _SLASHES))]
+            elif sign == "⊙":
+                entrywise.append(product_of(factors))
+                factors = [operand]
+            else:
+                joint = sign or ("/" if _crowds(factors[-1], operand) else "")
+                factors.append(operand._replace(joint=joint) if joint else operand)
+        whole = over("hadamard", *entrywise, product_of(factors)) if entrywise else product_of(factors)
+        return _negated(whole, minus)
+
+    def _slash_derivative(self, factors: list[Syntax]) -> bool:
+        """Read `dE/dw` and `d/dw ...`, with the cursor after the slash."""
+        below = self.items[self.at : self.at + 2]
+        markers = [place for place, factor in enumerate(factors) if _is_marker(factor)]
+        if not markers or len(below) < 2 or not _is_marker(below[0]) or not isinstance(below[1], Syntax):
+            return False
+        self.at += 2
+        top = product_of(factors[markers[-1] :])
+        derivative = as_fraction(top, product_of(below), top.start, below[1].end)  # type: ignore[arg-type]
+        factors[markers[-1] :] = [self._applied(derivative) if derivative.kind == "operator" else derivative]
+        return True
+
+    def factor(self) -> Syntax:
+        minus = self._signed("UNARY")
+        if self._at_term_end() or self._token("TIMES"):
+            last = self.items[self.at - 1]
+            raise ex.NotationError("Something is missing after this operator.", (last.start, last.end))
+        item = self.items[self.at]
+        self.at += 1
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise ex.LimitExceeded(f"The formula is nested more than {MAX_NESTING} deep, which is the limit.")
+        if isinstance(item, Lead):
+            factor = self._led(item)
+        else:
+            assert isinstance(item, Syntax)
+            factor = self._plain(item)
+        self.depth -= 1
+        return _negated(factor, minus)
+
+    def _plain(self, item: Syntax) -> Syntax:
+        if item.kind == "bracket" and item.children[0].kind == "operator":
+            item = item.children[0]
+        if item.kind == "operator":
+            return self._applied(item)
+        if item.kind == "subscript" and item.children[0].is_name("∂") and not self._at_term_end():
+            return over("derivative", self.product(), item.children[1])
+        if item.kind == "subscript" and item.children[0].is_name("ⅆ") and not self._at_term_end():
+            return over("differential", self.factor(), item.children[1])._replace(start=item.start)
+        return item
+
+    def _applied(self, operator: Syntax) -> Syntax:
+        self.at += self._token("TIMES") is not None
+        body = self.product()
+        return Syntax("derivative", (body, *operator.children), "", operator.start, body.end)
+
+    def _led(self, lead: Lead) -> Syntax:
+        if lead.name in ("sum", "prod"):
+            body = self.product()
+            return Syntax("repeated", (body, lead.sub, lead.sup), lead.name, lead.start, body.end)
+        if lead.name == "gradient":
+            body = self.product()
+            variables = _repeated([lead.sub], lead.sup) if lead.sup is not EMPTY else [lead.sub]
+            if lead.sub is EMPTY and body.unbracketed().kind == "list":
+                body, *variables = body.unbracketed().children
+            return Syntax("derivative", (body, *variables), "", lead.start, body.end)
+        if lead.name in ("argmin", "argmax"):
+            minus = self._signed("UNARY")
+            body = self.sum()
+            first, *rest = body.children if body.kind == "sum" else (body,)
+            body = over("sum", _negated(first, minus), *rest) if rest else _negated(body, minus)
+            return Syntax("optimum", (body, lead.sub), lead.name, lead.start, body.end)
+        return self._integral(lead) if lead.name == "int" else self._function(lead)
+
+    def _integral(self, lead: Lead) -> Syntax:
+        factors = []
+        while not self._at_term_end():
+            times = self._token("TIMES")
+            self.at += times is not None and times.value in "*·"
+            factors.append(self.factor())
+            if len(factors) > 2 and _is_marker(factors[-2]):
+                children = (product_of(factors[:-2]), lead.sub, lead.sup, factors[-1])
+                return Syntax("integral", children, "", lead.start, factors[-1].end)
+        raise ex.Unreadable("An integral can be read only as a product that ends in its dx.", (lead.start, lead.end))
+
+    def _function(self, lead: Lead) -> Syntax:
+        following = self.items[self.at]
+        layers = [following] if isinstance(following, Syntax) else []
+        while layers and layers[-1].kind in _POSTFIXES:
+            layers.append(layers[-1].children[0])
+        if layers and layers[-1].kind == "bracket" and (layers[-1].value != "{" or len(layers) == 1):
+            self.at += 1
+            bracket = layers.pop()
+            if lead.name == "log" and layers and layers[-1].kind == "power" and layers[-1].children[1].kind != "number":
+                return _called(lead, layers[0], layers[0].end)  # ln(2π)^{N/2} is the logarithm of a power.
+            result = _called(lead, bracket.children[0], bracket.end)
+            if layers and lead.name == "trace" and layers[-1].kind in ("inverse", "pinv"):
+                message = "tr(A)^-1 is ambiguous: write tr(A^-1) for the trace of the inverse, or 1/tr(A)."
+                raise ex.Unreadable(message, (lead.start, layers[0].end))
+            for layer in reversed(layers):
+                result = layer._replace(children=(result, *layer.children[1:]), start=lead.start)
+            return result
+        factors = [self.factor()]
+        while not isinstance(following, Lead) and self._goes_on(lead, factors[-1]):
+            factors.append(self.factor())
+        while lead.name == "log" and not isinstance(following, Lead) and self._steps_to_exponential():
+            factors.append(self.factor())
+        return _called(lead, product_of(factors), factors[-1].end)
+
+    def _steps_to_exponential(self) -> bool:
+        """The logarithm of a density, as in `log 1/√(2π) exp(-z²/2)`, covers its exponential too."""
+        times = self._token("TIMES")
+        place = self.at + (times is not None and times.value in ("*", "·"))
+        is_next = any(isinstance(item, Lead) and item.name == "exp" for item in self.items[place : place + 1])
+        self.at = place if is_next else self.at
+        return is_next
+
+    def _goes_on(self, lead: Lead, last: Syntax) -> bool:
+        """Whether the operand of `log 2πσ²` takes in the next factor too."""
+        item = self.items[self.at] if self.at < len(self.items) else None
+        if not isinstance(item, Syntax) or item.kind in ("operator", "derivative"):
+            return False
+        if lead.name == "sqrt" and item.start > last.end:
+            return False  # √λ I
+        return not _is_marker(item) and not (last.kind == "bars" and item.kind != "bars")
+
+
+def _called(lead: Lead, operand: Syntax, end: int) -> Syntax:
+    arguments = operand.items() if set(operand.value.split()) <= set(",;|") or operand.kind != "list" else (operand,)
+    name = lead.name
+    if operand.kind == "list" and "|" in operand.value and name in ("expectation", "variance", "covariance"):
+        name = f"conditional_{name}"
+    result = Syntax("function", arguments, name, lead.start, end)
+    if lead.sub is not EMPTY:
+        result = Syntax("subscripted_function", (result, lead.sub), name, lead.start, end)
+    if lead.sup.kind == "neg":
+        raise ex.Unreadable("An inverse function is outside the notation.", (lead.start, end))
+    return result if lead.sup is EMPTY else Syntax("power", (result, lead.sup), "", lead.start, end)
+
+
+def _negated(syntax: Syntax, minus: Token | None) -> Syntax:
+    return syntax if minus is None else Syntax("neg", (syntax,), "", minus.start, syntax.end)
+
+
+def _is_fallen_script(before: Syntax, factor: Syntax) -> bool:
+    """Whether the text is like ‖w‖2 or σ2, as it comes out of a PDF."""
+    digits = factor.children[0] if factor.kind == "power" else factor
+    is_letter = before.kind == "name" and before.end == before.start + 1 and len(before.value) > 1
+    is_norm = before.kind == "norm" and not before.value
+    return (is_letter or is_norm) and before.end == factor.start and digits.kind == "number" and digits.value[0] == "2"
+
+
+def _crowds(before: Syntax, factor: Syntax) -> bool:
+    """Whether the factor might belong to the denominator before it, as the N of 1/2N."""
+    if before.kind != "quotient" or before.value not in _SLASHES or before.end != factor.start:
+        return False
+    while factor.kind in _POSTFIXES:
+        factor = factor.children[0]
+    return before.children[1].kind != "bracket" and factor.kind in ("name", "number", "bracket")

@@ -1,0 +1,1 @@
+"""Formulas, syntax and declarations as text."""

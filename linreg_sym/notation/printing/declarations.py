@@ -1,0 +1,72 @@
+"""A table of symbols, written as declarations."""
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.names import split_name, with_signs
+from linreg_sym.notation.printing.plain import to_text, to_unicode
+from linreg_sym.notation.symbols import Symbols
+
+
+def _declared_as(variable: ex.Variable) -> str:
+    properties, shape = variable.properties, variable.shape
+    if shape.is_scalar:
+        return "positive" if properties else "scalar"
+    if {"spd", "diagonal"} <= properties:
+        words = ["positive diagonal"]
+    else:
+        words = sorted(properties - ({"symmetric"} if properties & {"spd", "diagonal"} else set()))
+    return " ".join([str(shape.rows if shape.is_column else shape), *words])
+
+
+def write(symbols: Symbols) -> str:
+    """Declarations that read back to the table."""
+    groups: dict[str, list[str]] = {}
+    for variable in symbols.variables:
+        groups.setdefault(_declared_as(variable), []).append(_spelled(variable))
+    used = {size for variable in symbols.variables for side in variable.shape for size in side.free_symbols}
+    for name, node in symbols.names.items():
+        if type(node) is ex.Size and node.symbol not in used:
+            groups.setdefault("size", []).append(name)
+    entries = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
+    entries += [f"{larger} >= {smaller}" for larger, smaller in symbols.at_least]
+    return "; ".join([*entries, *(entry for _, _, entry in dependent_entries(symbols))])
+
+
+def _spelled(variable: ex.Variable) -> str:
+    subscript = split_name(variable.name).subscript
+    return variable.name if with_signs(subscript) == subscript else to_unicode(variable)
+
+
+def dependent_entries(symbols: Symbols) -> list[tuple[str, ex.Node, str]]:
+    """The name, node and text of each row, definition and distribution, after those that it rests on."""
+    rows = [(pattern, matrix, _row_entry(pattern, matrix, symbols)) for pattern, matrix in symbols.rows.items()]
+    named = [(name, node) for name, node in symbols.names.items() if type(node) is ex.Defined or _is_random(node)]
+    stated = [(name, node, _statement(node, symbols)) for name, node in named]
+    families = [
+        (name, body, f"{name}_{index.name} := {to_text(body, symbols)}")
+        for name, (index, body) in symbols.families.items()
+    ]
+    return [*sorted([*stated, *rows], key=lambda entry: len(premises(entry[1]))), *families]
+
+
+def _is_random(node: ex.Node) -> bool:
+    return type(node) is ex.Variable and node.distribution is not None
+
+
+def premises(node: ex.Node) -> set[ex.Node]:
+    """The definitions and distributions that must stand before the node's own, and that one."""
+    parts = {part for part in ex.walk(node) if type(part) is ex.Defined or _is_random(part)}
+    laws = [law for variable in node.variables for law in variable.distribution or ()]
+    return parts.union(*map(premises, laws))
+
+
+def _statement(node: ex.Node, symbols: Symbols) -> str:
+    if isinstance(node, ex.Variable):
+        return f"{node.name} ~ N({', '.join(to_text(part, symbols) for part in node.distribution or ())})"
+    return f"{to_text(node, symbols)} := {to_text(node.args[0], symbols)}"
+
+
+def _row_entry(pattern: str, matrix: ex.Node, symbols: Symbols) -> str:
+    name = pattern.replace(")", "_i)") if "(" in pattern else f"{pattern}_i"
+    if type(matrix) is ex.Transpose:
+        return f"{name}: column i of {to_text(matrix.operand, symbols)}"
+    return f"{name}: row i of {to_text(matrix, symbols)}"

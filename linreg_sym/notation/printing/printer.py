@@ -1,0 +1,379 @@
+"""What the printers share: which brackets a formula needs in order to read back. Subclasses give the spelling."""
+
+from collections.abc import Callable
+from string import digits
+from typing import ClassVar
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.names import split_name
+from linreg_sym.notation.printing.size_subscripts import needing_size
+from linreg_sym.notation.symbols import Symbols
+
+Mark = Callable[[ex.Node, str], str]
+_HALF = ex.divide(1, 2)
+# These cover everything to their right.
+_OPEN_ENDED = (ex.SumOver, ex.ProductOver, ex.Derivative, ex.ArgMin, ex.ArgMax, ex.Integral)
+_ATOMS = (
+    ex.Variable,
+    ex.Defined,
+    ex.Size,
+    ex.Index,
+    ex.Pi,
+    ex.Identity,
+    ex.Ones,
+    ex.Zeros,
+    ex.Norm,
+    ex.Beside,
+    ex.Stack,
+)
+_SELF_CLOSED = (ex.Expectation, ex.Covariance, ex.Entry, ex.DiagonalMatrix, ex.Diagonal, ex.Max, ex.Min)
+_CALLS = (ex.Trace, ex.Determinant, ex.Apply)
+_NORM_SUBSCRIPTS = {"2": "F", "spectral": "2", "1": "1,1", "inf": "max", "0": "0"}
+
+
+class Printer:
+    """Dispatches on the node's class, to `_Sum` for a `Sum`."""
+
+    spelling: ClassVar[dict[str, str]]
+
+    def __init__(self, symbols: Symbols | None = None, mark: Mark | None = None) -> None:
+        self.symbols = symbols or Symbols()
+        self.mark = mark
+        self.sized: set[ex.Node] = set()
+        self.in_script = False
+
+    def print(self, root: ex.Node, sizes: bool = True) -> str:
+        """Without `sizes`, for a sentence, an I goes without the subscript that it would need to read back."""
+        self.sized = needing_size(root) if sizes else set()
+        return self.show(root)
+
+    def show(self, node: ex.Node) -> str:
+        return self.marked(node, getattr(self, f"_{type(node).__name__}")(node))
+
+    def marked(self, node: ex.Node, text: str) -> str:
+        return self.mark(node, text) if self.mark else text
+
+    def name(self, name: str) -> str:
+        raise NotImplementedError
+
+    def bracket(self, text: str, kind: str = "(") -> str:
+        raise NotImplementedError
+
+    @classmethod
+    def script(cls, sign: str, text: str) -> str:
+        raise NotImplementedError
+
+    def fraction(self, top: ex.Node, bottom: ex.Node) -> str:
+        numerator = self.bracketed(
+            top,
+            type(top) in (ex.Sum, ex.Hadamard)
+            or self.is_open_ended(top)
+            or (ex.is_negative(top) and not self.in_script),
+        )
+        is_tight = (
+            self.is_atom(bottom)
+            or (isinstance(bottom, _CALLS) and not self.is_open_ended(bottom))
+            or (type(bottom) in (ex.Power, ex.Inverse) and self.is_atom(bottom.args[0]))
+        )
+        return f"{numerator}/{self.bracketed(bottom, not is_tight)}"
+
+    def juxtapose(self, parts: list[str]) -> str:
+        return " ".join(parts)
+
+    def call(self, function: str, *arguments: str) -> str:
+        return self.spelling.get(function, function) + self.bracket(", ".join(arguments))
+
+    def table(self, rows: list[list[str]]) -> str:
+        return self.bracket("; ".join(", ".join(row) for row in rows), "[")
+
+    def root(self, node: ex.Node) -> str:
+        return self.call("sqrt", self.show(node))
+
+    def bracketed(self, node: ex.Node, needed: bool = True) -> str:
+        return self.bracket(self.show(node)) if needed else self.show(node)
+
+    def scripted(self, sign: str, *nodes: ex.Node) -> str:
+        outer, self.in_script = self.in_script, True
+        parts = [self.show(node) for node in nodes]
+        self.in_script = outer
+        is_pair = len(nodes) == 2 and all(type(node) is ex.Index and len(node.name) == 1 for node in nodes)
+        return self.script(sign, ("" if is_pair else ",").join(parts))
+
+    def is_atom(self, node: ex.Node) -> bool:
+        if type(node) is ex.Number:
+            return node.value >= 0 and node.value.denominator == 1
+        if type(node) is ex.Apply:
+            return node.function == "abs"
+        if type(node) is ex.Row:
+            return self._row_pattern(node.operand) is not None or self._is_short_unit(node)
+        return isinstance(node, _ATOMS + _SELF_CLOSED)
+
+    def is_open_ended(self, node: ex.Node) -> bool:
+        if type(node) is ex.Product:
+            return self.is_open_ended(node.args[-1])
+        return isinstance(node, _OPEN_ENDED)
+
+    def is_fraction(self, node: ex.Node) -> bool:
+        """Whether the node prints with a slash, and so cannot follow another factor."""
+        return type(node) is ex.Quotient or (type(node) is ex.Number and node.value.denominator != 1)
+
+    def base(self, node: ex.Node) -> str:
+        starred = isinstance(node, ex.Variable | ex.Defined) and "star" in split_name(node.name).accents
+        return self.bracketed(node, starred or not self.is_atom(node))
+
+    def operand(self, node: ex.Node) -> str:
+        """What follows an operator that covers a product."""
+        return self.bracketed(node, type(node) in (ex.Sum, ex.Hadamard, ex.ArgMin, ex.ArgMax) or ex.is_negative(node))
+
+    def _Number(self, node: ex.Number) -> str:
+        value = abs(node.value)
+        parts = ex.Number(value.numerator), ex.Number(value.denominator)
+        return "-" * (node.value < 0) + (str(value) if value.denominator == 1 else self.fraction(*parts))
+
+    def _Variable(self, node: ex.Variable | ex.Index) -> str:
+        return self.name(node.name)
+
+    _Index = _Variable
+
+    def _Defined(self, node: ex.Defined) -> str:
+        parameters = self.symbols.parameters.get(node.name)
+        return self.name(node.name) + (self.bracket(", ".join(map(self.show, parameters))) if parameters else "")
+
+    def _Size(self, node: ex.Size) -> str:
+        return self.name(node.symbol.name)
+
+    def _Pi(self, node: ex.Node) -> str:
+        return self.name("pi")
+
+    def _AnyConstant(self, node: ex.Node) -> str:
+        return self.spelling["const"]
+
+    def _with_size(self, text: str, node: ex.Node, always: bool = False) -> str:
+        sizes = node.shape if type(node) is ex.Zeros and node.shape.cols is not ex.ONE else node.shape[:1]
+        is_known = not any(symbol.is_Dummy for size in sizes for symbol in size.free_symbols)
+        return text + (
+            self.scripted("_", *map(ex.size_node, sizes)) if (always or node in self.sized) and is_known else ""
+        )
+
+    def _Identity(self, node: ex.Node) -> str:
+        return self._with_size("I", node)
+
+    def _Zeros(self, node: ex.Node) -> str:
+        return self._with_size("0", node)
+
+    def _Ones(self, node: ex.Node) -> str:
+        return self._with_size(self.spelling["ones"], node, always=self.spelling["ones"] == "1")
+
+    def _Sum(self, node: ex.Node) -> str:
+        text = ""
+        for term in node.args:
+            is_subtracted = bool(text) and ex.is_negative(term)
+            shown = ex.negate(term) if is_subtracted else term
+            needs_bracket = type(shown) in (ex.Sum, ex.ArgMin, ex.ArgMax) or (is_subtracted and ex.is_negative(shown))
+            part = self.bracketed(shown, needs_bracket)
+            text += f" - {self.marked(term, part)}" if is_subtracted else f" + {part}" if text else part
+        return text
+
+    def _Equation(self, node: ex.Equation) -> str:
+        return f"{self.show(node.left)} = {self.show(node.right)}"
+
+    def _Product(self, node: ex.Node) -> str:
+        sign, factors = "", node.args
+        if ex.is_negative(node) and len(factors) > 1:
+            first = ex.negate(factors[0])
+            sign, factors = "-", factors[1:] if first == ex.Number(1) else (first, *factors[1:])
+        parts = []
+        for place, factor in enumerate(factors):
+            is_last = place == len(factors) - 1
+            is_loose = type(factor) in (ex.Sum, ex.Product, ex.Hadamard, ex.ArgMin, ex.ArgMax) or ex.is_negative(factor)
+            bracketed = (
+                is_loose or (place > 0 and self.is_fraction(factor)) or (self.is_open_ended(factor) and not is_last)
+            )
+            part = self.bracketed(factor, bracketed)
+            if place and (part[0] in digits or (type(factor) is ex.Number and not bracketed)):
+                parts.append(self.spelling["times"])
+            parts.append(part)
+        return sign + self.juxtapose(parts)
+
+    def _Hadamard(self, node: ex.Node) -> str:
+        loose = (ex.Sum, ex.Product, ex.Hadamard, ex.Quotient, *_OPEN_ENDED)
+        parts = [self.bracketed(factor, type(factor) in loose or not self._is_whole(factor)) for factor in node.args]
+        return f" {self.spelling['hadamard']} ".join(parts)
+
+    def _is_whole(self, node: ex.Node) -> bool:
+        return type(node) is not ex.Number or self.is_atom(node)
+
+    def _Quotient(self, node: ex.Quotient) -> str:
+        return self.fraction(node.numerator, node.denominator)
+
+    def _Power(self, node: ex.Power) -> str:
+        if node.exponent == _HALF and node.is_scalar:
+            return self.root(node.base)
+        exponent = self.scripted("^", node.exponent)
+        if not node.is_scalar and self.show(node.exponent) == "T":
+            exponent = self.script("^", "(T)")
+        is_call = type(node.base) in (ex.Trace, ex.Determinant) and node.exponent != ex.Number(-1)
+        return (self.show(node.base) if is_call else self.base(node.base)) + exponent
+
+    def _EntryPower(self, node: ex.EntryPower) -> str:
+        is_digits = type(node.exponent) is ex.Number and self.is_atom(node.exponent)
+        return f"{self.base(node.base)}.^{self.bracketed(node.exponent, not is_digits)}"
+
+    def _Transpose(self, node: ex.Transpose) -> str:
+        operand, sign = node.operand, self.spelling["transpose"]
+        if type(operand) is ex.Number:
+            return self.bracketed(operand, not self.is_atom(operand))
+        if type(operand) is ex.Inverse:
+            return self.base(operand.operand) + self.script("^", f"-{sign}")
+        return self.base(operand) + self.script("^", sign)
+
+    def _Inverse(self, node: ex.Inverse) -> str:
+        return self.base(node.operand) + self.script("^", "-1")
+
+    def _PseudoInverse(self, node: ex.PseudoInverse) -> str:
+        return self.base(node.operand) + self.script("^", "+")
+
+    def _Trace(self, node: ex.Trace) -> str:
+        return self.call("tr", self.show(node.operand))
+
+    def _Determinant(self, node: ex.Determinant) -> str:
+        return self.call("det", self.show(node.operand))
+
+    def _Norm(self, node: ex.Norm) -> str:
+        vector_label = {"2": "", "inf": self.spelling["infinity"]}.get(node.order, node.order)
+        label = _NORM_SUBSCRIPTS[node.order] if node.operand.shape.is_matrix else vector_label.replace("spectral", "2")
+        return self.bracket(self.show(node.operand), "‖") + (self.script("_", label) if label else "")
+
+    def _Apply(self, node: ex.Apply) -> str:
+        if node.function == "abs" and node.is_scalar and not ex.contains(node.operand, ex.Norm, ex.Apply):
+            return self.bracket(self.show(node.operand), "|")
+        if node.function == "gammafn" and "Gamma" not in self.symbols.names:
+            return self.name("Gamma") + self.bracketed(node.operand)
+        return self.call(node.function, self.show(node.operand))
+
+    def _Max(self, node: ex.Node) -> str:
+        return self.call(type(node).__name__.lower(), *map(self.show, node.args))
+
+    _Min = _Max
+
+    def _Indicator(self, node: ex.Indicator) -> str:
+        left, right = map(self.show, node.args)
+        relation = self.spelling.get(node.relation, node.relation)
+        return self.spelling["indicator"] + self.bracket(f"{left} {relation} {right}", "[")
+
+    def _DiagonalMatrix(self, node: ex.Unary) -> str:
+        return self.call("diag", self.show(node.operand))
+
+    _Diagonal = _DiagonalMatrix
+
+    def _Stack(self, node: ex.Node) -> str:
+        bands = node.args if type(node) is ex.Stack else (node,)
+        return self.table(
+            [[self.show(b) for b in (band.args if type(band) is ex.Beside else (band,))] for band in bands]
+        )
+
+    _Beside = _Stack
+
+    def _indexable(self, operand: ex.Node, label: str = ":") -> str:
+        """The operand, bracketed unless a subscript with this label can follow it directly."""
+        name = operand.name if isinstance(operand, ex.Variable | ex.Defined) else ""
+        is_bare = bool(name) and not split_name(name).subscript and name not in self.symbols.parameters
+        return self.base(operand) if is_bare and not self.symbols.has(name, label) else self.bracketed(operand)
+
+    def _row_pattern(self, matrix: ex.Node) -> str | None:
+        declared = next((pattern for pattern, other in self.symbols.rows.items() if other == matrix), None)
+        if declared or not isinstance(matrix, ex.Variable | ex.Defined):
+            return declared
+        usual = matrix.name[0].lower() + matrix.name[1:]
+        return usual if "_" not in usual and self.symbols.row_matrix(usual) == matrix else None
+
+    def _named_row(self, pattern: str, row: ex.Node) -> str:
+        function, _, argument = pattern.rstrip(")").rpartition("(")
+        indexed = self.name(argument) + self.scripted("_", row)
+        return self.name(function) + self.bracket(indexed) if function else indexed
+
+    def _Entry(self, node: ex.Entry) -> str:
+        shape, pattern = node.operand.shape, self._row_pattern(node.operand)
+        if shape.is_column and pattern:
+            return self._named_row(pattern, node.row)
+        indices = (node.row,) if shape.is_column else (node.column,) if shape.is_row else (node.row, node.column)
+        return self._indexable(node.operand, "".join(map(self.show, indices))) + self.scripted("_", *indices)
+
+    def _is_short_unit(self, node: ex.Row) -> bool:
+        return type(node.operand) is ex.Identity and node not in self.sized and self.symbols.has_unit_vectors
+
+    def _Row(self, node: ex.Row) -> str:
+        pattern, matrix = self._row_pattern(node.operand), node.operand
+        if self._is_short_unit(node):
+            return self._named_row("e", node.row)
+        if pattern and (
+            type(node.row) is ex.Index or "(" in pattern or not self.symbols.has(pattern, self.show(node.row))
+        ):
+            return self._named_row(pattern, node.row)
+        if type(matrix) in (ex.Transpose, ex.Identity):
+            columns = (
+                self._indexable(matrix.args[0]) if matrix.args else self.bracket(self._with_size("I", matrix, True))
+            )
+            return columns + self.script("_", f":,{self.show(node.row)}")
+        row = self._indexable(matrix) + self.script("_", f"{self.show(node.row)},:")
+        return self.bracket(row) + self.script("^", self.spelling["transpose"])
+
+    def _SumOver(self, node: ex.Repeated) -> str:
+        is_sum = type(node) is ex.SumOver
+        outer, self.in_script = self.in_script, True
+        start = self.script("_", f"{self.show(node.index)}={self.show(node.lower)}")
+        self.in_script = outer
+        ends_free = type(node.body) is ex.Product and node.index not in ex.free_indices(node.body.args[-1])
+        body = self.bracketed(node.body) if ends_free and not is_sum else self.operand(node.body)
+        return f"{self.spelling['sum' if is_sum else 'prod']}{start}{self.scripted('^', node.upper)} {body}"
+
+    _ProductOver = _SumOver
+
+    def _Derivative(self, node: ex.Derivative) -> str:
+        body, variable = node.body, node.variable
+        is_second = type(body) is ex.Derivative and body.variable == variable and type(variable) is not ex.Power
+        body = body.args[0] if is_second else body
+        operator = self.spelling["nabla"] + self.scripted("_", variable) + self.script("^", "2") * is_second
+        if variable.is_scalar:
+            operator = self.partial(self.show(variable), self.script("^", "2") * is_second)
+        return f"{operator} {self.bracketed(body) if type(body) is ex.Product else self.operand(body)}"
+
+    def partial(self, variable: str, order: str) -> str:
+        return f"{self.spelling['partial']}{order}/{self.spelling['partial']}{variable}{order}"
+
+    def _Differential(self, node: ex.Differential) -> str:
+        sign = self.spelling["d_" if "d" in self.symbols.bases else "d"]
+        if node.body == node.variable:
+            return sign + self.show(node.body)
+        operand = self.bracketed(node.body, type(node.body) not in (ex.Variable, ex.Defined))
+        return f"{sign}{self.scripted('_', node.variable)} {operand}"
+
+    def _ArgMin(self, node: ex.ByVariable) -> str:
+        operator = self.spelling[type(node).__name__.lower()]
+        return f"{operator}{self.scripted('_', node.variable)} {self.operand(node.body)}"
+
+    _ArgMax = _ArgMin
+
+    def _Integral(self, node: ex.Integral) -> str:
+        runs_on = self.is_open_ended(node.body) or any(map(self.is_fraction, ex.factors_of(node.body)))
+        body = self.bracketed(node.body) if runs_on else self.operand(node.body)
+        return f"{self.spelling['integral']} {body} {self.spelling['dx']}{self.show(node.variable)}"
+
+    def _Expectation(self, node: ex.Expectation) -> str:
+        return self.spelling["expectation"] + self.bracket(self.show(node.operand), "[")
+
+    def _Covariance(self, node: ex.Node) -> str:
+        left, right = node.args
+        if left != right:
+            return self.call("Cov", self.show(left), self.show(right))
+        return self.call("Var" if left.is_scalar else "Cov", self.show(left))
+
+    def _NormalDensity(self, node: ex.Node) -> str:
+        if type(node) is ex.NormalDensity and type(node.args[1]) is ex.Zeros:
+            point, first, second = self.show(node.args[0]), "0", self.show(node.args[2])
+        else:
+            point, first, second = map(self.show, node.args)
+        name = "Normal" if type(node) is ex.NormalDensity else "Gam"
+        return self.call(name, f"{point} {self.spelling['given']} {first}", second)
+
+    _GammaDensity = _NormalDensity

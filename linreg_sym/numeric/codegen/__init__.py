@@ -1,0 +1,1 @@
+"""From a planned formula to the source of a Python function."""

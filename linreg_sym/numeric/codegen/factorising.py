@@ -1,0 +1,62 @@
+"""The code that factorises a matrix from its blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from linreg_sym import expr as ex
+from linreg_sym.numeric.codegen.code import Code, call, literal
+from linreg_sym.numeric.planning.nodes import Centring
+from linreg_sym.numeric.planning.systems import Block, blocks_of, is_plain_inverse
+from linreg_sym.numeric.planning.terms import product
+
+SQUARE_NOTE = "Factorise {0} by Cholesky if it is positive definite, and by LU if not."
+GRAM_NOTE = "Factorise {0}\nby Cholesky in the smaller of its primal and dual forms, or by QR if it is ill-conditioned."
+
+
+class Factorising:
+    def __init__(self, code: Callable[[ex.Node], Code], describe: Callable[[ex.Node], str]) -> None:
+        self.code, self.describe = code, describe
+
+    def factorised(self, matrix: ex.Node) -> Code:
+        blocks = blocks_of(matrix)
+        note = Code(GRAM_NOTE if any(block.design is not None for block in blocks) else SQUARE_NOTE, self.code(matrix))
+        system = call(
+            "factorize",
+            *map(self._block, blocks),
+            keywords=self._named(matrix),
+            hint="system",
+            note=note,
+            passes_on=True,
+        )
+        # However the products are ordered, the factorisation is made once.
+        system.cost = 0
+        return system
+
+    def _named(self, matrix: ex.Node) -> dict[str, Code]:
+        return {"name": literal(self.describe(matrix))}
+
+    def _block(self, block: Block) -> Code:
+        scale, _, weights, design = block
+        keywords = {} if scale == ex.Number(1) else {"scale": self.code(scale)}
+        if design is None:
+            assert weights is not None
+            if type(weights) in (ex.Identity, ex.DiagonalMatrix):
+                return call("ridge", self.code(product(scale, *weights.args)), passes_on=True)
+            if type(weights) is ex.Inverse and is_plain_inverse(weights):
+                return call("precision", self.factorised(weights.operand), keywords=keywords, passes_on=True)
+            return call("square", self.code(weights), passes_on=True)
+        if type(weights) is Centring:
+            keywords["centred"] = Code("True")
+        elif type(weights) is ex.Inverse:
+            keywords["covariance"] = self.factorised(weights.args[0])
+        elif weights is not None:
+            keywords["weights"] = self.code(weights.args[0] if type(weights) is ex.DiagonalMatrix else weights)
+        rows = self.code(design)
+        return call(
+            "gram", Code("{0:5}[None]", rows) if design.shape.is_row else rows, keywords=keywords, passes_on=True
+        )
+
+    def determinant(self, node: ex.Determinant, keywords: dict[str, Code]) -> Code:
+        blocks = map(self._block, blocks_of(node.operand))
+        return call("determinant", *blocks, keywords=keywords | self._named(node.operand))

@@ -1,0 +1,1 @@
+"""Rewriting and ordering a formula for given sizes."""

@@ -1,0 +1,139 @@
+"""The first pass of planning: densities written out, and logarithms taken before their arguments can overflow."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import singledispatch
+
+from linreg_sym import expr as ex
+from linreg_sym.numeric.planning.nodes import Call, Context, LogDeterminant
+
+POSITIVE = ex.Number(1)
+
+
+def prepare(root: ex.Node, context: Context) -> ex.Node:
+    def rule(node: ex.Node) -> ex.Node:
+        if type(node) is ex.Apply and node.function == "log" and _may_overflow(node.operand):
+            context.note("logarithm_first", "ln(a b) = ln|a| + ln|b|, so no determinant, density or product overflows")
+            return _logarithm(node.operand)
+        return _written_out(node)
+
+    return ex.transform(root, rule)
+
+
+@singledispatch
+def _written_out(node: ex.Node) -> ex.Node:
+    return node
+
+
+@_written_out.register
+def _definition(node: ex.Defined) -> ex.Node:
+    return node.body
+
+
+@_written_out.register
+def _declared_diagonal(node: ex.Variable) -> ex.Node:
+    return (
+        ex.DiagonalMatrix(ex.Diagonal(node)) if ex.Property.DIAGONAL in node.properties and not node.is_scalar else node
+    )
+
+
+@_written_out.register
+def _normal_density(node: ex.NormalDensity) -> ex.Node:
+    point, mean, covariance = node.args
+    offset = point - mean
+    normaliser = ex.size_node(point.shape.rows) * ex.Apply(ex.multiply(2, ex.Pi()), "log") + LogDeterminant(
+        covariance, "covariance"
+    )
+    return ex.Apply(
+        ex.multiply(Fraction(-1, 2), normaliser + ex.Product(offset.T, ex.Inverse(covariance), offset)), "exp"
+    )
+
+
+@_written_out.register
+def _gamma_density(node: ex.GammaDensity) -> ex.Node:
+    point, a, b = node.args
+    return ex.Apply(Call(point, a, b, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape), "exp")
+
+
+def _may_overflow(node: ex.Node) -> bool:
+    if type(node) is ex.Apply:
+        return node.function in ("exp", "gammafn") or (node.function == "abs" and _may_overflow(node.operand))
+    if not node.is_scalar:
+        return False
+    if type(node) is ex.Power:
+        return type(node.exponent) is not ex.Number or _may_overflow(node.base)
+    if type(node) in (ex.Product, ex.Quotient, ex.Inverse):
+        return all(arg.is_scalar for arg in node.args) and any(map(_may_overflow, node.args))
+    return type(node) in (ex.Determinant, ex.ProductOver)
+
+
+def _logarithm(node: ex.Node) -> ex.Node:
+    if type(node) is ex.Determinant:
+        return LogDeterminant(node.operand, "whole")
+    magnitude, sign = _split(node)
+    # The logarithm of the sign is 0, or the error that a negative argument deserves.
+    return magnitude if sign == POSITIVE else magnitude + ex.Apply(sign, "log")
+
+
+@singledispatch
+def _split(node: ex.Node) -> tuple[ex.Node, ex.Node]:
+    """ln |node| and the node's sign."""
+    if (
+        type(node) is ex.Pi
+        or (type(node) is ex.Number and node.value > 0)
+        or ex.Property.POSITIVE in getattr(node, "properties", ())
+    ):
+        return ex.Apply(node, "log"), POSITIVE
+    return ex.Apply(ex.Apply(node, "abs"), "log"), ex.Apply(node, "sign")
+
+
+_split_plainly = _split.dispatch(ex.Node)
+
+
+@_split.register
+def _of_product(node: ex.Product) -> tuple[ex.Node, ex.Node]:
+    if not all(factor.is_scalar for factor in node.args):
+        return _split_plainly(node)
+    magnitudes, signs = zip(*map(_split, node.args), strict=True)
+    return ex.add(*magnitudes), ex.multiply(*signs)
+
+
+@_split.register
+def _of_quotient(node: ex.Quotient) -> tuple[ex.Node, ex.Node]:
+    return _split(ex.Product(node.numerator, ex.Inverse(node.denominator)))
+
+
+@_split.register
+def _of_inverse(node: ex.Inverse) -> tuple[ex.Node, ex.Node]:
+    magnitude, sign = _split(node.operand)
+    return -magnitude, sign
+
+
+@_split.register
+def _of_power(node: ex.Power) -> tuple[ex.Node, ex.Node]:
+    magnitude, sign = _split(node.base)
+    return node.exponent * magnitude, sign if sign == POSITIVE else ex.Power(sign, node.exponent)
+
+
+@_split.register
+def _of_determinant(node: ex.Determinant) -> tuple[ex.Node, ex.Node]:
+    return LogDeterminant(node.operand, "magnitude"), LogDeterminant(node.operand, "sign")
+
+
+@_split.register
+def _of_repeated_product(node: ex.ProductOver) -> tuple[ex.Node, ex.Node]:
+    magnitude, sign = _split(node.body)
+    return ex.SumOver(magnitude, *node.args[1:]), sign if sign == POSITIVE else ex.ProductOver(sign, *node.args[1:])
+
+
+@_split.register
+def _of_function(node: ex.Apply) -> tuple[ex.Node, ex.Node]:
+    if node.function == "exp":
+        return node.operand, POSITIVE
+    if node.function == "abs":
+        return _split(node.operand)[0], POSITIVE
+    if node.function == "gammafn":
+        parts = (Call(node.operand, f"scipy.special.{name}({{0}})", node.shape) for name in ("gammaln", "gammasgn"))
+        return next(parts), next(parts)
+    return _split_plainly(node)
