@@ -6,20 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.displays import Display
 from linreg_sym.auditing.reading import Functions
 from linreg_sym.auditing.vocabulary import Wording
-from linreg_sym.notation import (
-    MAX_EXPANSION,
-    MAX_MACRO_DEPTH,
-    OVERFLOW,
-    Side,
-    Statement,
-    Symbols,
-    Syntax,
-    parse_syntax,
-    split_statements,
-)
+from linreg_sym.documents import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Display
+from linreg_sym.notation import Side, Statement, Symbols, Syntax, parse_syntax, split_statements
 
 EQUALITIES = ("=", ":=", "=:")
 _MOST_TERMS = 40

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import chains_in
-from linreg_sym.auditing.containers import Passage, included_texts, passages_of
-from linreg_sym.auditing.displays import Display, displays_in
 from linreg_sym.auditing.facts import Facts
 from linreg_sym.auditing.findings import Finding, Report
 from linreg_sym.auditing.roles import Judge
 from linreg_sym.auditing.symbols.assignment import Tables
 from linreg_sym.auditing.unstated_assumptions import cues_in
 from linreg_sym.auditing.vocabulary import Wording
-from linreg_sym.notation import Macros, Symbols, declare
+from linreg_sym.documents import Display, Macros, displays_in
+from linreg_sym.documents.containers import Passage, included_texts, passages_of
+from linreg_sym.notation import Symbols, declare
 
 
 def audit(path: str | PathLike[str], symbols: str | Symbols | None = None) -> Report:

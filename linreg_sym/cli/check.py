@@ -44,7 +44,7 @@ def check(
 
 
 def _chain(argument: str) -> str:
-    from linreg_sym.notation import decode
+    from linreg_sym.documents import decode
 
     if argument == "-":
         return decode(sys.stdin.buffer.read())

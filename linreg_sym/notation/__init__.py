@@ -5,13 +5,11 @@ from linreg_sym.notation.elaboration.arithmetic import spread
 from linreg_sym.notation.elaboration.context import Bound, Context
 from linreg_sym.notation.elaboration.indexing import IndexOverrun, row_or_entry
 from linreg_sym.notation.elaboration.size_unification import AmbiguousSize
-from linreg_sym.notation.files import decode
 from linreg_sym.notation.formula import Formula, parse
 from linreg_sym.notation.inference import infer_symbols
 from linreg_sym.notation.lexing.statements import Side, Statement, split_statements
 from linreg_sym.notation.lexing.tokens import Token
 from linreg_sym.notation.lexing.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS
-from linreg_sym.notation.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Macros
 from linreg_sym.notation.names import (
     GREEK,
     INDEX_LETTERS,
@@ -37,16 +35,12 @@ __all__ = [
     "INDEX_LETTERS",
     "LETTER_NAMES",
     "LINKING_WORDS",
-    "MAX_EXPANSION",
-    "MAX_MACRO_DEPTH",
     "OPERATORS",
-    "OVERFLOW",
     "AmbiguousSize",
     "Bound",
     "Context",
     "Formula",
     "IndexOverrun",
-    "Macros",
     "Side",
     "Statement",
     "Symbols",
@@ -54,7 +48,6 @@ __all__ = [
     "Token",
     "canonical_name",
     "declare",
-    "decode",
     "elaborate",
     "elaborate_in",
     "extend_name",

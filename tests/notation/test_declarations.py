@@ -1,7 +1,8 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.notation import declare, decode, infer_symbols, split_statements
+from linreg_sym.documents import decode
+from linreg_sym.notation import declare, infer_symbols, split_statements
 
 FULL = (
     r"X: N x M; y, epsilon: N vector; t: N positive; \hat{\beta}_1: scalar; σ: positive; D: N x N positive diagonal"

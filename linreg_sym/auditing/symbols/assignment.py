@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
-from linreg_sym.auditing.displays import Display
 from linreg_sym.auditing.facts import Definition, Facts
 from linreg_sym.auditing.opaque import is_distribution
 from linreg_sym.auditing.reading import DATA, DESIGNS, PARAMETERS, Functions, read_side
@@ -30,6 +29,7 @@ from linreg_sym.auditing.symbols.from_use import (
     written_name,
 )
 from linreg_sym.auditing.vocabulary import Wording
+from linreg_sym.documents import Display
 from linreg_sym.evaluation import variables_of
 from linreg_sym.notation import INDEX_LETTERS, AmbiguousSize, IndexOverrun, Symbols, split_name, to_unicode
 

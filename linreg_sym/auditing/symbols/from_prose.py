@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.displays import Display
+from linreg_sym.documents import Display
 from linreg_sym.notation import Symbols, canonical_name, declare
 
 _FONT = r"\\(?:mathbf|boldsymbol|bm|vec|mathsf|bf|mathrm|pmb)"

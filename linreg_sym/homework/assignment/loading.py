@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.documents import decode
 from linreg_sym.homework.assignment.questions import Assignment, Chain, Question, ReferenceKey
 from linreg_sym.homework.assignment.references import resolve_reference
 from linreg_sym.homework.assignment.restrictions import rules_of
@@ -19,7 +20,7 @@ from linreg_sym.homework.limits import MAX_TEXT, MEGABYTE
 from linreg_sym.homework.marking.chains import reaches_reference
 from linreg_sym.homework.marking.restatements import Writings
 from linreg_sym.homework.submissions.question_ids import question_called
-from linreg_sym.notation import Symbols, declare, decode, read
+from linreg_sym.notation import Symbols, declare, read
 
 FORMAT = 1
 _MISTAKES = "sign factor transpose inverse order missing-term extra-term identity symmetry symbol".split()  # noqa: SIM905

@@ -8,12 +8,12 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from linreg_sym import expr as ex
+from linreg_sym.documents import formulas_in, without_quotation
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.limits import MAX_ANSWER
 from linreg_sym.homework.marking.chains import mark_chain
 from linreg_sym.homework.marking.formulas import CONFLICT, NO_FORMULA, mark_formula
 from linreg_sym.homework.marking.marks import BLANK, Mark, for_review
-from linreg_sym.homework.submissions.prose import formulas_in, without_quotation
 
 
 def mark_answer(question: Question, text: str) -> Mark:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from linreg_sym import expr as ex
 from linreg_sym.checking import Verdict
+from linreg_sym.documents import Span
 from linreg_sym.homework.assignment.questions import Question, counted
 from linreg_sym.homework.assignment.rules import Breach
 from linreg_sym.homework.marking.chain_lines import Line, Working
@@ -13,7 +14,6 @@ from linreg_sym.homework.marking.claims import claims_in
 from linreg_sym.homework.marking.formulas import NO_FORMULA, breach_mark, group_of
 from linreg_sym.homework.marking.marks import BLANK, Mark, Reading, earning, for_review, is_misshapen, node_reading
 from linreg_sym.homework.marking.restatements import Writings
-from linreg_sym.homework.submissions.prose import Span
 
 
 @dataclass

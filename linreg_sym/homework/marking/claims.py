@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.checking import claim_in, cut_at_arrows
+from linreg_sym.documents import Span
 from linreg_sym.homework.limits import MAX_FORMULAS
-from linreg_sym.homework.submissions.prose import Span
 from linreg_sym.notation import Side, Statement, Symbols, canonical_name, read, split_name, split_statements
 from linreg_sym.notation.conventions import unmarked
 

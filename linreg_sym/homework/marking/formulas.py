@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from linreg_sym import expr as ex
 from linreg_sym.checking import Verdict, judge
+from linreg_sym.documents import Span, formulas_in
 from linreg_sym.evaluation import Budget, NoValue
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.assignment.rules import Breach
@@ -18,7 +19,6 @@ from linreg_sym.homework.marking.claims import Claim, claims_in, name_of
 from linreg_sym.homework.marking.marks import Mark, earning, for_review, is_misshapen, reading_of
 from linreg_sym.homework.marking.restatements import Writings, is_atom
 from linreg_sym.homework.releasing.samples import Sample, digest, samples_of
-from linreg_sym.homework.submissions.prose import Span, formulas_in
 from linreg_sym.notation import Symbols, read, split_name
 
 CONFLICT = "There are conflicting answers."

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from html.parser import HTMLParser
 from typing import Any, NamedTuple
 
+from linreg_sym.documents import Macros, decode
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.limits import MAX_TEXT, MEGABYTE
 from linreg_sym.homework.releasing.handout import without_handout
 from linreg_sym.homework.submissions.uploads import suffix_of
-from linreg_sym.notation import Macros, decode
 
 _TEX_COMMENT = re.compile(r"(\\.)|%.*")
 _NOT_TYPESET = re.compile(

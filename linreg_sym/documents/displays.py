@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from linreg_sym.auditing.containers import Passage, blank
+from linreg_sym.documents.containers import Passage, blank
 
 _ENVIRONMENTS = (
     "equation|align|aligned|alignat|flalign|gather|gathered|multline|split|eqnarray|displaymath|dmath|IEEEeqnarray"

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerError
 
 from linreg_sym import expr as ex
-from linreg_sym.notation import decode
+from linreg_sym.documents.encodings import decode
 
 MAX_FILE_BYTES = 200_000_000
 MAX_TEXT_LENGTH = 5_000_000

@@ -1,0 +1,19 @@
+"""Markdown, LaTeX, notebooks, HTML and text to passages of prose and mathematics."""
+
+from linreg_sym.documents.displays import Display, displays_in
+from linreg_sym.documents.encodings import decode
+from linreg_sym.documents.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Macros
+from linreg_sym.documents.prose import Span, formulas_in, without_quotation
+
+__all__ = [
+    "MAX_EXPANSION",
+    "MAX_MACRO_DEPTH",
+    "OVERFLOW",
+    "Display",
+    "Macros",
+    "Span",
+    "decode",
+    "displays_in",
+    "formulas_in",
+    "without_quotation",
+]
