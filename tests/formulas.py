@@ -24,7 +24,7 @@ y, t = _variable("y", N), _variable("t", N, properties="positive")
 v, w = _variable("v", M), _variable("w", M)
 a, b = _variable("a"), _variable("b")
 lam, sigma = _variable("lambda", properties="positive"), _variable("sigma", properties="positive")
-_NOISE = ex.Gaussian(ex.Zeros(y.shape), ex.Product(ex.Power(sigma, ex.Number(2)), ex.Identity(N)))
+_NOISE = ex.Moments(ex.Zeros(y.shape), ex.Product(ex.Power(sigma, ex.Number(2)), ex.Identity(N)), is_gaussian=True)
 epsilon = ex.Variable("epsilon", y.shape, distribution=_NOISE)
 VARIABLES = (X, Z, A, B, S, K, Q, D, y, t, v, w, a, b, lam, sigma)
 

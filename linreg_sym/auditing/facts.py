@@ -114,7 +114,7 @@ class Facts:
     def __init__(self) -> None:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         self._declarations: dict[str, list[Definition]] = defaultdict(list)
-        self._laws: dict[str, list[tuple[int, ex.Gaussian | None]]] = defaultdict(list)
+        self._laws: dict[str, list[tuple[int, ex.Moments | None]]] = defaultdict(list)
         self.functions: dict[str, tuple[tuple[ex.Node, ...], ex.Shape]] = {}
 
     def add(self, definition: Definition) -> None:
@@ -174,13 +174,13 @@ class Facts:
                 mean, covariance = mean * ex.Ones(rows), covariance * ex.Identity(rows)
             fits = mean.shape == variable.shape and covariance.shape == (rows, rows) and not variable.shape.is_matrix
             if fits and not ex.contains(mean, Call) and not ex.contains(covariance, Call):
-                gaussian = ex.Gaussian(mean, covariance)
+                gaussian = ex.Moments(mean, covariance, is_gaussian=True)
         self._laws[variable.name].append((place, gaussian))
 
     def is_random(self, name: str) -> bool:
         return name in self._laws
 
-    def law(self, name: str, place: int) -> ex.Gaussian | None:
+    def law(self, name: str, place: int) -> ex.Moments | None:
         laws = self._laws.get(name, [])
         at = bisect_left(laws, place, key=lambda law: law[0])
         return laws[at - 1][1] if at else None

@@ -252,10 +252,10 @@ class Trial:
         for variable in frozenset().union(*(node.variables for node in reading.nodes)):
             law = None if variable.distribution else self.facts.law(variable.name, self.place)
             if law is not None and law.mean.shape == variable.shape:
-                parameters = unfolded(law, choice)[0]
+                mean, covariance = parameters = unfolded(list(law), choice)[0]
                 if not any(self._is_random(other) for part in parameters for other in part.variables):
                     changes[variable] = ex.Variable(
-                        variable.name, variable.shape, distribution=ex.Gaussian(*parameters)
+                        variable.name, variable.shape, distribution=ex.Moments(mean, covariance, law.is_gaussian)
                     )
         return replace(reading, nodes=Allowance("", changes).applied(reading.nodes))
 

@@ -16,6 +16,7 @@ from linreg_sym.expr.build import (
     is_zero,
     multiply,
     negate,
+    ones,
     power,
     sqrt,
     terms_of,
@@ -33,7 +34,7 @@ from linreg_sym.expr.errors import (
 )
 from linreg_sym.expr.from_stock import from_sympy
 from linreg_sym.expr.functions import FUNCTIONS, Function
-from linreg_sym.expr.leaves import AnyConstant, Gaussian, Identity, Index, Number, Ones, Pi, Size, Variable, Zeros
+from linreg_sym.expr.leaves import AnyConstant, Identity, Index, Moments, Number, Ones, Pi, Size, Variable, Zeros
 from linreg_sym.expr.operations import (
     Apply,
     Beside,
@@ -116,7 +117,6 @@ __all__ = [
     "Expectation",
     "Function",
     "GammaDensity",
-    "Gaussian",
     "Hadamard",
     "Identity",
     "Index",
@@ -127,6 +127,7 @@ __all__ = [
     "LinregError",
     "Max",
     "Min",
+    "Moments",
     "Node",
     "Norm",
     "NormalDensity",
@@ -173,6 +174,7 @@ __all__ = [
     "is_zero",
     "multiply",
     "negate",
+    "ones",
     "power",
     "size_node",
     "size_symbol",

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from linreg_sym.expr.leaves import Identity, Number, Zeros
+from linreg_sym.expr.leaves import Identity, Number, Ones, Zeros
 from linreg_sym.expr.node import Node, Operand
 from linreg_sym.expr.operations import Inverse, Power, Product, Quotient, Sum, Transpose, common_shape
 from linreg_sym.expr.shape import ONE, Shape
@@ -20,6 +20,12 @@ def as_node(value: Operand) -> Node:
 
 def zero(shape: Shape) -> Node:
     return Number(0) if shape.is_scalar else Zeros(shape)
+
+
+def ones(shape: Shape) -> Node:
+    """The array of ones: 1 for a scalar, and 𝟏𝟏ᵀ for a matrix."""
+    column, row = (Number(1) if size is ONE else Ones(size) for size in shape)
+    return multiply(column, transpose(row))
 
 
 def is_zero(node: Node) -> bool:

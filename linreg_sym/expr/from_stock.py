@@ -16,7 +16,7 @@ from linreg_sym.expr import operators as calc
 from linreg_sym.expr.errors import LimitExceeded, ShapeError, Unreadable
 from linreg_sym.expr.functions import FUNCTIONS
 from linreg_sym.expr.node import Node
-from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
+from linreg_sym.expr.shape import SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, size_node
 from linreg_sym.expr.traversal import fresh_index
 
@@ -150,7 +150,7 @@ def _spread(scalar: Node, operand: Node) -> Node:
     if scalar == entry:
         return operand
     if not scalar.has(entry):
-        return scalar * _ones(operand.shape)
+        return scalar * build.ones(operand.shape)
     if type(scalar) in (op.Power, op.Inverse) and not any(arg.has(entry) for arg in scalar.args[1:]):
         return op.EntryPower(_spread(scalar.args[0], operand), scalar.args[1] if scalar.args[1:] else lf.Number(-1))
     parts = [_spread(arg, operand) for arg in scalar.args]
@@ -159,11 +159,6 @@ def _spread(scalar: Node, operand: Node) -> Node:
     if type(scalar) in (op.Sum, op.Apply, op.Max, op.Min):
         return scalar.rebuild(parts)
     raise Unreadable("This entrywise function is outside the notation.")
-
-
-def _ones(shape: Shape) -> Node:
-    factors = [lf.Ones(shape.rows)] * (shape.rows is not ONE)
-    return build.multiply(*factors, *[op.Transpose(lf.Ones(shape.cols))] * (shape.cols is not ONE))
 
 
 def _power(base: Node, exponent: Node) -> Node:
@@ -208,7 +203,7 @@ _RULES: dict[type, Callable[[_Converter, Any], Node]] = {
     sympy.Inverse: lambda converter, stock: op.Inverse(converter.convert(stock.arg)),
     sympy.Identity: lambda converter, stock: build.identity(converter.size(stock.rows)),
     sympy.ZeroMatrix: lambda converter, stock: build.zero(converter.shape(stock)),
-    sympy.OneMatrix: lambda converter, stock: _ones(converter.shape(stock)),
+    sympy.OneMatrix: lambda converter, stock: build.ones(converter.shape(stock)),
     sympy.Sum: _Converter.repeated,
     sympy.Product: _Converter.repeated,
     sympy.Derivative: _Converter.derivative,

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, Self
+from typing import Self
 
 import sympy
 
@@ -33,11 +35,22 @@ class Pi(Node):
         return cls._make(SCALAR)
 
 
-class Gaussian(NamedTuple):
-    """The distribution of a random variable, which is independent of the other random variables."""
+@dataclass(frozen=True)
+class Moments:
+    """What is known of a random variable, which is independent of the others. It unpacks as `mean, covariance`.
+
+    Unless it is Gaussian, it has any distribution with these two moments, and the higher ones are unknown.
+    """
 
     mean: Node
     covariance: Node
+    is_gaussian: bool
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter((self.mean, self.covariance))
+
+    def mapped(self, change: Callable[[Node], Node]) -> Moments:
+        return Moments(change(self.mean), change(self.covariance), self.is_gaussian)
 
 
 class _Named(Node):
@@ -62,7 +75,7 @@ class Variable(_Named):
         name: str,
         shape: Shape = SCALAR,
         properties: frozenset[str] = frozenset(),
-        distribution: Gaussian | None = None,
+        distribution: Moments | None = None,
     ) -> Self:
         return cls._make(shape, params=(name, shape, properties, distribution))
 
@@ -71,7 +84,7 @@ class Variable(_Named):
         return self.params[2]
 
     @property
-    def distribution(self) -> Gaussian | None:
+    def distribution(self) -> Moments | None:
         return self.params[3]
 
     @property

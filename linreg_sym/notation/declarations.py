@@ -261,5 +261,5 @@ def _add_distribution(symbols: Symbols, left: str, right: str) -> Symbols:
         raise ex.NotationError(f"The mean must be {variable.shape} and the covariance {square}.")
     if any(other.distribution or other == variable for other in mean.variables | covariance.variables):
         raise ex.NotationError("A mean or a covariance cannot itself be random: write a definition with a noise term.")
-    random = ex.Variable(variable.name, variable.shape, variable.properties, ex.Gaussian(mean, covariance))
-    return symbols.with_names(random)
+    law = ex.Moments(mean, covariance, is_gaussian=True)
+    return symbols.with_names(ex.Variable(variable.name, variable.shape, variable.properties, law))

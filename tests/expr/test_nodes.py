@@ -3,6 +3,7 @@ import pickle
 import pytest
 import sympy
 
+import linreg_sym as ls
 from linreg_sym import expr as ex
 
 N, M = ex.size_symbol("N"), ex.size_symbol("M")
@@ -69,3 +70,15 @@ def test_a_definition_whose_body_changes_loses_its_name():
     fit = ex.Defined(X * w, "fit")
     assert ex.substitute(fit, {y: 2 * y}) is fit
     assert type(ex.substitute(fit, {w: 2 * w})) is ex.Product
+
+
+@pytest.mark.parametrize(("is_gaussian", "fourth"), [(True, "equal"), (False, "undecided")])
+def test_only_a_gaussian_has_a_known_fourth_moment(is_gaussian, fourth):
+    noise = ex.Variable("u", distribution=ex.Moments(ex.Number(0), ex.Number(2), is_gaussian))
+    assert ls.check(ex.Expectation(noise**2), ex.Number(2)).status == "equal"
+    assert ls.check(ex.Expectation(noise**4), ex.Number(12)).status == fourth
+    assert ls.check(ex.Covariance(noise**2, noise**2), ex.Number(8)).status == fourth
+
+
+def test_ones_take_any_shape():
+    assert [ex.ones(node.shape).shape for node in (X, y, y.T, one)] == [X.shape, y.shape, y.T.shape, ex.SCALAR]

@@ -135,7 +135,7 @@ class Unknown:
                 changes[variable] = ex.Variable(name, *variable.params[1:])
         for variable in reversed(variables_of(node)):
             if variable.distribution and variable not in changes:
-                law = ex.Gaussian(*(ex.substitute(parameter, changes) for parameter in variable.distribution))
+                law = variable.distribution.mapped(lambda parameter: ex.substitute(parameter, changes))
                 changes[variable] = ex.Variable(variable.name, variable.shape, variable.properties, law)
         return ex.substitute(node, changes)
 

@@ -79,10 +79,13 @@ def _outcomes(factors: tuple[ex.Node, ...], scope: Scope) -> Weighted:
         raise Unsupported("it takes the mean of something that is not a polynomial in the random variables")
     if any(degree(mean, variables) not in (0, 1) or degree(spread, variables) != 0 for mean, spread in laws):
         raise Unsupported("its random variables are not jointly Gaussian")
+    total = sum(filter(None, degrees))
+    if total > 2 and not all(law.is_gaussian for law in laws):
+        raise Unsupported("it needs more than the mean and the covariance of a variable that is not Gaussian")
     parts = [independent_parts(scope.value(law.covariance), scope.run.budget) for law in laws]
     variances = [variance for own in parts for _, variance in own]
     outcomes = []
-    for offsets, weight in gaussian_grid(variances, sum(filter(None, degrees)), scope.run.budget).items():
+    for offsets, weight in gaussian_grid(variances, total, scope.run.budget).items():
         inner, remaining = scope, iter(offsets)
         for variable, law, own in zip(variables, laws, parts, strict=True):
             value = displaced(as_matrix(inner.value(law.mean)), own, list(islice(remaining, len(own))))

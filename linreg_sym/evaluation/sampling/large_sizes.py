@@ -55,7 +55,7 @@ def _resized(root: ex.Node, symbols: dict[Size, Size]) -> ex.Node:
         if type(node) is ex.Number:
             return _in_terms_of_sizes(node, symbols)
         if type(node) is ex.Variable and node.distribution:
-            law = ex.Gaussian(*(_resized(part, symbols) for part in node.distribution))
+            law = node.distribution.mapped(lambda part: _resized(part, symbols))
             node = ex.Variable(node.name, node.shape, node.properties, law)
         return ex.with_sizes(node, symbols)
 

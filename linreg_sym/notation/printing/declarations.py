@@ -60,8 +60,8 @@ def premises(node: ex.Node) -> set[ex.Node]:
 
 
 def _statement(node: ex.Node, symbols: Symbols) -> str:
-    if isinstance(node, ex.Variable):
-        return f"{node.name} ~ N({', '.join(to_text(part, symbols) for part in node.distribution or ())})"
+    if isinstance(node, ex.Variable) and (law := node.distribution):
+        return f"{node.name} ~ {'N' if law.is_gaussian else ''}({', '.join(to_text(part, symbols) for part in law)})"
     return f"{to_text(node, symbols)} := {to_text(node.args[0], symbols)}"
 
 
