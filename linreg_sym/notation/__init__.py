@@ -1,10 +1,10 @@
 """Text to tree and back, declarations, and `Formula`."""
 
 from linreg_sym.notation.declarations import canonical_name, declare
+from linreg_sym.notation.elaboration.ambiguity import Ambiguous, AmbiguousSize
 from linreg_sym.notation.elaboration.arithmetic import spread
 from linreg_sym.notation.elaboration.context import Bound, Context
 from linreg_sym.notation.elaboration.indexing import IndexOverrun, row_or_entry
-from linreg_sym.notation.elaboration.size_unification import AmbiguousSize
 from linreg_sym.notation.formula import Formula, parse
 from linreg_sym.notation.inference import infer_symbols
 from linreg_sym.notation.lexing.statements import Side, Statement, split_statements
@@ -36,6 +36,7 @@ __all__ = [
     "LETTER_NAMES",
     "LINKING_WORDS",
     "OPERATORS",
+    "Ambiguous",
     "AmbiguousSize",
     "Bound",
     "Context",

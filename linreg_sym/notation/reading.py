@@ -6,16 +6,19 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration import brackets, functions, numpy_arithmetic  # noqa: F401  (they register their rules)
+from linreg_sym.notation.elaboration.ambiguity import Ambiguous, AmbiguousSize, Unsized
 from linreg_sym.notation.elaboration.arithmetic import widen_zero
 from linreg_sym.notation.elaboration.context import Context
 from linreg_sym.notation.elaboration.shape_messages import explain
-from linreg_sym.notation.elaboration.size_unification import AmbiguousSize, is_unknown
+from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.lexing.statements import Side, split_statements
-from linreg_sym.notation.limits import MAX_DEPTH, MAX_NODES
+from linreg_sym.notation.limits import MAX_DEPTH, MAX_NODES, MAX_READINGS
 from linreg_sym.notation.parsing.brackets import pair_brackets
 from linreg_sym.notation.parsing.grammar import parse_tokens
 from linreg_sym.notation.parsing.numpy_text import is_numpy, numpy_syntax
 from linreg_sym.notation.parsing.syntax import Syntax, over
+from linreg_sym.notation.printing.plain import to_unicode
+from linreg_sym.notation.printing.syntax_text import quoted
 from linreg_sym.notation.symbols import Symbols
 
 
@@ -86,7 +89,41 @@ def elaborate(
 def elaborate_in(
     context: Context, syntax: Syntax, shape: ex.Shape | None = None, default_size: sympy.Expr | None = None
 ) -> ex.Node:
-    """Like `elaborate`, in a context that may read by other conventions."""
+    """Like `elaborate`, in a context that may read by other conventions.
+
+    Readings that are not well formed drop out. If several are left, it raises `Ambiguous`.
+    """
+    nodes: dict[ex.Node, None] = {}
+    errors: list[ex.NotationError] = []
+    unsized: list[AmbiguousSize] = []
+    context.choices, span = {}, None
+    for _ in range(4 * MAX_READINGS):
+        try:
+            nodes[_one_reading(context, syntax, shape, default_size)] = None
+        except AmbiguousSize as error:
+            unsized.append(error)
+        except ex.Unreadable:
+            raise  # It may be the reading that was meant.
+        except ex.NotationError as error:
+            errors.append(error)
+        if not context.next_reading():
+            break
+        span = next(reversed(context.choices))[:2]
+    if context.choices or len(nodes) > MAX_READINGS:
+        raise ex.LimitExceeded(f"This can be read in more than {MAX_READINGS} ways, which is the limit: add brackets.")
+    if unsized:
+        formulas = [formula for error in unsized for formula in error.unsized]
+        unsized[0].unsized = [*(Unsized(node, (), ()) for node in nodes), *formulas]
+        raise unsized[0]
+    if len(nodes) > 1:
+        shown = " or as ".join(quoted(to_unicode(node, context.symbols)) for node in list(nodes)[:4])
+        raise Ambiguous(f"This is ambiguous: it can be read as {shown}.", span, list(nodes))
+    if not nodes:
+        raise errors[0]
+    return next(iter(nodes))
+
+
+def _one_reading(context: Context, syntax: Syntax, shape: ex.Shape | None, default_size: sympy.Expr | None) -> ex.Node:
     symbols = context.symbols
     try:
         node = context.node(syntax)
@@ -122,21 +159,24 @@ def _sized(node: ex.Node, context: Context, default_size: sympy.Expr | None) -> 
             return node
         unknowns = [size for size in ex.sizes_in(node) if is_unknown(size)]
         if default_size is None and unknowns:
-            default_size = _only_size(node, context.symbols)
+            default_size = _only_size(node, unknowns, context.symbols)
         return ex.with_sizes(node, dict.fromkeys(unknowns, default_size))
     except ex.ShapeError:
         raise AmbiguousSize("No size fits this I, 0 or vector of ones: give it one as a subscript.") from None
 
 
-def _only_size(node: ex.Node, symbols: Symbols) -> sympy.Expr:
+def _only_size(node: ex.Node, unknowns: list[sympy.Expr], symbols: Symbols) -> sympy.Expr:
     """The size for a leftover I or 1: that of the other vectors of ones, or the only size that there is."""
     kinds = {type(part) for part in ex.walk(node) if not part.args and is_unknown(part.shape.rows)}
     ones = {part.shape.rows for part in ex.walk(node) if type(part) is ex.Ones and not is_unknown(part.shape.rows)}
-    declared = {named.symbol for named in symbols.names.values() if type(named) is ex.Size}
-    for sizes in (ones if kinds == {ex.Ones} else set(), declared):
+    declared = [named.symbol for named in symbols.names.values() if type(named) is ex.Size]
+    for sizes in (ones if kinds == {ex.Ones} else set(), set(declared)):
         if len(sizes) == 1:
             return sizes.pop()
-    raise AmbiguousSize("Nothing tells the size of an I, a 0, a vector of ones or a sum: write it, as in I_N.")
+    error = AmbiguousSize("Nothing tells the size of an I, a 0, a vector of ones or a sum: write it, as in I_N.")
+    sides = [side for variable in symbols.variables for side in variable.shape if side is not ex.ONE]
+    error.unsized = [Unsized(node, sorted(unknowns, key=str), list(dict.fromkeys([*sides, *declared])))]
+    raise error
 
 
 def check_extent(root: ex.Node) -> None:

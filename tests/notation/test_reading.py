@@ -1,7 +1,7 @@
 import pytest
 
 from linreg_sym import expr as ex
-from linreg_sym.notation import AmbiguousSize, IndexOverrun, declare, read, to_latex, to_text, to_unicode
+from linreg_sym.notation import Ambiguous, AmbiguousSize, IndexOverrun, declare, read, to_latex, to_text, to_unicode
 
 S = declare(
     "X: N x M; y, t, epsilon: N; w, v, m_0, w_star: M; A, B: M x M; S_0: M x M spd; lambda, sigma: positive; "
@@ -193,8 +193,17 @@ def test_sound_or_ambiguous_text_is_never_called_invalid(text):
 
 
 def test_an_ambiguous_fraction_shows_both_readings():
-    with pytest.raises(ex.Unreadable, match=r"\(1/2\) N or 1/\(2 N\)"):
+    with pytest.raises(Ambiguous, match=r"1/2 N or as 1/\(2N\)") as caught:
         read("1/2N", S)
+    assert [to_text(node) for node in caught.value.readings] == ["1/2 N", "1/(2 N)"]
+
+
+def test_each_bare_identity_may_have_a_size_of_its_own():
+    with pytest.raises(AmbiguousSize) as caught:
+        read("tr(I) - 2 tr(I)", S)
+    assert [to_text(node) for node in caught.value.readings] == [
+        f"tr(I_{first}) - 2 tr(I_{second})" for first, second in ("NN", "MM", "NM", "MN")
+    ]
 
 
 def test_an_error_points_at_its_place():

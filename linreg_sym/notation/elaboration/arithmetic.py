@@ -11,8 +11,7 @@ from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
 from linreg_sym.notation.limits import MAX_DIGITS
-from linreg_sym.notation.parsing.syntax import Syntax, product_of
-from linreg_sym.notation.printing.syntax_text import quoted, show_syntax
+from linreg_sym.notation.parsing.syntax import Syntax, over, product_of
 
 _SPACE_NAME = re.compile(r"^[lL]_?(?=[012]$|inf|∞)")
 _ENTRYWISE = (ex.Apply, ex.Hadamard, ex.EntryPower, ex.Max, ex.Min, ex.Indicator)
@@ -120,14 +119,11 @@ def _product(context: Context, syntax: Syntax) -> ex.Node:
     if len(factors) == len(kept):
         factors = _with_ones(context, factors, kept)
     for place, child in enumerate(kept):
-        if (
-            child.joint == "/"
-            and place
-            and kept[place - 1].kind == "quotient"
-            and len(factors) == len(kept)
-            and factors[place].is_scalar
-        ):
-            raise _crowded(kept[place - 1], child)
+        is_crowded = child.joint == "/" and place and kept[place - 1].kind == "quotient" and len(factors) == len(kept)
+        if is_crowded and factors[place].is_scalar and context.choose(child):
+            top, bottom = kept[place - 1].children
+            wide = over("quotient", top, product_of([bottom, child._replace(joint="")]))
+            return context.node(product_of([*kept[: place - 1], wide, *kept[place + 1 :]]))
     try:
         return product(context, factors)
     except ex.ShapeError:
@@ -177,12 +173,6 @@ def _with_wide_trace(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syn
             whole = product_of(result[place:])
             return (*result[:place], call._replace(children=(whole,), end=whole.end))
     return tuple(result)
-
-
-def _crowded(quotient: Syntax, factor: Syntax) -> ex.Unreadable:
-    top, bottom, extra = (quoted(show_syntax(part)) for part in (*quotient.children[:2], factor))
-    readings = f"({top}/{bottom}) {extra} or {top}/({bottom} {extra})"
-    return ex.Unreadable(f"{top}/{bottom}{extra} is ambiguous: write {readings}.", (quotient.start, factor.end))
 
 
 def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:

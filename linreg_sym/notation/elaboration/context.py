@@ -33,6 +33,11 @@ class Bound(NamedTuple):
     shifted: bool = False
 
 
+class Choice(NamedTuple):
+    taken: int
+    ways: int
+
+
 @dataclass
 class Context:
     symbols: Symbols
@@ -42,6 +47,22 @@ class Context:
     depth: int = 0
     work: int = 0
     culprit: Syntax | None = None
+    choices: dict[tuple[int, int, str], Choice] = field(default_factory=dict)
+    """The choices of this reading in the order of their making, by the place and the kind of the piece."""
+
+    def choose(self, syntax: Syntax, count: int = 2) -> int:
+        """Which of the ways to read a piece this reading takes. `next_reading` goes through the others."""
+        return self.choices.setdefault((syntax.start, syntax.end, syntax.kind), Choice(0, count)).taken
+
+    def next_reading(self) -> bool:
+        """Start again with the last choice that has a way left taking that way, if there is one."""
+        while self.choices:
+            place, (taken, count) = self.choices.popitem()
+            if taken + 1 < count:
+                self.choices[place] = Choice(taken + 1, count)
+                self.fitting, self.bounds, self.culprit = Fitting(), [], None
+                return True
+        return False
 
     def node(self, syntax: Syntax) -> ex.Node:
         self.depth += 1
@@ -69,6 +90,11 @@ class Context:
 
     def bound(self, name: str) -> Bound | None:
         return next((bound for bound in reversed(self.bounds) if bound.index.name == name), None)
+
+
+@reads("either")
+def _either(context: Context, syntax: Syntax) -> ex.Node:
+    return context.node(syntax.children[context.choose(syntax, len(syntax.children))])
 
 
 def _outside(context: Context, syntax: Syntax) -> ex.Node:

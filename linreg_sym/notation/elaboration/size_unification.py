@@ -5,10 +5,7 @@ from functools import cache
 import sympy
 
 from linreg_sym import expr as ex
-
-
-class AmbiguousSize(ex.Unreadable):
-    """Nothing tells the size of an I, a 0 or a vector of ones."""
+from linreg_sym.notation.elaboration.ambiguity import AmbiguousSize
 
 
 @cache

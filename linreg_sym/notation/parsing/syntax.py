@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
@@ -20,6 +20,7 @@ class Syntax(NamedTuple):
     - function: `value` names it, and the children are its arguments; call: a name, then its arguments
     - repeated (`value` is sum or prod), integral: body, subscript, superscript (and the integral's variable)
     - derivative: body, then the variables; differential; optimum (`value` is argmin or argmax): body, variable
+    - either: the ways in which a piece can be read
     - equation; and for NumPy's arithmetic: matmul, array_sum, array_product, array_quotient, column, item
 
     `joint` tells how a factor follows the one before: by "·" or "*", or "/" with no space after a denominator.
@@ -46,6 +47,14 @@ class Syntax(NamedTuple):
             syntax = pending.pop()
             yield syntax
             pending.extend(reversed(syntax.children))
+
+    def transform(self, change: Callable[[Syntax], Syntax]) -> Syntax:
+        """The tree with `change` applied to each piece, from the leaves up."""
+        changed: dict[int, Syntax] = {}
+        for piece in reversed(list(self.walk())):
+            if id(piece) not in changed:
+                changed[id(piece)] = change(piece._replace(children=tuple(changed[id(c)] for c in piece.children)))
+        return changed[id(self)]
 
     def unbracketed(self) -> Syntax:
         syntax = self

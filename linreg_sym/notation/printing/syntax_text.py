@@ -7,7 +7,7 @@ _LONGEST_QUOTE = 70
 _CLOSING = {"(": ")", "[": "]", "\\{": "}", "<": "⟩", "{": ")"}
 _INFIXES = {
     **{"quotient": " / ", "array_quotient": " / ", "solve": " \\ ", "hadamard": " ⊙ ", "entry_quotient": " ⊘ "},
-    **{"matmul": " @ ", "array_product": " * ", "equation": " = ", "row": ", ", "product": " "},
+    **{"matmul": " @ ", "array_product": " * ", "equation": " = ", "row": ", ", "product": " ", "either": " or "},
 }
 _SUFFIXES = {"transpose": "ᵀ", "inverse": "⁻¹", "pinv": "⁺", "column": "[:, None]", "flat": "", "numpy": ""}
 _LOOSE = ("sum", "array_sum", "neg")
