@@ -33,7 +33,8 @@ from linreg_sym.expr.errors import (
     Unreadable,
 )
 from linreg_sym.expr.from_stock import from_sympy
-from linreg_sym.expr.functions import FUNCTIONS, Function
+from linreg_sym.expr.functions import FUNCTIONS, Branching, Function
+from linreg_sym.expr.kinks import branching_of, has_jump, has_kink
 from linreg_sym.expr.leaves import AnyConstant, Identity, Index, Moments, Number, Ones, Pi, Size, Variable, Zeros
 from linreg_sym.expr.operations import (
     Apply,
@@ -102,6 +103,7 @@ __all__ = [
     "ArgMax",
     "ArgMin",
     "Beside",
+    "Branching",
     "ByVariable",
     "Covariance",
     "Defined",
@@ -161,6 +163,7 @@ __all__ = [
     "add",
     "as_integer",
     "as_node",
+    "branching_of",
     "conforming",
     "contains",
     "divide",
@@ -168,6 +171,8 @@ __all__ = [
     "free_indices",
     "fresh_index",
     "from_sympy",
+    "has_jump",
+    "has_kink",
     "identity",
     "invert",
     "is_negative",

@@ -66,7 +66,7 @@ def _equivalents(poly: Poly) -> Iterator[Poly]:
 
 
 def _jumps(node: ex.Node) -> bool:
-    return type(node) in (ex.Indicator, ex.PseudoInverse) or node.params in (("sign",), ("0",))
+    return ex.has_jump(node) or type(node) is ex.PseudoInverse
 
 
 @singledispatch

@@ -239,8 +239,8 @@ def _bounds_domain(node: ex.Node) -> bool:
 def _counts(node: ex.Node) -> bool:
     """Whether the operands hold a count, such as a rank or the number of nonzero entries, which grows with a size."""
     return any(
-        type(part) in (ex.PseudoInverse, ex.Indicator)
-        or part.params in (("0",), ("sign",))
+        ex.has_jump(part)
+        or type(part) is ex.PseudoInverse
         or (type(part) is ex.Variable and ex.Property.ORTHOGONAL in part.properties)
         for arg in node.args
         for part in ex.walk(arg)

@@ -41,7 +41,7 @@ def generalised(survey: Survey, at_least: Constraints) -> Generalised | None:
 
 def _has_threshold(survey: Survey) -> bool:
     """A comparison may turn only once the arrays are large."""
-    kinks = [node.operand for node in survey.of(ex.Apply) if node.function in ("abs", "sign")]
+    kinks = [node.operand for node in survey.of(ex.Apply) if ex.has_kink(node)]
     differences = [kink for kink in kinks if kink.is_scalar and ex.contains(kink, ex.Sum)]
     return bool(differences or survey.of(ex.Max, ex.Min, ex.Indicator))
 

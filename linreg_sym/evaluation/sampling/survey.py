@@ -53,10 +53,9 @@ class Survey:
     def has_kinks(self) -> bool:
         """Whether a branch is written out, so that ties and zeros may matter."""
         return (
-            bool(self.of(*_CHOOSING, ex.PseudoInverse))
-            or any(node.function in ("abs", "sign") for node in self.of(ex.Apply))
+            any(map(ex.has_kink, self.of(*self._by_kind)))
+            or bool(self.of(ex.PseudoInverse))
             or any(square_under_root(node) is not None for node in self.of(ex.Power))
-            or any(node.order != "2" for node in self.of(ex.Norm))
         )
 
     @lazy

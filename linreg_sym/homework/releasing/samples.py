@@ -88,14 +88,8 @@ def samples_of(reference: ex.Node, symbols: Symbols, named: Sequence[ex.Variable
                 with suppress(NoValue):
                     found[is_generic].append(_sample(point, reference, named))
     # Signs and scales matter only to a formula with branches.
-    has_branches = any(_branches(part) for part in ex.walk(reference))
+    has_branches = any(map(ex.branching_of, ex.walk(reference)))
     return found[True] + list(islice(found[False], _MOST_VARIED if has_branches else _MOST_GENERIC - len(found[True])))
-
-
-def _branches(node: ex.Node) -> bool:
-    if type(node) is ex.Apply:
-        return node.function in ("abs", "sign")
-    return isinstance(node, ex.Max | ex.Min | ex.Indicator) or (type(node) is ex.Norm and node.order != "2")
 
 
 def _sample(point: Point, reference: ex.Node, named: Sequence[ex.Variable | ex.Defined]) -> Sample:

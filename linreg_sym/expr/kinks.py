@@ -1,0 +1,23 @@
+"""Which nodes are written in pieces."""
+
+from linreg_sym.expr.functions import FUNCTIONS, Branching
+from linreg_sym.expr.node import Node
+from linreg_sym.expr.operations import Apply, Indicator, Max, Min, Norm
+
+
+def branching_of(node: Node) -> Branching:
+    """Of the node's own operation, whatever its operands hold."""
+    if type(node) is Apply:
+        return FUNCTIONS[node.function].branching
+    if type(node) is Norm:
+        return {"2": Branching.NONE, "0": Branching.JUMP}.get(node.order, Branching.CORNER)
+    return {Max: Branching.CORNER, Min: Branching.CORNER, Indicator: Branching.JUMP}.get(type(node), Branching.NONE)
+
+
+def has_kink(node: Node) -> bool:
+    """Whether the operation has a corner or a jump, as |x| and sign(x) have."""
+    return branching_of(node) >= Branching.CORNER
+
+
+def has_jump(node: Node) -> bool:
+    return branching_of(node) is Branching.JUMP
