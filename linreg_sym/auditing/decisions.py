@@ -13,14 +13,13 @@ from linreg_sym.auditing.excuses import (
     differ_by_constants,
     hides_a_slip,
     may_be_partitioned,
-    reworded,
 )
 from linreg_sym.auditing.findings import Finding, Status
 from linreg_sym.auditing.opaque import MEANS, Call
 from linreg_sym.auditing.reading import DATA, DESIGNS
 from linreg_sym.auditing.steps import Reading, Trial, shown, where
 from linreg_sym.auditing.symbols.assignment import rereadings
-from linreg_sym.checking import find_mistake_in_text
+from linreg_sym.checking import EQUATION, SIDE, find_mistake_in_text
 from linreg_sym.notation import to_unicode
 from linreg_sym.notation.conventions import unmarked
 
@@ -148,22 +147,17 @@ class Rulings:
             and differ_by_constants(trial, reading)
         ):
             return about(trial, "undecided", "This holds only up to a constant.")
-        verdict, term = trial.verdict(reading), trial.after.terms[-1]
+        verdict = trial.verdict(reading).replace(roles=EQUATION if type(before) is ex.Equation else SIDE)
+        term = trial.after.terms[-1]
         is_opaque = any(ex.contains(node, Call, *MEANS) for node in reading.nodes)
-        is_equation = type(before) is ex.Equation
         example = None if is_opaque else verdict.counterexample
-        example = example and replace(example, outcome=_relabelled(example.outcome))
         used = f" This takes {definitions}." if (definitions := _definitions(reading)) else ""
-        message = reworded(verdict.message, is_equation) + used
+        message = verdict.message + used
         return Finding("different", message, term.line, term.display.cell, trial.text, verdict.mistake, example)
 
 
 def _definitions(reading: Reading) -> str:
     return ", ".join(dict.fromkeys(f"{shown(d.name)} as on {where(d.term)}" for d in reading.used if d.term))
-
-
-def _relabelled(outcome: str) -> str:
-    return outcome.replace("answer:   ", "second:").replace("reference:", "first: ")
 
 
 def _readings(trial: Trial) -> Iterator[Reading]:

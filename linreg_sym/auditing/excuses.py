@@ -14,7 +14,7 @@ from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Average, Call, is_di
 from linreg_sym.auditing.reading import DATA, PARAMETERS, UNSTATED_COUNT
 from linreg_sym.auditing.steps import Line, Reading, Trial, shown, where
 from linreg_sym.auditing.unstated_assumptions import Allowance
-from linreg_sym.checking import judge_step
+from linreg_sym.checking import EQUATION, SIDE, judge_step
 from linreg_sym.evaluation import NoValue, same, sample_points, variables_of
 from linreg_sym.notation import Side, split_name, to_unicode
 from linreg_sym.notation.conventions import unmarked
@@ -131,7 +131,7 @@ def accusing_reading(trial: Trial) -> Reading | str:
         return "Trying every reading of this step would pass the limit on work."
     for verdict in map(trial.verdict, readings):
         if verdict.status == "undecided":
-            return reworded(verdict.finding, type(before) is ex.Equation)
+            return verdict.replace(roles=EQUATION if type(before) is ex.Equation else SIDE).finding
     settled = [reading for reading in closed if _is_settled(reading) or not _has_other_means(reading)]
     if not settled:
         blamed = _slip_under_a_mean(trial, closed[0])
@@ -297,12 +297,3 @@ def differ_by_constants(trial: Trial, reading: Reading) -> bool:
         candidates = [trial.wrt] if trial.wrt else usual or shared[: 2 * _MOST_NAMED]
         return any(judge_step(before, after, symbols, "propto", wrt) for wrt in candidates)
     return any(judge_step(before, after, symbols, relation, usual or shared) for relation in ("propto", "+ const"))
-
-
-def reworded(sentence: str, is_equation: bool) -> str:
-    """A verdict speaks of an answer and a reference."""
-    noun = "equation" if is_equation else "side"
-    sentence = sentence.replace("The answer does not equal the reference", "The two sides differ")
-    for old, new in (("answer", f"second {noun}"), ("reference", f"first {noun}")):
-        sentence = re.sub(rf"(?<=[Tt]he ){old}\b", new, sentence)
-    return sentence

@@ -5,9 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isfinite
+from textwrap import indent
 from typing import Any
 
 from linreg_sym import expr as ex
+from linreg_sym.checking.wording import ANSWER, Roles, Words, joined, say, worded
 from linreg_sym.evaluation import (
     Imprecise,
     NoValue,
@@ -36,8 +38,13 @@ class Counterexample:
     reference: Any
     code: str = field(repr=False)
     """Assignments that set the inputs up in NumPy."""
-    outcome: str = field(repr=False)
-    """Both values, as comments."""
+    comments: Words = field(repr=False)
+    """What the two sides come to, a line each."""
+    roles: Roles = field(default=ANSWER, repr=False)
+
+    @property
+    def outcome(self) -> str:
+        return indent(worded(self.comments, self.roles), "# ")
 
     def __str__(self) -> str:
         return f"{self.code}\n{self.outcome}".strip()
@@ -74,12 +81,14 @@ def counterexample_with(
         text = written(point.value(variable), variable.shape, _INPUT_DIGITS)
         lines.append(f"{python_name(variable.name)} = {text if variable.is_scalar else f'np.array({text})'}")
     inputs = {python_name(part.name): as_floats(point.value(part), part.shape) for part in [*variables, *indices]}
+    code, ours = "\n".join(lines), say("{answer_label} {shown}", shown=shown)
     try:
         expected = point.value(reference)
     except NoValue:
-        return Counterexample(sizes, inputs, answer, None, "\n".join(lines), f"# answer:    {shown}")
-    outcome = f"# answer:    {shown}\n# reference: {_brief(written(expected, reference.shape))}"
-    return Counterexample(sizes, inputs, answer, as_floats(expected, reference.shape), "\n".join(lines), outcome)
+        return Counterexample(sizes, inputs, answer, None, code, ours)
+    theirs = say("{reference_label} {shown}", shown=_brief(written(expected, reference.shape)))
+    comments = joined(ours, theirs, between="\n")
+    return Counterexample(sizes, inputs, answer, as_floats(expected, reference.shape), code, comments)
 
 
 def _brief(text: str) -> str:

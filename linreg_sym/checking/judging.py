@@ -6,9 +6,10 @@ from functools import cache
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
-from linreg_sym.checking.verdict import Mistake, Verdict
+from linreg_sym.checking.verdict import Mistake, Reason, Verdict
+from linreg_sym.checking.wording import Words, say
 from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness
-from linreg_sym.notation import Formula, Symbols, to_unicode
+from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
 
 REASONED = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
 """The nodes that have no value of their own, so that a step with one is judged by `reasoning`."""
@@ -19,14 +20,21 @@ def judge(answer: ex.Node, reference: ex.Node, symbols: Symbols, *, budget: Budg
     """Whether two trees are identically equal."""
     comparison = compare(answer, reference, symbols.at_least, budget)
     if comparison.status == "undecided":
-        return Verdict("undecided", comparison.reason, answer=Formula(answer, symbols))
+        return Verdict("undecided", comparison.reason, reason="unsettled", answer=Formula(answer, symbols))
     return (_equal if comparison.status == "equal" else _different)(answer, reference, symbols, comparison)
 
 
 def refusal(error: ex.NotationError, text: str = "") -> Verdict:
     """Text that may be sound but cannot be read is never blamed."""
-    return Verdict(
-        "undecided" if isinstance(error, ex.Unreadable) else "invalid", str(error), source=text, span=error.span
+    if not isinstance(error, ex.Unreadable):
+        return Verdict("invalid", str(error), reason="malformed", source=text, span=error.span)
+    reason: Reason = "limit" if isinstance(error, ex.LimitExceeded) else "unreadable"
+    return Verdict("undecided", str(error), reason=reason, source=text, span=error.span)
+
+
+def shapes_of(answer: ex.Node, reference: ex.Node) -> Words:
+    return say(
+        "{Answer} {ours}, but {reference} {theirs}.", ours=answer.shape.describe(), theirs=reference.shape.describe()
     )
 
 
@@ -42,12 +50,6 @@ def existence_conditions(answer: ex.Node, reference: ex.Node, symbols: Symbols) 
     return tuple(condition.render(lambda node: _quoted(node, symbols)) for condition in conditions)
 
 
-def provided(clauses: tuple[str, ...]) -> str:
-    """The end of a sentence that states an equality."""
-    listed = " and ".join(filter(None, (", ".join(clauses[:-1]), *clauses[-1:])))
-    return f", provided that {listed}." if listed else "."
-
-
 def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
     # The algebra is imported on demand, so that a status does not pay for it.
     @cache
@@ -56,7 +58,6 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
 
         return algebra.prove_equal(answer, reference)
 
-    @cache
     def assumptions() -> tuple[str, ...]:
         clauses = list(existence_conditions(answer, reference, symbols))
         clauses += [f"{_quoted(variable, symbols)} has full rank" for variable in comparison.full_rank]
@@ -65,35 +66,42 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
             clauses += [f"{size} is at least 2" for size in sizes]
         return tuple(dict.fromkeys(clauses))
 
-    def message() -> str:
+    def evidence() -> str:
         how = "exact" if comparison.exact else "high-precision interval"
         where = " of smaller sizes" if comparison.generalised else ""
         tested = f"This was tested at {comparison.agreed} random points{where} in {how} arithmetic, and not proved."
-        evidence = "This is proved by rewriting." if proved() else tested
-        return f"The answer equals the reference{provided(assumptions())} {evidence}"
+        return "This is proved by rewriting." if proved() else tested
 
-    return Verdict("equal", message, answer=Formula(answer, symbols), assumptions=assumptions, proved=proved)
+    claim, formula = say("{Answer} equals {reference}."), Formula(answer, symbols)
+    return Verdict(
+        "equal", claim, reason="identity", remark=evidence, answer=formula, assumptions=assumptions, proved=proved
+    )
 
 
 def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
-    def mistake() -> Mistake | None:
+    def mistake(written: Syntax | None) -> Mistake | None:
         from linreg_sym.checking.mistakes.search import find_mistake
 
-        return find_mistake(answer, reference, symbols)
+        return find_mistake(answer, reference, symbols, written=written)
 
     def counterexample() -> Counterexample | None:
         point = small_witness(answer, reference, comparison, symbols.at_least)
         return None if point is None else counterexample_at(point, answer, reference)
 
-    def message() -> str:
+    def message() -> Words:
         if comparison.outcome == "shape":
-            return f"The answer {answer.shape.describe()}, but the reference {reference.shape.describe()}."
+            return shapes_of(answer, reference)
         failure = comparison.failure
         if failure is None or failure.node is None:
-            return "The answer does not equal the reference."
-        distinct = " and the sizes are distinct" if comparison.point and len(comparison.point.sizes) > 1 else ""
-        where = f"At every point tested where the reference has a value{distinct}"
-        return f"{where}, the answer has none: {_quoted(failure.node, symbols)} does not exist, because {failure}."
+            return say("{Unequal}.")
+        return say(
+            "At every point tested where {reference} has a value{distinct}, {answer} has none: "
+            "{part} does not exist, because {failure}.",
+            distinct=" and the sizes are distinct" if comparison.point and len(comparison.point.sizes) > 1 else "",
+            part=_quoted(failure.node, symbols),
+            failure=str(failure),
+        )
 
+    reason: Reason = "shape" if comparison.outcome == "shape" else "no value" if comparison.failure else "value"
     formula = Formula(answer, symbols)
-    return Verdict("different", message, answer=formula, mistake=mistake, counterexample=counterexample)
+    return Verdict("different", message, reason=reason, answer=formula, mistake=mistake, counterexample=counterexample)

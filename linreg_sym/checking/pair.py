@@ -193,7 +193,7 @@ class _Pair:
     def _refused(self, error: ex.NotationError, source: Any, reference: ex.Node | None) -> Verdict:
         text = source.text if isinstance(source, Side) else source
 
-        def mistake() -> Mistake | None:
+        def mistake(_: object) -> Mistake | None:
             from linreg_sym.checking.mistakes.search import find_mistake_in_text
 
             return find_mistake_in_text(text, reference, self.symbols) if reference is not None else None

@@ -35,12 +35,13 @@ def _around(source: str, span: tuple[int, int] | None) -> tuple[str, str, str]:
 
 def verdict_text(verdict: Verdict) -> str:
     lines = [f"{verdict.status}: {printable(verdict.message)}"]
-    if verdict.source.strip():
-        before, fault, after = _around(verdict.source, verdict.span)
+    if verdict.source.strip() and (verdict.place or not verdict.reading):
+        before, fault, after = _around(verdict.source, verdict.place)
         lines.append(f"  {before}{fault}{after}")
-        if verdict.span:
+        if verdict.place:
             lines.append("  " + " " * _columns(before) + "^" * max(1, _columns(fault)))
-    if verdict.reading:
+    lines += [f"  One reading: {formula}" for formula in verdict.readings]
+    if verdict.reading and not verdict.readings:
         lines.append(f"  Read as: {printable(verdict.reading)}")
     if verdict.inferred is not None and str(verdict.inferred):
         lines.append(f"  Symbols, as inferred: {verdict.inferred}")
@@ -60,11 +61,13 @@ def as_html_text(text: str, tag: str = "span", style: str = "") -> str:
 def verdict_html(verdict: Verdict) -> str:
     colour = COLOURS[verdict.status]
     rows = [f'<b style="color: {colour}">{verdict.status}</b>: {as_html_text(printable(verdict.message))}']
-    if verdict.source.strip():
-        before, fault, after = _around(verdict.source, verdict.span)
-        marked = as_html_text(fault or " ", "mark") if verdict.span else ""
+    if verdict.source.strip() and (verdict.place or not verdict.reading):
+        before, fault, after = _around(verdict.source, verdict.place)
+        marked = as_html_text(fault or " ", "mark") if verdict.place else ""
         rows.append(f"<code>{as_html_text(before)}{marked}{as_html_text(after)}</code>")
-    if verdict.answer is not None:
+    if verdict.readings:
+        rows += [rf"One reading: \({escape(formula.latex)}\)" for formula in verdict.readings]
+    elif verdict.answer is not None:
         rows.append(rf"Read as \({escape(verdict.answer.latex)}\)")
     elif verdict.reading:
         rows.append(f"Read as {as_html_text(printable(verdict.reading), 'code')}")

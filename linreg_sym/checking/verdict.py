@@ -3,17 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from linreg_sym.checking.rendering import verdict_html, verdict_text
+from linreg_sym.checking.wording import ANSWER, Roles, Words, listed, worded
 
 if TYPE_CHECKING:
     from linreg_sym.checking.counterexample import Counterexample
-    from linreg_sym.notation import Formula, Symbols
+    from linreg_sym.notation import Formula, Symbols, Syntax
 
 Status = Literal["equal", "different", "invalid", "undecided"]
+Reason = Literal[
+    "",
+    "identity",  # The two are equal for all values.
+    "equivalent",  # They have the same solutions or optimum, or differ by what the relation allows.
+    "follows",  # Every solution is kept, and it is open whether there are more.
+    "gains",
+    "loses",
+    "shape",
+    "value",
+    "no value",  # One side has no value, no solution or no optimum.
+    "malformed",
+    "unreadable",
+    "ambiguous",
+    "limit",
+    "not judged",  # The relation is of a kind that nothing judges.
+    "no unknown",
+    "unsettled",
+]
+Span: TypeAlias = tuple[int, int]
 _T = TypeVar("_T")
 Lazy: TypeAlias = _T | Callable[[], _T]
+_PLAIN = ("status", "roles", "answer", "readings", "source", "written", "span", "inferred")
 
 
 class Mistake(NamedTuple):
@@ -21,6 +43,7 @@ class Mistake(NamedTuple):
 
     name: str
     sentence: str
+    place: Span | None = None
 
 
 class Verdict:
@@ -29,44 +52,67 @@ class Verdict:
     def __init__(
         self,
         status: Status,
-        message: Lazy[str],
+        message: Lazy[Words],
         *,
+        reason: Lazy[Reason] = "",
+        remark: Lazy[Words] = "",
+        roles: Roles = ANSWER,
         answer: Formula | None = None,
-        mistake: Lazy[Mistake | None] = None,
+        readings: tuple[Formula, ...] = (),
+        mistake: Mistake | Callable[[Syntax | None], Mistake | None] | None = None,
         counterexample: Lazy[Counterexample | None] = None,
         assumptions: Lazy[tuple[str, ...]] = (),
         proved: Lazy[bool] = False,
         reading: Lazy[str] = "",
         source: str = "",
-        span: tuple[int, int] | None = None,
+        written: Syntax | None = None,
+        span: Span | None = None,
         inferred: Symbols | None = None,
     ) -> None:
-        self.status = status
+        """The assumptions are worded into the end of `message`, and `remark` follows them."""
+        self.status, self.roles = status, roles
         self.answer = answer
         """The answer as it was read, if it could be."""
-        self.source, self.span = source, span
-        """The text of an answer that could not be read, and the place of the fault in it."""
+        self.readings = readings
+        """The ways to read an answer that has several."""
+        self.source, self.written = source, written
+        """The answer's text, and its syntax with spans into that text."""
+        self.span = span
+        """The part of the text that could not be read."""
         self.inferred = inferred
         """How the symbols were read, if none were declared."""
         self._parts: dict[str, Any] = {
             "message": message,
+            "reason": reason,
+            "remark": remark,
             "mistake": mistake,
             "counterexample": counterexample,
             "assumptions": assumptions,
             "proved": proved,
             "reading": reading,
         }
+        self._known: dict[str, Any] = {}
 
     def _part(self, name: str) -> Any:
-        part = self._parts[name]
-        if callable(part):
-            part = self._parts[name] = part()
-        return part
+        if name not in self._known:
+            part = self._parts[name]
+            arguments = (self.written,) if name == "mistake" else ()
+            self._known[name] = part(*arguments) if callable(part) else part
+        return self._known[name]
+
+    @property
+    def reason(self) -> Reason:
+        """The kind of finding, for programs."""
+        return self._part("reason")
 
     @property
     def finding(self) -> str:
         """What was found, without the hint."""
-        return self._part("message")
+        claim, remark = (worded(self._part(name), self.roles) for name in ("message", "remark"))
+        if clauses := listed(self.assumptions):
+            is_proviso = self.status == "equal" and claim
+            claim = f"{claim.rstrip('.')}, provided that {clauses}." if is_proviso else f"{claim} Given: {clauses}."
+        return f"{claim} {remark}".strip()
 
     @property
     def hint(self) -> str:
@@ -86,11 +132,18 @@ class Verdict:
 
     @property
     def counterexample(self) -> Counterexample | None:
-        return self._part("counterexample")
+        found = self._part("counterexample")
+        return found and replace(found, roles=self.roles)
+
+    @property
+    def place(self) -> Span | None:
+        """Where the faulty part stands in `source`."""
+        mistake = None if self.span else self._part("mistake")
+        return mistake.place if mistake else self.span
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        """What must hold for both sides of an `equal` verdict to exist."""
+        """What must hold for an `equal` verdict to be true."""
         return self._part("assumptions")
 
     @property
@@ -105,21 +158,28 @@ class Verdict:
 
     def replace(self, **changes: Any) -> Verdict:
         """A verdict with some of the constructor's arguments changed."""
-        plain = {name: getattr(self, name) for name in ("status", "answer", "source", "span", "inferred")}
-        return Verdict(**{**plain, **self._parts, **changes})
+        plain = {name: getattr(self, name) for name in _PLAIN}
+        known = {name: part for name, part in self._known.items() if name != "mistake" or "written" not in changes}
+        return Verdict(**{**plain, **self._parts, **known, **changes})
+
+    def assuming(self, *clauses: str) -> Verdict:
+        """The verdict with further assumptions, such as "c is negative"."""
+        return self.replace(assumptions=lambda: tuple(dict.fromkeys((*self.assumptions, *clauses))))
 
     def as_dict(self) -> dict[str, Any]:
         """Everything about the verdict, ready for JSON."""
         return {
             "status": self.status,
             "message": self.message,
+            "reason": self.reason or None,
             "answer": self.reading or None,
+            "readings": [str(formula) for formula in self.readings],
             "inferred": None if self.inferred is None else str(self.inferred),
             "mistake": self.mistake,
             "counterexample": self.counterexample and self.counterexample.as_dict(),
             "assumptions": list(self.assumptions),
             "proved": self.proved,
-            "span": self.span and list(self.span),
+            "place": self.place and list(self.place),
         }
 
     def __getstate__(self) -> dict[str, Any]:

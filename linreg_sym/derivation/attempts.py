@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, check, in_chain_words, judge_step
+from linreg_sym.checking import LINE, Verdict, check, judge_step
 from linreg_sym.derivation.steps import Step
 
 _LEADING_SIGN = re.compile(
@@ -25,7 +25,7 @@ def judge_line(step: Step, line: ex.Node) -> Verdict:
 def judge_attempt(step: Step, attempt: Any) -> Verdict:
     """The student sees the line before, and no reference, so the verdict speaks of that."""
     verdict = _against_the_step(step, attempt)
-    return verdict if step.opens else in_chain_words(verdict)
+    return verdict if step.opens else verdict.replace(roles=LINE)
 
 
 def _against_the_step(step: Step, attempt: Any) -> Verdict:

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.chains.lines import Line, Reader
 from linreg_sym.checking.chains.linking import Link, links_in
-from linreg_sym.checking.chains.report import ChainReport, StepVerdict
 from linreg_sym.checking.chains.rows import rows_of, symbols_for
-from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import refusal
 from linreg_sym.checking.reasoning import unknown_named
+from linreg_sym.checking.report import ChainReport, StepVerdict
 from linreg_sym.checking.verdict import Mistake, Verdict
+from linreg_sym.checking.wording import LINE
 from linreg_sym.notation import Symbols, declare
 
-__all__ = ["ChainReport", "Line", "StepVerdict", "check_steps", "in_chain_words"]
+__all__ = ["ChainReport", "Line", "StepVerdict", "check_steps"]
 
 _MOST_EXPLAINED = 8
-_ROLES = re.compile(r"\b([Tt])he (answer|reference)\b")
-_COMMENTED_ROLES = {"# answer:    ": "# this line:   ", "# reference: ": "# line before: "}
 
 
 def check_steps(
@@ -59,7 +55,7 @@ def _steps(links: list[Link], reader: Reader) -> Iterator[StepVerdict]:
         if wrong > _MOST_EXPLAINED:
             verdict = verdict.replace(mistake=None, counterexample=None)
         given = link.given and link.after.error is None
-        yield StepVerdict(in_chain_words(verdict), number, link.relation, link.before, link.after, given)
+        yield StepVerdict(verdict.replace(roles=LINE), number, link.relation, link.before, link.after, given)
 
 
 def _judged(link: Link, reader: Reader) -> Verdict:
@@ -82,29 +78,10 @@ def _judged(link: Link, reader: Reader) -> Verdict:
 def _refused(line: Line, neighbour: ex.Node | None, reader: Reader) -> Verdict:
     assert line.error is not None
 
-    def mistake() -> Mistake | None:
+    def mistake(_: object) -> Mistake | None:
         from linreg_sym.checking.mistakes.search import find_mistake_in_text
 
         return None if neighbour is None else find_mistake_in_text(line.text, neighbour, reader.symbols)
 
     verdict = refusal(line.error, line.source)
     return verdict.replace(mistake=mistake) if verdict.status == "invalid" else verdict
-
-
-def in_chain_words(verdict: Verdict) -> Verdict:
-    """The verdict with "this line" and "the line before" for the answer and the reference."""
-
-    def counterexample() -> Counterexample | None:
-        found = verdict.counterexample
-        if found is None:
-            return None
-        outcome = _reworded(found.outcome)
-        for old, new in _COMMENTED_ROLES.items():
-            outcome = outcome.replace(old, new)
-        return replace(found, outcome=outcome)
-
-    return verdict.replace(message=lambda: _reworded(verdict.finding), counterexample=counterexample)
-
-
-def _reworded(text: str) -> str:
-    return _ROLES.sub(lambda found: found[1] + ("his line" if found[2] == "answer" else "he line before"), text)

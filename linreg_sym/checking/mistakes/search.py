@@ -51,7 +51,9 @@ _REPAIRS: tuple[tuple[str, Callable[[Draft], Iterator[Syntax | Filled]]], ...] =
 Mends = Callable[[ex.Node], bool]
 
 
-def find_mistake(answer: ex.Node, reference: ex.Node, symbols: Symbols) -> Mistake | None:
+def find_mistake(
+    answer: ex.Node, reference: ex.Node, symbols: Symbols, written: Syntax | None = None
+) -> Mistake | None:
     """The slip in an answer that differs from its reference, if undoing one makes it right."""
     budget = Budget()
     found = find_repair(answer, reference, symbols, _equals(reference, symbols, budget))
@@ -71,7 +73,9 @@ def find_mistake_in_text(text: str, reference: ex.Node, symbols: Symbols) -> Mis
     return find_repair(syntax, reference, symbols, _equals(reference, symbols, Budget()))
 
 
-def find_repair(answer: ex.Node | Syntax, reference: ex.Node, symbols: Symbols, mends: Mends) -> Mistake | None:
+def find_repair(
+    answer: ex.Node | Syntax, reference: ex.Node, symbols: Symbols, mends: Mends, written: Syntax | None = None
+) -> Mistake | None:
     """The kind of the first repair that passes the test `mends`. The search gives up at a fixed amount of work."""
     written = _as_written(answer, symbols) if isinstance(answer, ex.Node) else answer
     size = sum(1 for _ in written.walk())

@@ -49,7 +49,7 @@ def judge_step(
     try:
         return method(step)
     except ex.LimitExceeded as limit:
-        return step.undecided(str(limit))
+        return step.undecided(str(limit), "limit")
     except NoValue as failure:
         return step.undecided(f"The step cannot be evaluated, because {failure}.")
 
@@ -82,4 +82,4 @@ def _method(before: ex.Node, after: ex.Node, relation: str) -> Callable[[Step], 
 
 
 def _not_judged(step: Step) -> Verdict:
-    return step.undecided(f"{_NOT_JUDGED.get(step.relation, 'This relation')} is not judged.")
+    return step.undecided(f"{_NOT_JUDGED.get(step.relation, 'This relation')} is not judged.", "not judged")

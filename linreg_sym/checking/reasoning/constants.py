@@ -11,6 +11,7 @@ from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Verdict
+from linreg_sym.checking.wording import Words
 from linreg_sym.evaluation import Comparison, agree_at, compare, small_witness, variables_of
 
 _CONSTANT = ex.Variable("const", properties=frozenset({ex.Property.POSITIVE}))
@@ -64,22 +65,22 @@ class _Freedom(NamedTuple):
 _TERM = _Freedom(
     _same_changes,
     "difference",
-    "The answer differs from the reference by a term that is free of {0}",
-    "The difference between the answer and the reference depends on {0}, so it is no constant.",
+    "{Answer} differs from {reference} by a term that is free of {name}",
+    "The difference between {answer} and {reference} depends on {name}, so it is no constant.",
     _minus,
 )
 _FACTOR = _Freedom(
     _same_ratios,
     "ratio",
-    "The answer is proportional to the reference as a function of {0}",
-    "The answer is not proportional to the reference as a function of {0}.",
+    "{Answer} is proportional to {reference} as a function of {name}",
+    "{Answer} is not proportional to {reference} as a function of {name}.",
     lambda after, before: ex.Quotient(_as_scalar(after), _as_scalar(before)),
 )
 _BOTH = _Freedom(
     changes_in_proportion,
     "",
-    "The answer differs from the reference by a factor and a term that are free of {0}",
-    "No factor and no term that are free of {0} turn the reference into the answer.",
+    "{Answer} differs from {reference} by a factor and a term that are free of {name}",
+    "No factor and no term that are free of {name} turn {reference} into {answer}.",
     None,
 )
 
@@ -134,19 +135,26 @@ def _judge(step: Step, stated: set[_Freedom]) -> Verdict:
     if comparison.status == "undecided":
         return step.undecided(comparison.reason)
     if comparison.outcome == "absent":
-        return step.different(f"Wherever the reference has a value, the answer has none, because {comparison.failure}.")
+        return step.different(
+            step.say(
+                "Wherever {reference} has a value, {answer} has none, because {why}.", why=str(comparison.failure)
+            ),
+            reason="no value",
+        )
     if comparison.status == "different":
         return _refuted(step, freedom, comparison)
     if _needs_factor_zero(step, freedom, after, before):
-        return step.different(f"{freedom.fails.format(step.name)} Only a factor of 0 would do.")
-    return step.equal(freedom.holds.format(step.name), comparison.agreed)
+        return step.different(step.say(f"{freedom.fails} Only a factor of 0 would do."))
+    return step.equal(freedom.holds, comparison.agreed)
 
 
 def _without_unknown(step: Step, stated: set[_Freedom]) -> Verdict:
     """A step that holds for all the variables at once holds for whichever is meant."""
     every = Unknown(tuple(variables_of(step.before, step.after)))
     verdict = _judge(replace(step, unknown=every), stated) if every else None
-    return verdict or step.undecided("It is not plain which variable the constant is to be free of: give wrt.")
+    return verdict or step.undecided(
+        "It is not plain which variable the constant is to be free of: give wrt.", "no unknown"
+    )
 
 
 def _needs_factor_zero(step: Step, freedom: _Freedom, after: ex.Node, before: ex.Node) -> bool:
@@ -161,12 +169,12 @@ def _needs_factor_zero(step: Step, freedom: _Freedom, after: ex.Node, before: ex
 def _refuted(step: Step, freedom: _Freedom, comparison: Comparison) -> Verdict:
     after, before = (_explicit(side, freedom) for side in (step.after, step.before))
 
-    def finding() -> str:
+    def finding() -> Words:
         step.renew()
         other = _TERM if freedom is _FACTOR else _FACTOR
         fits = freedom is not _BOTH and before.is_scalar and _compared(step, other, after, before).status == "equal"
         remark = f" It is their {other.quantity} that is constant." if fits else ""
-        return freedom.fails.format(step.name) + remark
+        return step.say(freedom.fails + remark)
 
     def counterexample() -> Counterexample | None:
         sides = freedom.identity(after, before, step.unknown)
@@ -176,11 +184,13 @@ def _refuted(step: Step, freedom: _Freedom, comparison: Comparison) -> Verdict:
         measure = freedom.measure(after, before)
         moved = step.unknown.moved(measure, _OTHER)
         names = " and ".join(f"{variable.name}_{_OTHER}" for variable in step.unknown.variables)
-        quantity = freedom.quantity + " of the weighted sums of entries" * (measure.shape != before.shape)
-        comments = (f"{quantity}: {{reference}}", f"the same with {names}: {{answer}}")
+        quantity = freedom.quantity + ("" if measure.shape == before.shape else " of the weighted sums of entries")
+        comments = quantity + ": {theirs}\nthe same with {names}: {ours}"
         # A ratio need not exist at small integers.
         points = filter(None, (found, comparison.point))
-        return next(filter(None, (step.counterexample(at, moved, measure, *comments) for at in points)), None)
+        return next(
+            filter(None, (step.counterexample(at, moved, measure, comments, names=names) for at in points)), None
+        )
 
     def mends(candidate: ex.Node) -> bool:
         if candidate.shape != before.shape or comparison.point is None:

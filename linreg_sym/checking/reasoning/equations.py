@@ -15,7 +15,8 @@ from linreg_sym.checking.judging import judge
 from linreg_sym.checking.reasoning.solutions import NONE, is_combination, vanishes, zeros_of
 from linreg_sym.checking.reasoning.step import LEAST_AGREEING, Step
 from linreg_sym.checking.reasoning.unknowns import Chart, Unknown
-from linreg_sym.checking.verdict import Verdict
+from linreg_sym.checking.verdict import Reason, Verdict
+from linreg_sym.checking.wording import Roles, Words, joined, say, worded
 from linreg_sym.evaluation import (
     FIRST_BITS,
     NoValue,
@@ -30,7 +31,12 @@ from linreg_sym.evaluation import (
 )
 from linreg_sym.notation.conventions import unmarked
 
-_GAINS = "It gains solutions that the reference lacks."
+_GAINED: dict[Reason, Words] = {
+    "gains": say("It gains solutions that {reference} lacks."),
+    "equivalent": "It has no others.",
+    "follows": "Whether it has others was not settled.",
+}
+_SIDES = Roles("the right side", "the left side", ("right side", "left side"))
 _MORE_POINTS = 40
 
 
@@ -194,7 +200,7 @@ def _between(step: Step, before: ex.Node, after: ex.Node, fixed: frozenset[ex.In
     for form in (target, ex.negate(target)):
         comparison = compare(form, source, step.symbols.at_least, step.budget)
         if comparison.status == "equal":
-            return step.equal("The answer is the reference, rearranged", comparison.agreed)
+            return step.equal("{Answer} is {reference}, rearranged", comparison.agreed)
     if not step.unknown.occurs_in(source):
         return _without_unknown(step, source, target)
     return _by_solving(step, source, target, fixed)
@@ -207,10 +213,9 @@ def _from_identity(step: Step, after: ex.Node) -> Verdict:
 
     def counterexample() -> Counterexample | None:
         found = verdict.counterexample
-        sides = found and found.outcome.replace("answer:   ", "right side:").replace("reference:", "left side: ")
-        return found and replace(found, outcome=sides or "")
+        return found and replace(found, comments=worded(found.comments, _SIDES))
 
-    finding = "The reference holds for all values, but the answer does not."
+    finding = say("{Reference} holds for all values, but {answer} does not.")
     return step.different(finding, counterexample, lambda candidate: bool(_identity_points(step, candidate)))
 
 
@@ -219,8 +224,8 @@ def _to_identity(step: Step, before: ex.Node, agreed: int) -> Verdict:
     if verdict.status != "different":
         return step.undecided(verdict.finding)
     if step.relation == "implies":
-        return step.equal("The answer holds for all values", agreed, _GAINS)
-    return step.different("The answer holds for all values, but the reference does not.")
+        return step.equal("{Answer} holds for all values", agreed, _GAINED["gains"], "gains")
+    return step.different(say("{Answer} holds for all values, but {reference} does not."), reason="gains")
 
 
 def _without_unknown(step: Step, source: ex.Node, target: ex.Node) -> Verdict:
@@ -235,10 +240,12 @@ def _without_unknown(step: Step, source: ex.Node, target: ex.Node) -> Verdict:
                 break
             agreed += 1
     if agreed >= LEAST_AGREEING:
-        return step.equal("The answer is a multiple of the reference", agreed)
+        return step.equal("{Answer} is a multiple of {reference}", agreed)
     if step.unknown:
-        return step.undecided(f"The reference does not hold {step.name}, so it cannot be solved for it.")
-    return step.undecided("It is not plain which unknown the equations are solved for: give wrt.")
+        return step.undecided(
+            step.say("{Reference} does not hold {name}, so it cannot be solved for it."), "no unknown"
+        )
+    return step.undecided("It is not plain which unknown the equations are solved for: give wrt.", "no unknown")
 
 
 def _by_solving(step: Step, source: ex.Node, target: ex.Node, fixed: frozenset[ex.Index]) -> Verdict:
@@ -246,23 +253,25 @@ def _by_solving(step: Step, source: ex.Node, target: ex.Node, fixed: frozenset[e
     if forward.lost is not None:
         return _refuted(step, forward, fixed, is_loss=True)
     if forward.absent is not None and not forward.kept and not forward.unsettled:
-        reason = f"the answer has no value, because {forward.absent}"
-        return step.different(f"Wherever the reference has a solution, {reason}.")
+        return step.different(
+            say("Wherever {reference} has a solution, {answer} has no value, because {why}.", why=str(forward.absent)),
+            reason="no value",
+        )
     if forward.holds and forward.only_zero and not _is_solved(step):
         # (A - λI) x = 0 is meant for the rare λ at which it has other solutions, and random data never meet one.
         remark = f"For random data the only solution is {step.name} = 0, which tells nothing of the others."
         return _without_unknown(step, source, target) or step.undecided(remark)
     backward = cache(_Inclusion(target, source, step).run)
     if step.relation == "implies" and forward.holds:
-        claim = f"The answer keeps every solution for {step.name} of the reference"
-        return step.equal(claim, len(forward.kept), lambda: _on_gains(step, backward))
+        claim, gained = "{Answer} keeps every solution for {name} of {reference}", cache(lambda: _gain(step, backward))
+        return step.equal(claim, len(forward.kept), lambda: _GAINED[gained()], gained)
     if step.relation != "implies" and backward().lost is not None:
         return _refuted(step, backward(), fixed, is_loss=False)
     if forward.holds and backward().holds:
-        return step.equal(f"The answer has the same solutions for {step.name} as the reference", len(forward.kept))
+        return step.equal("{Answer} has the same solutions for {name} as {reference}", len(forward.kept))
     if forward.unsettled or forward.holds:
         return step.undecided(f"An equation is not linear in {step.name}, and its solutions could not be found.")
-    too_few = step.undecided(f"Too few data were found for which the reference has a solution for {step.name}.")
+    too_few = step.undecided(step.say("Too few data were found for which {reference} has a solution for {name}."))
     return _of_any_sign(step) or too_few
 
 
@@ -285,14 +294,14 @@ def _is_positive_scalar(node: ex.Node) -> TypeGuard[ex.Variable]:
     return type(node) is ex.Variable and node.is_scalar and ex.Property.POSITIVE in node.properties
 
 
-def _on_gains(step: Step, backward: Callable[[], _Inclusion]) -> str:
+def _gain(step: Step, backward: Callable[[], _Inclusion]) -> Reason:
     step.renew()
     with suppress(NoValue, ex.LimitExceeded):
         if backward().lost is not None:
-            return _GAINS
+            return "gains"
         if backward().holds:
-            return "It has no others."
-    return "Whether it has others was not settled."
+            return "equivalent"
+    return "follows"
 
 
 def _on_sizes(step: Step, found: Point) -> str:
@@ -302,7 +311,7 @@ def _on_sizes(step: Step, found: Point) -> str:
         symbols = replace(step.symbols, at_least=(*step.symbols.at_least, (smaller, larger)))
         with suppress(NoValue, ex.LimitExceeded):
             if judge_equations(replace(step, symbols=symbols)):
-                return f" The step is right if {smaller} >= {larger} is declared."
+                return f"The step is right if {smaller} >= {larger} is declared."
     return ""
 
 
@@ -310,16 +319,16 @@ def _refuted(step: Step, inclusion: _Inclusion, fixed: frozenset[ex.Index], is_l
     found = inclusion.lost
     assert found is not None
 
-    def finding() -> str:
-        change = "loses a solution for {} that the reference has" if is_loss else "gains a solution for {}"
-        return f"The answer {change.format(step.name)}.{_on_sizes(step, found)}"
+    def finding() -> Words:
+        change = "loses a solution for {name} that {reference} has" if is_loss else "gains a solution for {name}"
+        return joined(step.say(f"{{Answer}} {change}."), _on_sizes(step, found))
 
     def counterexample() -> Counterexample | None:
         point = step.in_small_numbers(found, inclusion.witness) or found
         answer, reference = (inclusion.target, inclusion.source) if is_loss else (inclusion.source, inclusion.target)
-        comments = ("the left side less the right side:", "answer:    {answer}", "reference: {reference}")
+        comments = "the left side less the right side:\n{answer_label} {ours}\n{reference_label} {theirs}"
         lone = "this solves one equation, and the other has no value here"
-        both = step.counterexample(point, answer, reference, *comments)
+        both = step.counterexample(point, answer, reference, comments)
         return both or step.counterexample(point, inclusion.source, inclusion.source, lone)
 
     def mends(candidate: ex.Node) -> bool:
@@ -330,4 +339,4 @@ def _refuted(step: Step, inclusion: _Inclusion, fixed: frozenset[ex.Index], is_l
                 return bool(judge_equations(replace(step, after=candidate, relation="iff")))
         return False
 
-    return step.different(finding, counterexample, mends if is_loss else None)
+    return step.different(finding, counterexample, mends if is_loss else None, "loses" if is_loss else "gains")

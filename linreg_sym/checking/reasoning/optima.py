@@ -32,6 +32,7 @@ from linreg_sym.evaluation import (
 _MORE_POINTS = 30
 _SHRUNK_POINTS = 9
 _ROLES = ("reference", "answer")
+"""The fields that name the two sides in a sentence."""
 
 
 @dataclass
@@ -101,7 +102,7 @@ class _Trial:
             if agreed := self._rescaled(before, after):
                 return step.equal("The two objectives differ by a positive factor and a constant at most", agreed)
             if agreed := self._sloped_alike(before, after):
-                claim = f"The two objectives rise and fall together, so they have the same optimum in {step.name}"
+                claim = "The two objectives rise and fall together, so they have the same optimum in {name}"
                 found = _Tally().visit(self.sides, self._shrunk(2)).refutation
                 return self._refuted(found) if found else step.equal(claim, agreed)
         # With the gradients among the formulas, the sizes stay small.
@@ -160,26 +161,33 @@ class _Trial:
             return step.equal(self._claim(tally.is_unique), tally.agreed, probed)
         for side in (tally.never_has_one, shrunk.never_has_one):
             if side is not None and (problem := self.problems[side]):
-                return step.different(f"The objective of the {_ROLES[side]} has no {problem.verb}r.", None, self._mends)
+                return step.different(
+                    step.say(f"The objective of {{{_ROLES[side]}}} has no {problem.verb}r."),
+                    None,
+                    self._mends,
+                    "no value",
+                )
         if tally.kinds["open"]:
             return step.undecided(f"An objective is not quadratic in {step.name}, and its optimum could not be found.")
         return step.undecided("Too few data were found for which both sides have an optimum.")
 
     def _claim(self, is_unique: bool) -> str:
         if len(self.posed) == 2:
-            return f"The answer has the same optimum in {self.step.name} as the reference"
+            return "{Answer} has the same optimum in {name} as {reference}"
         if not self.posed:
-            return "The answer equals the reference"
+            return "{Answer} equals {reference}"
         posed, closed = _ROLES if self.problems[0] else _ROLES[::-1]
         alone = "" if is_unique else " (at some sizes other values do so too)"
-        return f"The {closed} {self.posed[0].verb}s the objective of the {posed}{alone}"
+        return f"{{{closed.capitalize()}}} {self.posed[0].verb}s the objective of {{{posed}}}{alone}"
 
     def _refuted(self, found: Finding) -> Verdict:
         step, problem = self.step, self.problems[found.side]
         if problem is None:
-            return step.different("The answer does not equal the reference.")
+            return step.different(step.say("{Unequal}."))
         posed, other = _ROLES[found.side], _ROLES[1 - found.side]
-        finding = f"The {other} gives a {step.name} that does not {problem.verb} the objective of the {posed}."
+        finding = step.say(
+            f"{{{other.capitalize()}}} gives a {{name}} that does not {problem.verb} the objective of {{{posed}}}."
+        )
         return step.different(finding, lambda: self._counterexample(found, problem), self._mends)
 
     def _counterexample(self, found: Finding, problem: Problem) -> Counterexample | None:
@@ -192,9 +200,9 @@ class _Trial:
         found = self.step.in_small_numbers(found.offered, search) or found
         assert found.offered is not None and found.better is not None
         part, body = problem.node.variable, problem.node.body
-        given = f"the {_ROLES[1 - found.side]} gives this {self.step.name}, where the objective is {{answer}}"
+        given = f"{{{_ROLES[1 - found.side]}}} gives this {{name}}, where the objective is {{ours}}"
         value, place = (written(found.better.value(node), node.shape) for node in (body, part))
-        return self.step.counterexample(found.offered, body, body, given, f"but it is {value} at {place}")
+        return self.step.counterexample(found.offered, body, body, f"{given}\nbut it is {value} at {place}")
 
     @lazy
     def _anchor(self) -> Point | None:

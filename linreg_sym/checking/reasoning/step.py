@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import groupby, islice
 from typing import TypeVar
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_with, written
-from linreg_sym.checking.judging import existence_conditions, provided
+from linreg_sym.checking.judging import existence_conditions, shapes_of
 from linreg_sym.checking.reasoning.unknowns import Unknown
-from linreg_sym.checking.verdict import Lazy, Mistake, Verdict
+from linreg_sym.checking.verdict import Lazy, Mistake, Reason, Verdict
+from linreg_sym.checking.wording import Words, joined, say
 from linreg_sym.evaluation import OPEN_STYLES, Budget, NoValue, Point, as_floats, sample_points, variables_of
-from linreg_sym.notation import Formula, Symbols, to_unicode
+from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
 
 LEAST_AGREEING = 2
 _MOST_VARIED = 14
@@ -70,41 +70,47 @@ class Step:
         for number in range(count if models else 0):
             yield models[number % len(models)].copy(seed=_SPARE_SEED + number, style=OPEN_STYLES[number % 5 % 3])
 
-    def undecided(self, reason: str) -> Verdict:
-        return Verdict("undecided", reason, answer=Formula(self.after, self.symbols))
+    def say(self, template: str, **values: object) -> Words:
+        """A sentence in which {name} is the unknown."""
+        return say(template, name=self.name, **values)
 
-    def equal(self, claim: str, agreed: int, remark: Lazy[str] = "") -> Verdict:
-        @cache
-        def assumptions() -> tuple[str, ...]:
-            return existence_conditions(self.after, self.before, self.symbols)
+    def undecided(self, finding: Words, reason: Reason = "unsettled") -> Verdict:
+        return Verdict("undecided", finding, reason=reason, answer=Formula(self.after, self.symbols))
 
-        def message() -> str:
-            stated = claim + provided(assumptions())
-            tested = f"This was tested at {agreed} random points, and not proved."
-            return " ".join(filter(None, (stated, remark() if callable(remark) else remark, tested)))
-
-        return Verdict("equal", message, answer=Formula(self.after, self.symbols), assumptions=assumptions)
+    def equal(self, claim: str, agreed: int, remark: Lazy[Words] = "", reason: Lazy[Reason] = "equivalent") -> Verdict:
+        """`claim` is a template, which is filled in only when it is read."""
+        tested = f"This was tested at {agreed} random points, and not proved."
+        return Verdict(
+            "equal",
+            lambda: self.say(f"{claim}."),
+            reason=reason,
+            remark=lambda: joined(remark() if callable(remark) else remark, tested),
+            answer=Formula(self.after, self.symbols),
+            assumptions=lambda: existence_conditions(self.after, self.before, self.symbols),
+        )
 
     def different(
         self,
-        finding: Lazy[str],
+        finding: Lazy[Words],
         counterexample: Lazy[Counterexample | None] = None,
         mends: Callable[[ex.Node], bool] | None = None,
+        reason: Reason = "value",
     ) -> Verdict:
         """`mends` tells whether a repair of the answer is right."""
 
-        def mistake() -> Mistake | None:
+        def mistake(written: Syntax | None) -> Mistake | None:
             from linreg_sym.checking.mistakes.search import find_repair
 
             self.budget.left = self.budget.units / 2
-            return find_repair(self.after, self.before, self.symbols, mends) if mends else None
+            return find_repair(self.after, self.before, self.symbols, mends, written=written) if mends else None
 
         formula = Formula(self.after, self.symbols)
-        return Verdict("different", finding, answer=formula, mistake=mistake, counterexample=counterexample)
+        return Verdict(
+            "different", finding, reason=reason, answer=formula, mistake=mistake, counterexample=counterexample
+        )
 
     def shapes_differ(self) -> Verdict:
-        ours, theirs = self.after.shape.describe(), self.before.shape.describe()
-        return self.different(f"The answer {ours}, but the reference {theirs}.", mends=self._is_right)
+        return self.different(shapes_of(self.after, self.before), mends=self._is_right, reason="shape")
 
     def _is_right(self, candidate: ex.Node) -> bool:
         from linreg_sym.checking.reasoning import judge_step
@@ -126,18 +132,13 @@ class Step:
         return found
 
     def counterexample(
-        self, point: Point, answer: ex.Node, reference: ex.Node, *comments: str
+        self, point: Point, answer: ex.Node, reference: ex.Node, comments: str, **values: object
     ) -> Counterexample | None:
-        """The point with the values of two formulas, which the comments show as {answer} and {reference}."""
+        """The point with the values of two formulas, which the template `comments` shows as {ours} and {theirs}."""
         try:
-            values = {"answer": point.value(answer), "reference": point.value(reference)}
-            shown = {"answer": written(values["answer"], answer.shape)}
-            shown["reference"] = written(values["reference"], reference.shape)
-            variables = variables_of(reference, answer)
-            plain = counterexample_with(point, reference, variables, as_floats(values["answer"], answer.shape), "")
+            ours, theirs = (written(point.value(node), node.shape) for node in (answer, reference))
+            floats = as_floats(point.value(answer), answer.shape)
+            plain = counterexample_with(point, reference, variables_of(reference, answer), floats, "")
         except (NoValue, ex.LimitExceeded):
             return None
-        outcome = "\n".join(f"# {comment}" for comment in comments)
-        for role, text in shown.items():
-            outcome = outcome.replace(f"{{{role}}}", text)
-        return replace(plain, outcome=outcome)
+        return replace(plain, comments=self.say(comments, ours=ours, theirs=theirs, **values))

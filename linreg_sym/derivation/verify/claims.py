@@ -7,7 +7,7 @@ from typing import Any
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.checking import in_chain_words
+from linreg_sym.checking import LINE
 from linreg_sym.derivation.attempts import judge_line
 from linreg_sym.derivation.core import Derivation
 from linreg_sym.derivation.render.prose import TERMINAL
@@ -35,7 +35,7 @@ def _claims(step: Step, number: int, assumed: list[algebra.Assumption]) -> Itera
         verdict = judge_line(step, step.formula.expr)
         if verdict.status == "different" and assumed:
             verdict = judge_line(step, _only_where(assumed, step.formula.expr))
-        message = step.reason if verdict else f"{step.formula.unicode}. {in_chain_words(verdict).finding}"
+        message = step.reason if verdict else f"{step.formula.unicode}. {verdict.replace(roles=LINE).finding}"
         yield Check(_STATUSES.get(verdict.status, "failed"), message, number)
     for fact in (*(need.assumption for need in step.needs if need.proof), *step.facts):
         status, claim = _test(fact, step), TERMINAL.write(Need(fact, None).claim, step.symbols)

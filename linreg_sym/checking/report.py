@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 from textwrap import indent
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from linreg_sym import expr as ex
-from linreg_sym.checking.chains.lines import Line
 from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
 from linreg_sym.checking.verdict import Status, Verdict
 from linreg_sym.notation import Symbols, to_latex, to_text
@@ -30,6 +29,21 @@ _SIGNS = {
     "to": "→",
 }
 _LONGEST_QUOTE = 200
+
+
+class Line(Protocol):
+    """What a report needs to know of a line of a chain. `span` is where its `text` stands in the whole."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def span(self) -> tuple[int, int]: ...
+    @property
+    def number(self) -> int: ...
+    @property
+    def node(self) -> ex.Node | None: ...
+    @property
+    def error(self) -> ex.NotationError | None: ...
 
 
 def _steps(numbers: list[int]) -> str:
@@ -148,7 +162,7 @@ class ChainReport:
             return ""
         if not step:
             return printable(step.message)
-        return "This gains solutions." if step.relation == "implies" and "gains" in step.message else ""
+        return "This gains solutions." if step.relation == "implies" and step.reason == "gains" else ""
 
     def _footer(self) -> Iterator[tuple[str, str]]:
         assumptions = dict.fromkeys(clause for step in self.steps for clause in step.assumptions)
