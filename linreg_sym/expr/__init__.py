@@ -82,6 +82,7 @@ from linreg_sym.expr.properties import Property
 from linreg_sym.expr.relations import Relation
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, size_node, sizes_in, with_sizes
+from linreg_sym.expr.terms import Chain, Powers, Term, is_inner, joined
 from linreg_sym.expr.to_stock import to_sympy
 from linreg_sym.expr.traversal import (
     contains,
@@ -105,6 +106,7 @@ __all__ = [
     "Beside",
     "Branching",
     "ByVariable",
+    "Chain",
     "Covariance",
     "Defined",
     "DerivationError",
@@ -139,6 +141,7 @@ __all__ = [
     "Operand",
     "Pi",
     "Power",
+    "Powers",
     "Product",
     "ProductOver",
     "Property",
@@ -153,6 +156,7 @@ __all__ = [
     "Stack",
     "Sum",
     "SumOver",
+    "Term",
     "Trace",
     "Transpose",
     "Unary",
@@ -175,8 +179,10 @@ __all__ = [
     "has_kink",
     "identity",
     "invert",
+    "is_inner",
     "is_negative",
     "is_zero",
+    "joined",
     "multiply",
     "negate",
     "ones",

@@ -10,7 +10,7 @@ from linreg_sym.numeric.planning.nodes import Batches, Call, Centring, Context, 
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.rows import NeedsLoop, Rows
 from linreg_sym.numeric.planning.systems import blocks_of
-from linreg_sym.numeric.planning.terms import Chain, mirrored, product, transposed
+from linreg_sym.numeric.planning.terms import mirrored, product, transposed
 
 # A batch's temporaries have just over this many entries: they stay in the cache, and NumPy reuses them in place.
 BATCH_ENTRIES, SMALLEST_BATCH = 2**15, 16
@@ -45,7 +45,7 @@ def _diagonalised(node: ex.Node, rows: Rows) -> ex.Node:
     return node
 
 
-def _through_spectrum(before: Chain, inverse: ex.Inverse, after: Chain, rows: Rows) -> Chain:
+def _through_spectrum(before: ex.Chain, inverse: ex.Inverse, after: ex.Chain, rows: Rows) -> ex.Chain:
     """With A = U S Vᵀ, (s AᵀA + d I)⁻¹ = V (s S² + d)⁻¹Vᵀ: for a wide A, only beside A or Aᵀ."""
     context, blocks = rows.context, blocks_of(inverse.operand)
     if len(blocks) != 2 or blocks[0].design is None or blocks[1].design is not None:

@@ -92,11 +92,11 @@ class _Moments:
 
     def _mean_of_term(self, term: Term) -> list[Term]:
         fixed, varying = term.split(self.is_random)
-        if len(varying.scalars) == 1 and varying.scalars[0][1] == 1 and not self.is_random(Term(chain=term.chain).node):
+        if len(varying.scalars) == 1 and varying.scalars[0][1] == 1 and not self.is_random(term.unscaled.node):
             over = varying.scalars[0][0]
             if type(over) is ex.SumOver:
                 inner = over.rebuild((sum_of(self.mean(over.body), ex.SCALAR), *over.args[1:]))
-                return [fixed * term_of(arrange(inner)) * Term(chain=term.chain)]
+                return [fixed * term_of(arrange(inner)) * term.unscaled]
         parts, joined = self._random_parts(varying)
         if len(parts) > 2:
             raise ex.DerivationError(_TOO_HARD)

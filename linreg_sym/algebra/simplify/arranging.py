@@ -68,7 +68,7 @@ def _hadamard(node: ex.Hadamard) -> ex.Node:
     if node.is_scalar:
         return ex.Product(*node.args)
     terms = [term_of(factor) for factor in node.args]
-    arrays = [Term(chain=term.chain).node for term in terms]
+    arrays = [term.unscaled.node for term in terms]
     counts = Counter(array for array in arrays if array != ones(node.shape))
     kept = [ex.EntryPower(array, ex.Number(n)) if n > 1 else array for array, n in counts.items()] or arrays[:1]
     return (product(term.scale for term in terms) * term_of(hadamard(*kept))).node
@@ -90,7 +90,7 @@ def _entry_power(node: ex.EntryPower) -> ex.Node:
 @_evident.register
 def _diagonal_matrix(node: ex.DiagonalMatrix) -> ex.Node:
     term = term_of(node.operand)
-    column = Term(chain=term.chain).node
+    column = term.unscaled.node
     matrix = ex.identity(node.shape.rows) if column == ones(column.shape) else ex.DiagonalMatrix(column)
     return (term.scale * term_of(matrix)).node
 
@@ -98,7 +98,7 @@ def _diagonal_matrix(node: ex.DiagonalMatrix) -> ex.Node:
 @_evident.register
 def _diagonal(node: ex.Diagonal) -> ex.Node:
     term = term_of(node.operand)
-    matrix = Term(chain=term.chain).node
+    matrix = term.unscaled.node
     if matrix.is_scalar or type(matrix) is ex.Identity:
         column = ones(node.shape)
     elif cut := next((place for place, factor in enumerate(term.chain) if factor.shape.is_row), None):

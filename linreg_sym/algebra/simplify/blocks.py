@@ -119,6 +119,6 @@ def _norm_split(node: ex.Node) -> ex.Node:
 def _unscaled(node: ex.Node) -> ex.Node:
     operand = _under_squared_norm(node)
     term = Term() if operand is None else term_of(operand)
-    if term.scale == Term() or not term.chain:
+    if not term.is_scaled or not term.chain:
         return node
-    return (term.scale**2 * atom(ex.Norm(Term(chain=term.chain).node), Fraction(2))).node
+    return (term.scale**2 * atom(ex.Norm(term.unscaled.node), Fraction(2))).node

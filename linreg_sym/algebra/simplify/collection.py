@@ -16,7 +16,18 @@ from linreg_sym.algebra.simplify.factoring import bracket, common_scale
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import in_matrix_form
 from linreg_sym.algebra.simplify.tidying import tidy
-from linreg_sym.algebra.terms import Term, atom, chained, is_symmetric, merged, sum_of, term_of, terms_in, transposed
+from linreg_sym.algebra.terms import (
+    Term,
+    atom,
+    chained,
+    is_symmetric,
+    merged,
+    mirrored,
+    sum_of,
+    term_of,
+    terms_in,
+    transposed,
+)
 
 COMMON_FACTOR = Law("taking out a common factor", r"A w + B w = (A + B) w")
 
@@ -60,7 +71,7 @@ def _side_by_side(*parts: Term) -> Term:
     if not joined.chain or len(chain) <= len(joined.chain):
         return joined
     scale = parts[0].scale * parts[1].scale * parts[2].scale
-    return Term(scale.coefficient, scale.scalars, chain)
+    return scale.with_chain(chain)
 
 
 def _degree(place: _Place, variable: ex.Node) -> Fraction | int:
@@ -87,7 +98,7 @@ def _placed(term: Term, variable: ex.Node) -> tuple[_Place, Term] | None:
     if variable.is_scalar:
         if any(map(holds(variable), term.chain)):
             return None
-        return _Place(Term(), varying.scale), fixed * Term(chain=term.chain)
+        return _Place(Term(), varying.scale), fixed * term.unscaled
     if term.chain:
         sides = linear_sides(term, variable)
         return sides and (_Place(Term(), atom(variable) * sides[1]), sides[0])
@@ -101,23 +112,23 @@ def _placed(term: Term, variable: ex.Node) -> tuple[_Place, Term] | None:
     return _Place(Term(chain=loop[:1]), Term(chain=loop[end:]), variable.shape.is_matrix), fixed * middle
 
 
-def _loop(term: Term, variable: ex.Node) -> tuple[ex.Node, ...] | None:
+def _loop(term: Term, variable: ex.Node) -> ex.Chain | None:
     """The factors of a scalar as one product or trace that opens with the transposed variable."""
     opening = atom(variable).T.chain[0]
     loops = []
     for base, exponent in term.scalars:
         chain = _as_chain(base)
-        turns = [c[turn:] + c[:turn] for c in (chain, Term(chain=chain).T.chain) for turn in range(len(c))]
+        turns = [c[turn:] + c[:turn] for c in (chain, mirrored(chain)) for turn in range(len(c))]
         loop = next((turn for turn in turns if turn[0] == opening), None)
         if loop is None or exponent not in (1, 2):
             return None
         loops += [loop] * int(exponent)
     if len(loops) == 2 and variable.shape.is_column:
-        return loops[0] + Term(chain=loops[1]).T.chain
+        return loops[0] + mirrored(loops[1])
     return loops[0] if len(loops) == 1 else None
 
 
-def _as_chain(base: ex.Node) -> tuple[ex.Node, ...]:
+def _as_chain(base: ex.Node) -> ex.Chain:
     """The factors of an inner product, an entry or a trace."""
     if type(base) is ex.Entry:
         rows, cols = base.operand.shape
@@ -139,7 +150,7 @@ def linear_sides(term: Term, variable: ex.Node) -> tuple[Term, Term] | None:
     if varying.scalars:
         (base, exponent), *more = varying.scalars
         inner = _without_hadamard(_as_chain(base) if type(base) is not ex.Trace else (), variable)
-        inner = inner if variable in inner else _without_hadamard(Term(chain=inner).T.chain, variable)
+        inner = inner if variable in inner else _without_hadamard(mirrored(inner), variable)
         # The 1 x 1 product goes where the chain passes through size 1.
         sizes = [*(factor.shape.rows for factor in chain), term.shape.cols]
         if more or exponent != 1 or not inner or ex.ONE not in sizes:
@@ -155,7 +166,7 @@ def linear_sides(term: Term, variable: ex.Node) -> tuple[Term, Term] | None:
     return fixed * chained(chain[:place] or [ex.identity(variable.shape.rows)]), chained(chain[place + 1 :])
 
 
-def _without_hadamard(chain: tuple[ex.Node, ...], variable: ex.Node) -> tuple[ex.Node, ...]:
+def _without_hadamard(chain: ex.Chain, variable: ex.Node) -> ex.Chain:
     """a ⊙ (X w) and diag(X w) a as diag(a) X w, at the end of a chain."""
     if not chain or not chain[-1].shape.is_column:
         return chain
@@ -166,7 +177,7 @@ def _without_hadamard(chain: tuple[ex.Node, ...], variable: ex.Node) -> tuple[ex
     if type(factor) is not ex.Hadamard or not factor.shape.is_column:
         return chain
     varying = [term_of(arg) for arg in factor.args if holds(variable)(arg)]
-    if len(varying) != 1 or varying[0].scale != Term():
+    if len(varying) != 1 or varying[0].is_scaled:
         return chain
     weights = ex.DiagonalMatrix(hadamard(*(arg for arg in factor.args if not holds(variable)(arg))))
     return _without_hadamard((*chain[:place], weights, *varying[0].chain), variable)

@@ -127,7 +127,7 @@ def entry_by_entry(node: ex.Node, change: Callable[[ex.Node], ex.Node]) -> ex.No
         if type(part) is ex.Sum and is_entrywise(part):
             return ex.add(*map(lowered, part.args))
         term = term_of(part)
-        matrix = Term(chain=term.chain).node
+        matrix = term.unscaled.node
         if matrix == ones(part.shape):
             return term.scale.node
         if matrix != part:

@@ -46,13 +46,13 @@ def _with_common_vector(terms: list[Term]) -> list[Term]:
     products = [term.split(lambda base: type(base) is ex.Product) for term in terms]
     if len(terms) < 2 or any(rest.chain or [power for _, power in rest.scalars] != [1] for _, rest in products):
         return terms
-    chains = [Term(scale.coefficient, scale.scalars, rest.scalars[0][0].args) for scale, rest in products]
+    chains = [scale.with_chain(rest.scalars[0][0].args) for scale, rest in products]
     if any(factor.is_scalar for term in chains for factor in term.chain):
         return terms
     for opening in (chains[0].chain[0], chains[0].T.chain[0]):
         turned = [term if factor_key(term.chain[0]) == factor_key(opening) else term.T for term in chains]
         if all(factor_key(term.chain[0]) == factor_key(opening) for term in turned):
-            columns = merged(flattened(Term(t.coefficient, t.scalars, t.chain[1:]) for t in turned))
+            columns = merged(flattened(t.with_chain(t.chain[1:]) for t in turned))
             whole = atom(opening) * bracket(factored(columns), opening.shape.T)
             if length(whole.node) < length(sum_of(terms, ex.SCALAR)):
                 return [whole]

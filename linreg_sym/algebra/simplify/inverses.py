@@ -10,7 +10,7 @@ from linreg_sym.algebra.definiteness import never_invertible
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.signs import is_evident
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.substitution import Chain, find_run, in_chains, spliced
+from linreg_sym.algebra.simplify.substitution import find_run, in_chains, spliced
 from linreg_sym.algebra.terms import Term, chained, merged, product, sum_of, term_of, terms_in
 
 INVERSE_OF_PRODUCT = Law("inverse of a product of square matrices", r"(A B)^{-1} = B^{-1} A^{-1}")
@@ -33,7 +33,7 @@ def _require_invertible(lines: Lines, *matrices: ex.Node) -> None:
             lines.assumptions.append(needed)
 
 
-def _inverses_in(chain: Chain) -> Iterator[tuple[int, ex.Node]]:
+def _inverses_in(chain: ex.Chain) -> Iterator[tuple[int, ex.Node]]:
     return ((place, factor.operand) for place, factor in enumerate(chain) if type(factor) is ex.Inverse)
 
 
@@ -58,7 +58,7 @@ def invert_factors(node: ex.Node) -> list[Rewrite]:
 def as_pseudo_inverse(node: ex.Node) -> list[Rewrite]:
     lines = Lines(node)
 
-    def rule(chain: Chain) -> Term | None:
+    def rule(chain: ex.Chain) -> Term | None:
         for place, gram in _inverses_in(chain):
             term, half = term_of(gram), len(term_of(gram).chain) // 2
             first, second = Term(chain=term.chain[:half]), Term(chain=term.chain[half:])
@@ -92,7 +92,7 @@ def push_through(node: ex.Node) -> list[Rewrite]:
         _require_invertible(lines, matrix)
         return ex.Inverse(matrix)
 
-    def rule(chain: Chain) -> Term | None:
+    def rule(chain: ex.Chain) -> Term | None:
         for place, matrix in _inverses_in(chain):
             terms = merged(terms_in(matrix))
             others = [term.chain for term in terms if type(term.chain[0]) is not ex.Identity]

@@ -8,8 +8,6 @@ from functools import lru_cache
 
 from linreg_sym import expr as ex
 
-Powers = tuple[tuple[ex.Node, Fraction], ...]
-
 _LETTERS = (ex.Number, ex.Pi, ex.Size, ex.Variable, ex.Defined, ex.Index, ex.Entry)
 _LONGEST_OVER_A_NUMBER = 4.0
 _ARITHMETIC = (ex.Sum, ex.Product, ex.Quotient, ex.Power)
@@ -18,7 +16,7 @@ _PLACE = {ex.Number: -3, ex.Pi: -2, ex.Size: -1, **dict.fromkeys(_LETTERS[3:], 0
 _PLACE |= {ex.SumOver: 4, ex.ProductOver: 4, ex.Differential: 5}
 
 
-def product_node(coefficient: Fraction, scalars: Powers, chain: Sequence[ex.Node]) -> ex.Node:
+def product_node(coefficient: Fraction, scalars: ex.Powers, chain: Sequence[ex.Node]) -> ex.Node:
     """The product as a textbook has it: sign, one fraction such as λ/2 or 1/(2σ²), other scalars, matrices."""
     ordered = sorted(scalars, key=lambda power: _PLACE.get(type(power[0]), 1))
     above = [ex.power(base, exponent) for base, exponent in ordered if exponent > 0]

@@ -171,10 +171,10 @@ def _log_of_factor(lines: Lines, base: ex.Node) -> list[Term]:
 def _determinant_factors(lines: Lines, matrix: ex.Node) -> Term:
     term, size = term_of(matrix), ex.size_node(matrix.shape.rows)
     chain = term.chain
-    if term.scale != Term() and scale_sign(term) is Sign.POSITIVE:
+    if term.is_scaled and scale_sign(term) is Sign.POSITIVE:
         lines.laws.append(DETERMINANT_OF_MULTIPLE)
         return term_of(ex.power(term.scale.node, size)) * _determinant_factors(lines, Term(chain=chain).node)
-    if term.scale == Term() and len(chain) > 1 and all(factor.shape.is_square for factor in chain):
+    if not term.is_scaled and len(chain) > 1 and all(factor.shape.is_square for factor in chain):
         lines.laws.append(DETERMINANT_OF_PRODUCT)
         return _determinant_factors(lines, chain[0]) * _determinant_factors(lines, Term(chain=chain[1:]).node)
     if type(matrix) is ex.Inverse:

@@ -24,8 +24,6 @@ from linreg_sym.algebra.terms import (
     terms_in,
 )
 
-Chain = tuple[ex.Node, ...]
-
 
 def any_of(variables: Sequence[ex.Node]) -> ex.Node:
     """What to pass as the variable of an operation so that it treats all of these as varying."""
@@ -68,25 +66,25 @@ def _without_brackets(node: ex.Node, fresh: set[ex.Node]) -> ex.Node:
     return node.rebuild(parts)
 
 
-def in_chains(root: ex.Node, rule: Callable[[Chain], Term | None]) -> ex.Node:
+def in_chains(root: ex.Node, rule: Callable[[ex.Chain], Term | None]) -> ex.Node:
     """Apply a rule to the matrix factors of every product, those of an inner product included."""
 
     def of_base(base: ex.Node, exponent: Fraction) -> Term:
-        changed = rule(base.args) if type(base) is ex.Product and not any(f.is_scalar for f in base.args) else None
+        changed = rule(base.args) if ex.is_inner(base) else None
         return term_of(ex.Power(base if changed is None else changed.node, ex.Number(exponent)))
 
     def visit(node: ex.Node) -> ex.Node:
         if type(node) is not ex.Product:
             return node
         term = term_of(node)
-        chain = (rule(term.chain) if term.chain else None) or Term(chain=term.chain)
+        chain = (rule(term.chain) if term.chain else None) or term.unscaled
         changed = product((Term(term.coefficient), *(of_base(*power) for power in term.scalars), chain))
         return node if changed == term else changed.node
 
     return everywhere(root, visit)
 
 
-def find_run(chain: Chain, run: Chain) -> int | None:
+def find_run(chain: ex.Chain, run: ex.Chain) -> int | None:
     """Where a run of factors first stands in a chain."""
     keys, wanted = list(map(factor_key, chain)), list(map(factor_key, run))
     return next((place for place in range(len(keys)) if keys[place : place + len(run)] == wanted), None)
@@ -126,7 +124,7 @@ def _without_scalar_brackets(node: ex.Node) -> ex.Node:
 def _core(pattern: Term) -> Term:
     """The part of a product by which it is recognised."""
     if pattern.chain or not pattern.scalars:
-        return Term(chain=pattern.chain)
+        return pattern.unscaled
     return atom(*max(pattern.scalars, key=lambda power: length(power[0])))
 
 
@@ -146,7 +144,7 @@ def _in_sum(node: ex.Node, pattern: list[Term], new: Term) -> ex.Node:
     return node
 
 
-def _in_chain(chain: Chain, pattern: Term, new: Term) -> Term | None:
+def _in_chain(chain: ex.Chain, pattern: Term, new: Term) -> Term | None:
     for run, value in ((pattern.chain, new), (pattern.T.chain, new.T)):
         place = find_run(chain, run)
         if place is not None:

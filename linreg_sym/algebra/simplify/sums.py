@@ -13,7 +13,7 @@ from linreg_sym.algebra.signs import is_unit
 from linreg_sym.algebra.simplify.arranging import arrange, summed
 from linreg_sym.algebra.simplify.entries import ENTRYWISE, FIRST, entry_of, row_of, spread
 from linreg_sym.algebra.simplify.multiplying_out import Distributor, TooManyTerms, is_squared_norm
-from linreg_sym.algebra.terms import Term, atom, chained, merged, product, sum_of, term_of, terms_in
+from linreg_sym.algebra.terms import Term, atom, chained, merged, mirrored, product, sum_of, term_of, terms_in
 
 SUM_OF_SQUARES = Law("a sum of squares is a squared norm", r"\sum_{i=1}^N a_i^2 = \|a\|^2")
 SUM_OF_PRODUCTS = Law("a sum of products is an inner product", r"\sum_{i=1}^N a_i b_i = a^\top b")
@@ -121,16 +121,16 @@ class _Stacker:
             return summed(term, self.over)
         if not places:
             total = self._of_scalar(varying.scale)
-            return total and fixed * total * Term(chain=term.chain)
+            return total and fixed * total * term.unscaled
         middle = self._of_vectors(varying.scale, term.chain[places[0] : places[-1] + 1])
         return middle and product(
             (fixed, chained(term.chain[: places[0]]), middle, chained(term.chain[places[-1] + 1 :]))
         )
 
-    def _of_vectors(self, weights: Term, chain: tuple[ex.Node, ...]) -> Term | None:
+    def _of_vectors(self, weights: Term, chain: ex.Chain) -> Term | None:
         """The sum of a column, of a row, or of a column times a row."""
         if len(chain) == 1 and chain[0].shape.is_row:
-            flipped = self._of_vectors(weights, Term(chain=chain).T.chain)
+            flipped = self._of_vectors(weights, mirrored(chain))
             return flipped and flipped.T
         rows = self.rows(chain[0]) if chain[0].shape.is_column and len(chain) < 3 else None
         if rows is None:
@@ -223,7 +223,7 @@ class _Stacker:
             return ex.EntryPower(ex.Diagonal(rows * rows.T), ex.Number(Fraction(1, 2)))
         if type(node) is not ex.Product:
             return None
-        chain = node.args if self.varies(node.args[0]) else Term(chain=node.args).T.chain
+        chain = node.args if self.varies(node.args[0]) else mirrored(node.args)
         rows, rest = self.rows(ex.transpose(chain[0])), Term(chain=chain[1:]).node
         if rows is None or not self.varies(chain[0]):
             return None
@@ -248,7 +248,7 @@ class _Stacker:
         if weights is None or any(map(self.varies, before)):
             return None
         if not self.varies(last):
-            return (fixed * term_of(weights) * Term(chain=term.chain).T).node
+            return (fixed * term_of(weights) * term.unscaled.T).node
         rows = self._rows_of_factor(last)
         return rows and (fixed * chained((arrange(ex.DiagonalMatrix(weights)), rows)) * chained(before).T).node
 
@@ -286,7 +286,7 @@ def _as_sums(laws: list[Law], index: ex.Index, node: ex.Node) -> ex.Node:
         laws.append(law)
         return term_of(ex.SumOver(body, index, FIRST, ex.size_node(size)))
 
-    def of_chain(chain: tuple[ex.Node, ...], law: Law) -> Term:
+    def of_chain(chain: ex.Chain, law: Law) -> Term:
         left, right = ex.transpose(chain[0]), Term(chain=chain[1:]).node
         body = term_of(row_of(left, index)) * term_of(row_of(right, index)).T
         return over(body.node, left.shape.rows, law)
@@ -301,14 +301,14 @@ def _as_sums(laws: list[Law], index: ex.Index, node: ex.Node) -> ex.Node:
             base = over(ex.Apply(row_of(operand, index), "abs"), operand.shape.rows, SUM_OF_SIZES).node
         elif type(base) is ex.Trace:
             base = over(entry_of(operand, index, index), operand.shape.rows, SUM_OF_DIAGONAL).node
-        elif type(base) is ex.Product and not any(factor.is_scalar for factor in base.args):
+        elif ex.is_inner(base):
             base = of_chain(base.args, SUM_OF_PRODUCTS).node
         elif type(base) in (ex.Sum, ex.Apply):
             base = base.rebuild(_as_sums(laws, index, arg) for arg in base.args)
         return term_of(ex.Power(base, ex.Number(exponent)))
 
     def of_term(term: Term) -> Term:
-        chain, rest = term.chain, Term(chain=term.chain)
+        chain, rest = term.chain, term.unscaled
         if len(chain) > 1 and type(chain[0]) is ex.Transpose and chain[0].shape.is_matrix:
             rest = of_chain(chain, SUM_OF_ROWS if term.shape.is_column else SUM_OF_OUTER_PRODUCTS)
         return product((Term(term.coefficient), *(of_power(*power) for power in term.scalars), rest))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce, singledispatch
-from operator import mul
+from functools import cached_property, lru_cache, singledispatch
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.simplify.layout import Powers, product_node
+from linreg_sym.algebra.simplify.layout import product_node
 
 remembered = lru_cache(maxsize=1 << 13)
 UNIT = Fraction(1)
@@ -17,17 +15,8 @@ UNIT = Fraction(1)
 LONGEST_RUN = 8
 
 
-@dataclass(frozen=True)
-class Term:
-    """`coefficient` times `scalars` times `chain`. A 1 x 1 product such as vᵀAw is one of the scalars."""
-
-    coefficient: Fraction = UNIT
-    scalars: Powers = ()
-    chain: tuple[ex.Node, ...] = ()
-
-    @property
-    def shape(self) -> ex.Shape:
-        return ex.Shape(self.chain[0].shape.rows, self.chain[-1].shape.cols) if self.chain else ex.SCALAR
+class Term(ex.Term):
+    """A term as a person keeps it: inverses cancel, like scalars merge, and `node` is laid out as in a textbook."""
 
     @cached_property
     def node(self) -> ex.Node:
@@ -41,46 +30,28 @@ class Term:
 
     @property
     def T(self) -> Term:
-        return Term(self.coefficient, self.scalars, tuple(map(_flipped, reversed(self.chain))))
+        return self.with_chain(mirrored(self.chain))
 
-    @property
-    def scale(self) -> Term:
-        """Everything but the chain."""
-        return Term(self.coefficient, self.scalars)
+    def _likeness(self, scalar: ex.Node) -> Hashable:
+        return factor_key(scalar)
 
-    def times(self, number: Fraction | int) -> Term:
-        return Term(self.coefficient * number, self.scalars, self.chain)
+    def _of_inner(self, inner: ex.Node) -> Term:
+        """1ᵀ1 is N."""
+        row, column = inner.args[:2]
+        if type(column) is ex.Ones and row == ex.Transpose(column):
+            return term_of(ex.size_node(column.shape.rows))
+        return atom(inner)
 
-    def __mul__(self, other: Term) -> Term:
-        coefficient, scalars = self.coefficient * other.coefficient, _joined(self.scalars, other.scalars)
-        if not self.chain or not other.chain:
-            return Term(coefficient, scalars, self.chain or other.chain)
-        chain = list(self.chain)
-        for factor in other.chain:
-            closed = _append(chain, factor)
-            if closed is not None:
-                coefficient, scalars = coefficient * closed.coefficient, _joined(scalars, closed.scalars)
-        return Term(coefficient, scalars, tuple(chain))
-
-    def __pow__(self, exponent: int) -> Term:
-        """An integer power of the scale."""
-        powers = tuple((base, power * exponent) for base, power in self.scalars) if exponent else ()
-        return Term(self.coefficient**exponent, powers)
-
-    def split(self, depends: Callable[[ex.Node], bool]) -> tuple[Term, Term]:
-        """The number and the scalars that do not depend on something, and the rest."""
-        free = tuple(power for power in self.scalars if not depends(power[0]))
-        bound = tuple(power for power in self.scalars if depends(power[0]))
-        return Term(self.coefficient, free), Term(UNIT, bound, self.chain)
+    def _cancel_last(self, chain: list[ex.Node]) -> Term | None:
+        size = chain[-1].shape.cols
+        _cancel_projection(chain)
+        scale = _cancel_inverse(chain)
+        if not chain:
+            chain.append(ex.Identity(size))
+        return scale
 
 
-def atom(node: ex.Node, exponent: Fraction = UNIT) -> Term:
-    """The node as one factor. Only a scalar takes an exponent."""
-    return Term(UNIT, ((node, exponent),)) if node.is_scalar else Term(UNIT, (), (node,))
-
-
-def product(terms: Iterable[Term]) -> Term:
-    return reduce(mul, terms, Term())
+atom, product = Term.atom, Term.product
 
 
 def chained(factors: Iterable[ex.Node]) -> Term:
@@ -121,18 +92,9 @@ def transposed(node: ex.Node) -> ex.Node:
     return node if node.is_scalar else ex.add(*(term.T.node for term in terms_in(node)))
 
 
-def _joined(left: Powers, right: Powers) -> Powers:
-    if not left or not right:
-        return left or right
-    found = {factor_key(base): (base, exponent) for base, exponent in left}
-    for base, exponent in right:
-        first, so_far = found.get(factor_key(base), (base, 0))
-        found[factor_key(base)] = first, so_far + exponent
-    return tuple(power for power in found.values() if power[1])
-
-
-def _flipped(factor: ex.Node) -> ex.Node:
-    return factor if is_symmetric(factor) else ex.transpose(factor)
+def mirrored(chain: ex.Chain) -> ex.Chain:
+    """The chain of the transposed product."""
+    return tuple(factor if is_symmetric(factor) else ex.transpose(factor) for factor in reversed(chain))
 
 
 def as_power(factor: ex.Node) -> tuple[ex.Node, Fraction]:
@@ -154,27 +116,6 @@ def is_orthogonal(node: ex.Node) -> bool:
     return type(node) is ex.Variable and ex.Property.ORTHOGONAL in node.properties
 
 
-def _append(chain: list[ex.Node], factor: ex.Node) -> Term | None:
-    """Multiply the chain by a factor in place. Returns the scalar that falls out of it, if one does."""
-    if type(factor) is ex.Identity and chain:
-        return None
-    if chain and type(chain[-1]) is ex.Identity:
-        chain.pop()
-    chain.append(factor)
-    _cancel_projection(chain)
-    if factor.shape.is_column:
-        opening = next((place for place in reversed(range(len(chain))) if chain[place].shape.is_row), None)
-        if opening is None:
-            return None
-        run = chain[opening:]
-        del chain[opening:]
-        return _closed(run)
-    scale = _cancel(chain)
-    if not chain:
-        chain.append(ex.Identity(factor.shape.cols))
-    return scale
-
-
 def _cancel_projection(chain: list[ex.Node]) -> None:
     """A A⁺ A is A, A⁺ A A⁺ is A⁺, and likewise with the projections A A⁺ and A⁺ A transposed."""
     if len(chain) > 2 and chain[-1].shape.is_matrix:
@@ -190,13 +131,7 @@ def _are_pseudo_inverses(left: ex.Node, right: ex.Node) -> bool:
     return any(type(inverse) is ex.PseudoInverse and inverse.operand == matrix for inverse, matrix in pairs)
 
 
-def _closed(run: list[ex.Node]) -> Term:
-    if len(run) == 2 and type(run[1]) is ex.Ones and run[0] == ex.Transpose(run[1]):
-        return term_of(ex.size_node(run[1].shape.rows))
-    return atom(ex.Product(*run))
-
-
-def _cancel(chain: list[ex.Node]) -> Term | None:
+def _cancel_inverse(chain: list[ex.Node]) -> Term | None:
     """Cancel an inverse at the end of the chain against its neighbours, or merge powers of one matrix."""
     if len(chain) > 1 and chain[-1].shape.is_square and chain[-2].shape == chain[-1].shape:
         (left, first), (right, second) = as_power(chain[-2]), as_power(chain[-1])

@@ -52,7 +52,7 @@ def _of_inverse(node: ex.Inverse) -> Term:
         return atom(node)
     if not inner.chain:
         return inner**-1
-    matrix = Term(chain=inner.chain).node
+    matrix = inner.unscaled.node
     if type(matrix) is ex.Transpose:
         return inner**-1 * term_of(ex.Inverse(matrix.operand)).T
     if type(matrix) is ex.Inverse:
@@ -71,7 +71,7 @@ def _of_power(node: ex.Power) -> Term:
     if exponent.denominator == 1 and modest and (inner.coefficient or exponent > 0):
         if not inner.chain:
             return inner ** int(exponent)
-        matrix = Term(chain=inner.chain).node
+        matrix = inner.unscaled.node
         base, power = as_power(matrix) if type(matrix) is not ex.Transpose else (matrix, UNIT)
         return inner ** int(exponent) * atom(base if type(base) is ex.Identity else ex.power(base, power * exponent))
     if not node.is_scalar or not inner.coefficient:

@@ -40,7 +40,7 @@ from linreg_sym.numeric.planning.nodes import (
 from linreg_sym.numeric.planning.ordering import Ordering
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.systems import blocks_of
-from linreg_sym.numeric.planning.terms import Term, is_inner, product, term_of, transposed
+from linreg_sym.numeric.planning.terms import product, term_of, transposed
 
 # Past this many entries, the norm of a matrix that is larger than the data comes from a trace, which can cancel.
 LARGEST_NORMED = 10**6
@@ -138,25 +138,26 @@ class Lowering:
 
     def _repeated_by_numpy(self, node: ex.Node) -> Code | None:
         """A term such as b 1 or 1 vᵀ without its ones, which NumPy supplies when it adds the term to a whole array."""
-        scale, chain = term_of(node).scale, term_of(node).chain
+        term = term_of(node)
+        chain = term.chain
         rows_alike = bool(chain) and type(chain[0]) is ex.Ones
         columns_alike = bool(chain) and type(transposed(chain[-1])) is ex.Ones
         if not rows_alike and not columns_alike:
             return None
-        code = self.code(product(scale, *chain[rows_alike : len(chain) - columns_alike]))
+        code = self.code(product(term.scale.node, *chain[rows_alike : len(chain) - columns_alike]))
         return as_column(code) if code.axes and not rows_alike else code
 
     @_lower.register
     def _product(self, node: ex.Product) -> Code:
-        return self.ordering.multiplied(node.args) if is_inner(node) else self._term(term_of(node))
+        return self.ordering.multiplied(node.args) if ex.is_inner(node) else self._term(term_of(node))
 
-    def _term(self, term: Term) -> Code:
+    def _term(self, term: ex.Term) -> Code:
         size = abs(term.coefficient)
         # Dividing by 3 is exact where multiplying by a third is not.
         top, bottom = size.as_integer_ratio() if size.denominator < 1000 and size.numerator < 1000 else (size, 1)
         above = [self.code(ex.Number(top))] if top != 1 else []
         below = [self.code(ex.Number(bottom))] if bottom != 1 else []
-        for base, power in term.scalars.items():
+        for base, power in term.scalars:
             (above if power > 0 else below).append(
                 self.code(base if abs(power) == 1 else ex.Power(base, ex.Number(abs(power))))
             )

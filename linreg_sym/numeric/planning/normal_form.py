@@ -9,12 +9,10 @@ from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Context, LogDeterminant
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.terms import (
-    UNIT,
-    joined,
+    entrywise_factors,
     product,
     reciprocal,
     term_of,
-    total,
     transposed,
     whole_exponent,
 )
@@ -40,7 +38,7 @@ def log_of_a_scalar(node: LogDeterminant, context: Context) -> ex.Node | None:
 
 @rule(ex.Sum)
 def flat_sum(node: ex.Sum, context: Context) -> ex.Node:
-    return total(node.args)
+    return ex.add(*node.args)
 
 
 @rule(ex.Sum)
@@ -74,7 +72,7 @@ def inverse_inwards(node: ex.Inverse, context: Context) -> ex.Node | None:
     if type(operand) is ex.Transpose:
         return ex.Transpose(ex.Inverse(operand.operand))
     term = term_of(operand)
-    return None if term.scale == ex.Number(1) else ex.Product(reciprocal(term.scale), ex.Inverse(joined(term.chain)))
+    return ex.Product(reciprocal(term.scale.node), ex.Inverse(term.unscaled.node)) if term.is_scaled else None
 
 
 @rule(ex.Power)
@@ -102,11 +100,9 @@ def entry_power(node: ex.EntryPower, context: Context) -> ex.Node | None:
 def flat_entrywise_product(node: ex.Hadamard, context: Context) -> ex.Node:
     if node.is_scalar:
         return ex.Product(*node.args)
-    scale = UNIT
-    factors: list[ex.Node] = []
-    for term in map(term_of, node.args):
-        scale, array = scale.times(term._replace(chain=())), joined(term.chain)
-        factors += array.args if type(array) is ex.Hadamard else [array]
+    terms = list(map(term_of, node.args))
+    scale = ex.Term.product(term.scale for term in terms)
+    factors = [factor for term in terms for factor in entrywise_factors(term.unscaled.node)]
     factors = [factor for factor in factors if type(factor) is not ex.Ones] or factors[:1]
     return product(scale.node, ex.Hadamard(*factors) if len(factors) > 1 else factors[0])
 
@@ -155,7 +151,7 @@ def scalars_outwards(node: ex.Unary, context: Context) -> ex.Node | None:
     if type(node.operand) is ex.Zeros:
         return ex.zero(node.shape)
     term = term_of(node.operand)
-    return None if term.scale == ex.Number(1) else ex.Product(term.scale, node.rebuild([joined(term.chain)]))
+    return ex.Product(term.scale.node, node.rebuild([term.unscaled.node])) if term.is_scaled else None
 
 
 @rule(ex.Sum)
@@ -166,5 +162,5 @@ def scalars_into_matrix_sums(node: ex.Sum, context: Context) -> ex.Node | None:
     terms = []
     for term in map(term_of, node.args):
         bracket = len(term.chain) == 1 and type(term.chain[0]) is ex.Sum and len(term.chain[0].args) <= LONGEST_OPENED
-        terms += [product(term.scale, inner) for inner in ex.terms_of(term.chain[0])] if bracket else [term.node]
-    return total(terms)
+        terms += [product(term.scale.node, inner) for inner in ex.terms_of(term.chain[0])] if bracket else [term.node]
+    return ex.add(*terms)

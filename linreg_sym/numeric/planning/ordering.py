@@ -12,15 +12,12 @@ from linreg_sym.numeric.codegen.code import Axes, Code, as_column, axes_of, call
 from linreg_sym.numeric.planning.nodes import Centring, Fit, Known, centring_written_out
 from linreg_sym.numeric.planning.systems import blocks_of, fused
 from linreg_sym.numeric.planning.terms import (
-    Chain,
     are_mirrors,
     chain_of,
     is_symmetric,
-    joined,
     mirrored,
     product,
     term_of,
-    total,
     transposed,
 )
 
@@ -37,11 +34,11 @@ def _cheapest(options: Iterator[Code]) -> Code:
     return min(options, key=attrgetter("cost"))
 
 
-def _centred_on_both_sides(chain: Chain) -> Chain:
+def _centred_on_both_sides(chain: ex.Chain) -> ex.Chain:
     """aᵀC b as (C a)ᵀ(C b), so that neither mean can swamp the product."""
     for place in range(1, len(chain) - 1):
         if type(chain[place]) is Centring:
-            left, right = joined(chain[place - 1 : place + 1]), joined(chain[place : place + 2])
+            left, right = ex.joined(chain[place - 1 : place + 1]), ex.joined(chain[place : place + 2])
             return _centred_on_both_sides((*chain[: place - 1], left, right, *chain[place + 2 :]))
     return chain
 
@@ -49,25 +46,25 @@ def _centred_on_both_sides(chain: Chain) -> Chain:
 class Ordering:
     def __init__(self, lowering: Lowering) -> None:
         self.lowering, self.context = lowering, lowering.context
-        self._best: dict[Chain, Code] = {}
+        self._best: dict[ex.Chain, Code] = {}
 
-    def multiplied(self, chain: Chain) -> Code:
+    def multiplied(self, chain: ex.Chain) -> Code:
         chain = _centred_on_both_sides(fused(chain))
         if len(chain) > 2:
             self.context.note("product_order", "products are taken in the cheapest order for the sizes")
         while len(chain) > LONGEST_SEARCH:
             chain = tuple(
-                joined(chain[start : start + LONGEST_SEARCH]) for start in range(0, len(chain), LONGEST_SEARCH)
+                ex.joined(chain[start : start + LONGEST_SEARCH]) for start in range(0, len(chain), LONGEST_SEARCH)
             )
         return self._ordered(chain)
 
-    def _ordered(self, chain: Chain) -> Code:
+    def _ordered(self, chain: ex.Chain) -> Code:
         if chain not in self._best:
             options = self._products(chain) if len(chain) > 1 else iter([self.lowering.code(chain[0])])
             self._best[chain] = _cheapest(options)
         return self._best[chain]
 
-    def _products(self, chain: Chain) -> Iterator[Code]:
+    def _products(self, chain: ex.Chain) -> Iterator[Code]:
         axes = axes_of(ex.Shape(chain[0].shape.rows, chain[-1].shape.cols))
         yield from self._in_one_pass(chain, axes)
         applied = self.applied(chain[0], self._ordered(chain[1:]), axes)
@@ -87,7 +84,7 @@ class Ordering:
                 left = flipped(right)
             yield self._matmul(left, right, chain[cut].shape.rows, axes)
 
-    def _in_one_pass(self, chain: Chain, axes: Axes) -> Iterator[Code]:
+    def _in_one_pass(self, chain: ex.Chain, axes: Axes) -> Iterator[Code]:
         design, bracket = transposed(chain[0]), chain[-1]
         if (
             len(chain) > 2
@@ -102,8 +99,8 @@ class Ordering:
             if term.chain[0] == design:
                 self.context.note("one_pass", "Aᵀ(A w + b) reads a large A once, not twice")
                 weights, offset = (
-                    term._replace(chain=term.chain[1:]).node,
-                    total(bracket.args[:place] + bracket.args[place + 1 :]),
+                    term.with_chain(term.chain[1:]).node,
+                    ex.add(*(bracket.args[:place] + bracket.args[place + 1 :])),
                 )
                 operands = map(self.lowering.code, (design, weights, offset))
                 yield call("one_pass", *operands, axes=axes, work=self.context.entries(design.shape), passes_on=True)
@@ -163,7 +160,7 @@ class Ordering:
             return None
         self.context.note("lazy_sum", "(A + B) v = A v + B v, where A + B would be larger than the data")
         known = Known(operand, ex.Shape(factor.shape.cols, axes[1] if len(axes) > 1 else ex.ONE))
-        return self.lowering.code(total(product(term, known) for term in factor.args))
+        return self.lowering.code(ex.add(*(product(term, known) for term in factor.args)))
 
     @applied.register
     def _transposed_times(self, factor: ex.Transpose, operand: Code, axes: Axes) -> Code | None:
@@ -210,7 +207,7 @@ class Ordering:
         turns = range(len(chain) if len(chain) <= LONGEST_SEARCH // 2 else 1)
         return _cheapest(self._traces([chain[turn:] + chain[:turn] for turn in turns]))
 
-    def _traces(self, chains: list[Chain]) -> Iterator[Code]:
+    def _traces(self, chains: list[ex.Chain]) -> Iterator[Code]:
         for chain in chains:
             if chain[0].shape.is_row:
                 yield self.lowering.code(product(*chain))
@@ -224,15 +221,15 @@ class Ordering:
             self.context.note("diagonal_only", "diag(A B) is the row sums of A ∘ Bᵀ, with no full product")
         return _cheapest(iter([*self._diagonals(chain), *self._expanded(chain, ex.Diagonal)]))
 
-    def _expanded(self, chain: Chain, operation: type[ex.Trace | ex.Diagonal]) -> Iterator[Code]:
+    def _expanded(self, chain: ex.Chain, operation: type[ex.Trace | ex.Diagonal]) -> Iterator[Code]:
         """The operation term by term, over a bracket that is larger than the data."""
         brackets = {place: terms for place, factor in enumerate(chain) if (terms := self._bloated_terms(factor))}
         if 0 < len(brackets) <= MOST_EXPANSIONS:
             place = min(brackets)
             products = (product(*chain[:place], term, *chain[place + 1 :]) for term in brackets[place])
-            yield self.lowering.rewritten(total(map(operation, products)))
+            yield self.lowering.rewritten(ex.add(*map(operation, products)))
 
-    def _bloated_terms(self, factor: ex.Node) -> Chain:
+    def _bloated_terms(self, factor: ex.Node) -> ex.Chain:
         if not self.context.is_bloated(factor):
             return ()
         if type(factor) is Centring:
@@ -241,24 +238,24 @@ class Ordering:
             return tuple(map(transposed, factor.operand.args))
         return factor.args if type(factor) is ex.Sum else ()
 
-    def _diagonals(self, chain: Chain) -> Iterator[Code]:
+    def _diagonals(self, chain: ex.Chain) -> Iterator[Code]:
         axes, code, half = (chain[0].shape.rows,), self.lowering.code, len(chain) // 2
         symmetric = all(map(are_mirrors, chain[:half], reversed(chain)))
         if len(chain) == 1:
             yield self._diagonal_of(chain[0], axes)
         elif ex.DiagonalMatrix in (type(chain[0]), type(chain[-1])):
             outer, *rest = chain if type(chain[0]) is ex.DiagonalMatrix else mirrored(chain)
-            yield self.lowering.rewritten(ex.Hadamard(outer.args[0], ex.Diagonal(joined(rest))))
+            yield self.lowering.rewritten(ex.Hadamard(outer.args[0], ex.Diagonal(ex.joined(rest))))
         elif symmetric and len(chain) % 2 and type(chain[half]) is ex.Inverse:
-            rows = code(joined(chain[:half]))
+            rows = code(ex.joined(chain[:half]))
             work = self.context.entries(rows.axes * 2) // self.context.value(axes[0]) // 2
             system = self.lowering.systems.factorised(chain[half].args[0])
             yield Code("{0:5}.quadratic_forms({1})", system, rows, axes=axes, work=work)
         else:
             # As a sum of squares, the diagonal of B Bᵀ cannot cancel.
-            squares = symmetric and not len(chain) % 2 and self.context.affords(joined(chain[:half]).shape)
+            squares = symmetric and not len(chain) % 2 and self.context.affords(ex.joined(chain[:half]).shape)
             for cut in [half] if squares else range(1, min(len(chain), LONGEST_SEARCH)):
-                left, right = code(joined(chain[:cut])), code(joined(mirrored(chain[cut:])))
+                left, right = code(ex.joined(chain[:cut])), code(ex.joined(mirrored(chain[cut:])))
                 work = self.context.entries(left.axes)
                 if len(left.axes) == 1:
                     yield infix("*", left, right, axes, work)

@@ -3,23 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import groupby, pairwise, permutations
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Call, Centring, Context, LogDeterminant, entrywise_call
 from linreg_sym.numeric.planning.rewriting import REWRITES
-from linreg_sym.numeric.planning.terms import (
-    Chain,
-    Term,
-    is_inner,
-    joined,
-    mirrored,
-    product,
-    term_of,
-    total,
-    transposed,
-)
+from linreg_sym.numeric.planning.terms import mirrored, product, term_of, transposed
 
 rule = REWRITES.rule
 DIAGONAL_LAW = "a diagonal matrix is kept as the vector of its diagonal"
@@ -31,7 +20,7 @@ def diagonal_entries(node: ex.Node) -> ex.Node | None:
     if len(term.chain) != 1 or type(term.chain[0]) not in (ex.Identity, ex.DiagonalMatrix):
         return None
     matrix = term.chain[0]
-    return product(term.scale, matrix.args[0] if matrix.args else ex.Ones(matrix.shape.rows))
+    return product(term.scale.node, matrix.args[0] if matrix.args else ex.Ones(matrix.shape.rows))
 
 
 @rule(ex.Inverse, ex.Power, law=DIAGONAL_LAW)
@@ -50,7 +39,7 @@ def product_of_diagonals(node: ex.Product, context: Context) -> ex.Node:
         if kind is ex.DiagonalMatrix and len(group) > 1:
             group = [ex.DiagonalMatrix(ex.Hadamard(*(factor.args[0] for factor in group)))]
         factors += group
-    return joined(factors)
+    return ex.joined(factors)
 
 
 @rule(ex.Product)
@@ -61,7 +50,7 @@ def centred_twice(node: ex.Product, context: Context) -> ex.Node | None:
             if type(first) is Centring and type(second) is ex.Ones:
                 return ex.zero(node.shape)
             if type(first) is Centring and type(second) is Centring:
-                return joined(node.args[:place] + node.args[place + 1 :])
+                return ex.joined(node.args[:place] + node.args[place + 1 :])
     return None
 
 
@@ -71,10 +60,10 @@ def sum_of_diagonals(node: ex.Sum, context: Context) -> ex.Node | None:
     if len(diagonals) < 2:
         return None
     terms = [term_of(node.args[place]) for place in diagonals]
-    merged: ex.Node = ex.DiagonalMatrix(total(diagonals.values()))
+    merged: ex.Node = ex.DiagonalMatrix(ex.add(*diagonals.values()))
     if all(type(term.chain[0]) is ex.Identity for term in terms):
-        merged = ex.Product(total(term.scale for term in terms), terms[0].chain[0])
-    return total([*(term for place, term in enumerate(node.args) if place not in diagonals), merged])
+        merged = ex.Product(ex.add(*(term.scale.node for term in terms)), terms[0].chain[0])
+    return ex.add(*(term for place, term in enumerate(node.args) if place not in diagonals), merged)
 
 
 @rule(ex.Diagonal, ex.Trace, law=DIAGONAL_LAW)
@@ -103,7 +92,7 @@ def determinant_of_diagonal(node: ex.Unary, context: Context) -> ex.Node | None:
 def _sum_of_entries(column: ex.Node) -> ex.Node:
     term, size = term_of(column), column.shape.rows
     return (
-        ex.Product(term.scale, ex.size_node(size))
+        ex.Product(term.scale.node, ex.size_node(size))
         if term.chain == (ex.Ones(size),)
         else ex.Product(ex.Ones(size).T, column)
     )
@@ -123,14 +112,15 @@ def determinant_of_inverse(node: ex.Unary, context: Context) -> ex.Node | None:
 def determinant_of_multiple(node: LogDeterminant, context: Context) -> ex.Node | None:
     term = term_of(node.operand)
     positive = term.coefficient > 0 and all(
-        exponent % 2 == 0 or ex.Property.POSITIVE in getattr(base, "properties", ())
-        for base, exponent in term.scalars.items()
+        exponent % 2 == 0 or ex.Property.POSITIVE in getattr(base, "properties", ()) for base, exponent in term.scalars
     )
-    if term.scale == ex.Number(1) or not positive:
+    if not term.is_scaled or not positive:
         return None
-    rest = node.rebuild([joined(term.chain)])
+    rest = node.rebuild([term.unscaled.node])
     return (
-        rest if node.params == ("sign",) else ex.size_node(node.operand.shape.rows) * ex.Apply(term.scale, "log") + rest
+        rest
+        if node.params == ("sign",)
+        else ex.size_node(node.operand.shape.rows) * ex.Apply(term.scale.node, "log") + rest
     )
 
 
@@ -139,7 +129,7 @@ def diagonal_of_sum(node: ex.Unary, context: Context) -> ex.Node | None:
     if type(node.operand) is ex.Transpose:
         return node.rebuild(node.operand.args)
     if type(node.operand) is ex.Sum:
-        return total(node.rebuild([term]) for term in node.operand.args)
+        return ex.add(*(node.rebuild([term]) for term in node.operand.args))
     return None
 
 
@@ -154,9 +144,9 @@ def common_factor(node: ex.Sum, context: Context) -> ex.Node | None:
         if head is None or not head.shape.is_matrix or type(head) is Centring or node.shape.is_square:
             continue
         sharing = [other for other in terms if len(other.chain) > 1 and other.chain[0] == head]
-        bracket = total(other._replace(chain=other.chain[1:]).node for other in sharing)
+        bracket = ex.add(*(other.with_chain(other.chain[1:]).node for other in sharing))
         if len(sharing) > 1 and not context.is_bloated(node, bracket.shape):
-            return total([ex.Product(head, bracket), *(other.node for other in terms if other not in sharing)])
+            return ex.add(ex.Product(head, bracket), *(other.node for other in terms if other not in sharing))
     return None
 
 
@@ -170,38 +160,37 @@ def centred_data(node: ex.Sum, context: Context) -> ex.Node | None:
             for place, term in enumerate(terms):
                 if _same(wanted, term):
                     others = (other for each, other in enumerate(node.args) if each not in (place, mean_place))
-                    return total([product(scale, *left, Centring(size), *right), *others])
+                    return ex.add(product(scale, *left, Centring(size), *right), *others)
     return None
 
 
-def _through_ones(term: Term) -> Iterator[tuple[ex.Node, Chain, Chain, object]]:
+def _through_ones(term: ex.Term) -> Iterator[tuple[ex.Node, ex.Chain, ex.Chain, object]]:
     """Each way to read the term as c L 1 1ᵀ R, also where 1ᵀR is among its scalars: c, L, R and the size of 1."""
     chain = term.chain
     for place in range(1, len(chain)):
         if type(chain[place - 1]) is ex.Ones and chain[place] == transposed(chain[place - 1]):
-            yield term.scale, chain[: place - 1], chain[place + 1 :], chain[place].shape.cols
+            yield term.scale.node, chain[: place - 1], chain[place + 1 :], chain[place].shape.cols
     for base, rest in _sums_in(term):
         ones, right = transposed(base.args[0]), base.args[1:]
         if chain and chain[-1] == ones:
-            yield rest.scale, chain[:-1], right, ones.shape.rows
+            yield rest.scale.node, chain[:-1], right, ones.shape.rows
         for other, remainder in () if chain else _sums_in(rest):
             if other.args[0] == base.args[0]:
-                yield remainder.scale, mirrored(other.args[1:]), right, ones.shape.rows
+                yield remainder.scale.node, mirrored(other.args[1:]), right, ones.shape.rows
 
 
-def _sums_in(term: Term) -> Iterator[tuple[ex.Node, Term]]:
+def _sums_in(term: ex.Term) -> Iterator[tuple[ex.Node, ex.Term]]:
     """Each scalar factor 1ᵀR, with the rest of the term."""
-    for base, exponent in term.scalars.items():
-        if exponent > 0 and is_inner(base) and type(transposed(base.args[0])) is ex.Ones:
-            yield base, term.times(Term(Fraction(1), {base: -1}, ()))
+    for base, exponent in term.scalars:
+        if exponent > 0 and ex.is_inner(base) and type(transposed(base.args[0])) is ex.Ones:
+            yield base, term * ex.Term.atom(base) ** -1
 
 
-def _same(left: Term, right: Term) -> bool:
-    flipped = {joined(mirrored(base.args)) if is_inner(base) else base: power for base, power in right.scalars.items()}
-    return (left.coefficient, left.chain) == (right.coefficient, right.chain) and left.scalars in (
-        right.scalars,
-        flipped,
-    )
+def _same(left: ex.Term, right: ex.Term) -> bool:
+    """Whether two terms differ only in the order of their scalars, or in that all inner products are transposed."""
+    flipped = {ex.joined(mirrored(base.args)) if ex.is_inner(base) else base: power for base, power in right.scalars}
+    same_scalars = dict(left.scalars) in (dict(right.scalars), flipped)
+    return same_scalars and (left.coefficient, left.chain) == (right.coefficient, right.chain)
 
 
 @rule(ex.Product, law="(AᵀA)⁺Aᵀ = Aᵀ(AAᵀ)⁺ = A⁺")

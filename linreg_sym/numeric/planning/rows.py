@@ -10,18 +10,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Call, Context, Positions, Slice
 from linreg_sym.numeric.planning.rewriting import REWRITES
-from linreg_sym.numeric.planning.terms import (
-    Chain,
-    Term,
-    chain_of,
-    is_inner,
-    joined,
-    mirrored,
-    product,
-    term_of,
-    total,
-    transposed,
-)
+from linreg_sym.numeric.planning.terms import chain_of, mirrored, product, term_of, transposed
 
 
 class NeedsLoop(Exception):
@@ -75,7 +64,7 @@ class Rows:
         if not self.varies(node):
             return product(ex.size_node(self.count), node)
         if type(node) is ex.Sum and not node.is_scalar:
-            return total(map(self.summed, node.args))
+            return ex.add(*map(self.summed, node.args))
         if node.shape.is_row:
             return ex.Transpose(self.summed(transposed(node)))
         fixed, weights, chain = self._parts(term_of(node))
@@ -92,55 +81,53 @@ class Rows:
             return product(fixed, *chain[:lead], ex.Transpose(self._chain(chain[lead:])), self._entrywise(weights))
         return product(fixed, self._summed_matrices(chain, weights, node))
 
-    def _summed_matrices(self, chain: Chain, weights: list[ex.Node], node: ex.Node) -> ex.Node:
+    def _summed_matrices(self, chain: ex.Chain, weights: list[ex.Node], node: ex.Node) -> ex.Node:
         places = [place for place, factor in enumerate(chain) if self.varies(factor)]
         for place in places:
             if type(chain[place]) is ex.Sum and chain[place].shape.is_matrix and len(places) <= 2:
                 scale = self._varying_scale(node)
                 terms = (product(scale, *chain[:place], term, *chain[place + 1 :]) for term in chain[place].args)
-                return total(map(self.summed, terms))
+                return ex.add(*map(self.summed, terms))
         cut = next((place + 1 for place, factor in enumerate(chain) if factor.shape.is_column), None)
         if cut is None:
             raise NeedsLoop
         start, end = min(places[0], cut - 1), max(places[-1], cut) + 1
         middle = [ex.DiagonalMatrix(self._entrywise(weights))] if weights else []
-        left, right = self.table(joined(chain[start:cut])), self.table(joined(chain[cut:end]))
+        left, right = self.table(ex.joined(chain[start:cut])), self.table(ex.joined(chain[cut:end]))
         return product(*chain[:start], ex.Transpose(left), *middle, right, *chain[end:])
 
     def _varying_scale(self, node: ex.Node) -> ex.Node:
-        scalars = {base: power for base, power in term_of(node).scalars.items() if self.varies(base)}
-        return term_of(ex.Number(1))._replace(scalars=scalars).node
+        return term_of(node).split(self.varies)[1].scale.node
 
-    def _parts(self, term: Term) -> tuple[ex.Node, list[ex.Node], Chain]:
+    def _parts(self, term: ex.Term) -> tuple[ex.Node, list[ex.Node], ex.Chain]:
         """The scalar that is the same for all indices, the tables of those that are not, and the arrays."""
-        fixed = {base: power for base, power in term.scalars.items() if not self.varies(base)}
+        fixed, varying = term.split(self.varies)
         weights: list[ex.Node] = []
-        for base, power in term.scalars.items():
-            if base not in fixed:
-                table = self.table(base)
-                weights += [table] * power if power in (1, 2) else [ex.EntryPower(table, ex.Number(power))]
-        return Term(term.coefficient, fixed, ()).node, weights, term.chain
+        for base, power in varying.scalars:
+            table = self.table(base)
+            weights += [table] * int(power) if power in (1, 2) else [ex.EntryPower(table, ex.Number(power))]
+        return fixed.node, weights, term.chain
 
     def _entrywise(self, tables: list[ex.Node]) -> ex.Node:
         return ex.Hadamard(*tables) if tables else self.ones
 
-    def _chain(self, chain: Chain) -> ex.Node:
+    def _chain(self, chain: ex.Chain) -> ex.Node:
         """The table of a product that ends in a column."""
         head, rest = chain[0], chain[1:]
         if not rest:
             return self.table(head)
         if not any(map(self.varies, chain)):
-            return self.table(joined(chain))
+            return self.table(ex.joined(chain))
         if not self.varies(head):
             return product(self._chain(rest), transposed(head))
         if type(head) is ex.DiagonalMatrix:
             if not any(map(self.varies, rest)):
-                return product(self.table(head.operand), ex.DiagonalMatrix(joined(rest)))
+                return product(self.table(head.operand), ex.DiagonalMatrix(ex.joined(rest)))
             return ex.Hadamard(self.table(head.operand), self._chain(rest))
         if type(head) is ex.Transpose and type(head.operand) is ex.Sum:
-            head = total(map(transposed, head.operand.args))
+            head = ex.add(*map(transposed, head.operand.args))
         if type(head) is ex.Sum:
-            return total(self.table(product(term, *rest)) for term in head.args)
+            return ex.add(*(self.table(product(term, *rest)) for term in head.args))
         raise NeedsLoop
 
     def _rows_at(self, array: ex.Node, position: ex.Node) -> ex.Node:
@@ -183,11 +170,11 @@ class Rows:
 
     @_table.register
     def _sum(self, node: ex.Sum) -> ex.Node:
-        return total(map(self.table, node.args))
+        return ex.add(*map(self.table, node.args))
 
     @_table.register
     def _product(self, node: ex.Product) -> ex.Node:
-        if is_inner(node):
+        if ex.is_inner(node):
             return self._inner(node.args)
         fixed, weights, chain = self._parts(term_of(node))
         if not chain:
@@ -196,7 +183,7 @@ class Rows:
             return product(fixed, self._entrywise(weights), *mirrored(chain))
         return product(fixed, *([ex.DiagonalMatrix(self._entrywise(weights))] if weights else []), self._chain(chain))
 
-    def _inner(self, chain: Chain) -> ex.Node:
+    def _inner(self, chain: ex.Chain) -> ex.Node:
         if not self.varies(chain[0]):
             lead = next(place for place, factor in enumerate(chain) if self.varies(factor))
             return product(self._chain(chain[lead:]), *mirrored(chain[:lead]))
@@ -256,5 +243,5 @@ class Rows:
         place = places[0]
         if len(places) > 1 or type(chain[place]) is not ex.DiagonalMatrix or place in (0, len(chain) - 1):
             raise NeedsLoop
-        squares = ex.Hadamard(joined(chain[:place]), joined(mirrored(chain[place + 1 :])))
+        squares = ex.Hadamard(ex.joined(chain[:place]), ex.joined(mirrored(chain[place + 1 :])))
         return product(self.table(chain[place].args[0]), ex.Transpose(squares))

@@ -7,14 +7,12 @@ from typing import NamedTuple
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Fit
 from linreg_sym.numeric.planning.terms import (
-    Chain,
     are_mirrors,
     chain_of,
-    joined,
+    entrywise_factors,
     mirrored,
     product,
     term_of,
-    total,
     transposed,
 )
 
@@ -23,7 +21,7 @@ class Block(NamedTuple):
     """The term `scale` AᵀWA, where `left` is the chain of Aᵀ. Without a design A, it is `scale` W."""
 
     scale: ex.Node
-    left: Chain
+    left: ex.Chain
     weights: ex.Node | None
     design: ex.Node | None
 
@@ -41,13 +39,13 @@ def blocks_of(matrix: ex.Node) -> list[Block]:
         chain, half = term.chain, len(term.chain) // 2
         middle = chain[half] if len(chain) % 2 else None
         if half and all(map(are_mirrors, chain[:half], reversed(chain))):
-            blocks.append(Block(term.scale, chain[:half], middle, joined(chain[-half:])))
+            blocks.append(Block(term.scale.node, chain[:half], middle, ex.joined(chain[-half:])))
         elif not half and (type(middle) in (ex.Identity, ex.DiagonalMatrix) or is_plain_inverse(middle)):
-            blocks.append(Block(term.scale, (), middle, None))
+            blocks.append(Block(term.scale.node, (), middle, None))
         else:
             rest.append(node)
     blocks.sort(key=lambda block: block.design is None)
-    return blocks + ([Block(ex.Number(1), (), total(rest), None)] if rest else [])
+    return blocks + ([Block(ex.Number(1), (), ex.add(*rest), None)] if rest else [])
 
 
 def is_plain_inverse(node: ex.Node | None) -> bool:
@@ -55,29 +53,29 @@ def is_plain_inverse(node: ex.Node | None) -> bool:
     return type(node) is ex.Inverse and all(block.design is None for block in blocks_of(node.operand))
 
 
-def fused(chain: Chain) -> Chain:
+def fused(chain: ex.Chain) -> ex.Chain:
     """The chain with each G⁻¹AᵀW, and each transpose of one, made a single factor."""
     return mirrored(_fused_rightwards(mirrored(_fused_rightwards(chain))))
 
 
-def _fused_rightwards(chain: Chain) -> Chain:
+def _fused_rightwards(chain: ex.Chain) -> ex.Chain:
     for place, factor in enumerate(chain):
         if type(factor) is ex.Inverse and (fit := _fit(factor, chain[place + 1 :])):
             return (*chain[:place], fit[0], *_fused_rightwards(fit[1:]))
     return chain
 
 
-def _fit(inverse: ex.Inverse, chain: Chain) -> Chain | None:
+def _fit(inverse: ex.Inverse, chain: ex.Chain) -> ex.Chain | None:
     for place, block in enumerate(blocks_of(inverse.operand)):
         rest = _after_design(block, chain)
         if rest is not None and block.left[-1].shape.is_matrix:
             return (Fit(inverse.operand, place, block.left[-1].shape.cols), *rest)
     if chain and type(chain[0]) is ex.Sum and any(_fit(inverse, chain_of(term)) for term in chain[0].args):
-        return (total(product(inverse, term) for term in chain[0].args), *chain[1:])
+        return (ex.add(*(product(inverse, term) for term in chain[0].args)), *chain[1:])
     return None
 
 
-def _after_design(block: Block, chain: Chain) -> Chain | None:
+def _after_design(block: Block, chain: ex.Chain) -> ex.Chain | None:
     """The rest of a chain that opens with the block's AᵀW; None if it does not."""
     opening, rest = chain[: len(block.left)], chain[len(block.left) :]
     if block.design is None or len(opening) < len(block.left):
@@ -94,14 +92,14 @@ def _after_design(block: Block, chain: Chain) -> Chain | None:
     return None
 
 
-def _without_weights(weights: ex.Node, chain: Chain) -> Chain | None:
+def _without_weights(weights: ex.Node, chain: ex.Chain) -> ex.Chain | None:
     """The chain less the row weights, where they are multiplied into its first factor, as in t ∘ y."""
     if type(chain[0]) is ex.DiagonalMatrix and chain[1:] and chain[1].shape.is_column:
-        chain = (ex.Hadamard(*_entrywise_factors(chain[0].operand), *_entrywise_factors(chain[1])), *chain[2:])
+        chain = (ex.Hadamard(*entrywise_factors(chain[0].operand), *entrywise_factors(chain[1])), *chain[2:])
     diagonal = type(chain[0]) is ex.DiagonalMatrix
     first = chain[0].args[0] if diagonal else chain[0]
-    factors = list(_entrywise_factors(first))
-    for weight in _entrywise_factors(weights):
+    factors = list(entrywise_factors(first))
+    for weight in entrywise_factors(weights):
         if weight not in factors:
             return None
         factors.remove(weight)
@@ -109,7 +107,3 @@ def _without_weights(weights: ex.Node, chain: Chain) -> Chain | None:
         return chain[1:] if diagonal else None
     remainder = ex.Hadamard(*factors) if len(factors) > 1 else factors[0]
     return (ex.DiagonalMatrix(remainder) if diagonal else remainder, *chain[1:])
-
-
-def _entrywise_factors(node: ex.Node) -> tuple[ex.Node, ...]:
-    return node.args if type(node) is ex.Hadamard else (node,)

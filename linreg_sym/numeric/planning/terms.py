@@ -1,61 +1,15 @@
-"""The normal form of a product: a number, powers of scalars, then a chain of arrays with transposes inside."""
+"""The planner's normal form of a product: an `ex.Term` with transposes inside, in which no inverse cancels."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Centring
 
-Chain = tuple[ex.Node, ...]
 LARGEST_MERGED_POWER = 8
-
-
-class Term(NamedTuple):
-    """A scalar such as vᵀAw is one of the `scalars`, so `chain` is empty exactly when the term is a scalar."""
-
-    coefficient: Fraction
-    scalars: dict[ex.Node, int]
-    chain: Chain
-
-    def times(self, other: Term) -> Term:
-        scalars = dict(self.scalars)
-        for base, exponent in other.scalars.items():
-            scalars[base] = scalars.get(base, 0) + exponent
-        kept = {base: exponent for base, exponent in scalars.items() if exponent}
-        return Term(self.coefficient * other.coefficient, kept, self.chain + other.chain)
-
-    def raised(self, exponent: int) -> Term:
-        """A power of the scalar part."""
-        return Term(self.coefficient**exponent, {base: own * exponent for base, own in self.scalars.items()}, ())
-
-    @property
-    def scale(self) -> ex.Node:
-        return self._replace(chain=()).node
-
-    @property
-    def node(self) -> ex.Node:
-        factors = [ex.Number(self.coefficient)] if self.coefficient != 1 else []
-        factors += [
-            base if power == 1 else ex.Power(base, ex.Number(power)) for base, power in self.scalars.items() if power
-        ]
-        return joined([*factors, *self.chain]) if factors or self.chain else ex.Number(1)
-
-
-UNIT = Term(Fraction(1), {}, ())
-
-
-def joined(factors: Sequence[ex.Node]) -> ex.Node:
-    return factors[0] if len(factors) == 1 else ex.Product(*factors)
-
-
-def is_inner(node: ex.Node) -> bool:
-    """Whether the node is a row times matrices times a column."""
-    return type(node) is ex.Product and node.is_scalar and not any(factor.is_scalar for factor in node.args)
 
 
 def whole_exponent(node: ex.Node) -> int | None:
@@ -64,38 +18,30 @@ def whole_exponent(node: ex.Node) -> int | None:
     return None
 
 
-def term_of(node: ex.Node) -> Term:
+@lru_cache(maxsize=4096)
+def term_of(node: ex.Node) -> ex.Term:
     if type(node) is ex.Number:
-        return Term(node.value, {}, ())
-    if type(node) is ex.Product and not is_inner(node):
+        return ex.Term(node.value)
+    if type(node) is ex.Product and not ex.is_inner(node):
         return _multiplied(node.args)
     if type(node) is ex.Power and node.is_scalar and (exponent := whole_exponent(node.exponent)) is not None:
         base = term_of(node.base)
         if base.coefficient and max(map(abs, base.coefficient.as_integer_ratio())) < 2**53:
-            return base.raised(exponent)
-    return Term(Fraction(1), {node: 1}, ()) if node.is_scalar else Term(Fraction(1), {}, (node,))
+            return base**exponent
+    return ex.Term.atom(node)
 
 
-def _multiplied(factors: Iterable[ex.Node]) -> Term:
-    term = UNIT
-    for factor in factors:
-        term = term.times(term_of(factor))
-    arrays = [factor for factor in term.chain if type(factor) is not ex.Identity] or term.chain[:1]
-    chain: list[ex.Node] = []
-    term, opening = term._replace(chain=()), 0
-    for factor in arrays:
-        if factor.shape.is_row:
-            opening = len(chain)
-        chain.append(factor)
-        if factor.shape.is_column and chain[opening].shape.is_row:
-            term = term.times(Term(Fraction(1), {_inner(tuple(chain[opening:])): 1}, ()))
-            del chain[opening:]
-            opening = 0
-    return term._replace(chain=tuple(chain))
+def _multiplied(factors: Iterable[ex.Node]) -> ex.Term:
+    """The scalars in the order written, then the inner products, then the arrays."""
+    terms = list(map(term_of, factors))
+    arrays = ex.Term.product(term.unscaled for term in terms if term.chain)
+    inner = [ex.Term.atom(_ones_first(base), power) for base, power in arrays.scalars]
+    return ex.Term.product([*(term.scale for term in terms if term.is_scaled), *inner]).with_chain(arrays.chain)
 
 
-def _inner(chain: Chain) -> ex.Node:
-    return ex.Product(*(mirrored(chain) if type(chain[-1]) is ex.Ones else chain))
+def _ones_first(inner: ex.Node) -> ex.Node:
+    """vᵀ1 as 1ᵀv, so that both are one sum."""
+    return ex.Product(*mirrored(inner.args)) if type(inner.args[-1]) is ex.Ones else inner
 
 
 def product(*factors: ex.Node) -> ex.Node:
@@ -106,15 +52,11 @@ def product(*factors: ex.Node) -> ex.Node:
     return term.node
 
 
-def total(terms: Iterable[ex.Node]) -> ex.Node:
-    return ex.add(*terms)
-
-
 def reciprocal(scalar: ex.Node) -> ex.Node:
     return ex.Power(scalar, ex.Number(-1))
 
 
-def mirrored(chain: Sequence[ex.Node]) -> Chain:
+def mirrored(chain: Sequence[ex.Node]) -> ex.Chain:
     """The chain of the transposed product."""
     return tuple(map(transposed, reversed(chain)))
 
@@ -130,7 +72,7 @@ def transposed(node: ex.Node) -> ex.Node:
         return ex.Zeros(node.shape.T)
     if type(node) is ex.Product:
         term = term_of(node)
-        return term._replace(chain=mirrored(term.chain)).node
+        return term.with_chain(mirrored(term.chain)).node
     symmetric = (
         (type(node) is ex.Variable and ex.Property.SYMMETRIC in node.properties)
         or (type(node) is ex.Inverse and is_symmetric(node.operand))
@@ -151,6 +93,10 @@ def _mirror_sums(left: ex.Node, right: ex.Node) -> bool:
     return Counter(map(transposed, ex.terms_of(left))) == Counter(ex.terms_of(right))
 
 
-def chain_of(node: ex.Node) -> Chain:
+def chain_of(node: ex.Node) -> ex.Chain:
     """The arrays of a product; of an inner product, too."""
-    return node.args if is_inner(node) else term_of(node).chain
+    return node.args if ex.is_inner(node) else term_of(node).chain
+
+
+def entrywise_factors(node: ex.Node) -> tuple[ex.Node, ...]:
+    return node.args if type(node) is ex.Hadamard else (node,)
