@@ -52,7 +52,7 @@ def _with_symbols(passages: Sequence[Passage], given: Symbols, name: str) -> Ite
                 declared = declared.declare(text)
                 symbols = declared.declare(str(given)) if given.names else declared
             except ex.NotationError as error:
-                place = Finding("invalid", "", line, None if display.cell is None else cell, "").place(name)
+                place = Finding("invalid", "", line, None if display.cell is None else cell, "").location(name)
                 raise ex.NotationError(f"{place}: {error}") from None
         yield display, symbols
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from textwrap import indent
 from typing import Any, Literal
 
-from linreg_sym.checking import COLOURS, Counterexample, as_html_text, printable
+from linreg_sym.checking import Counterexample
+from linreg_sym.checking.rendering import Card, Echo, Excerpt, Heading, Listing, as_html_text, printable
 
 Status = Literal["equal", "different", "invalid", "given", "undecided"]
-_LONGEST_STEP = 400
-_COLOURS = COLOURS | {"given": "#777777"}
 
 
 @dataclass(frozen=True)
@@ -25,39 +23,25 @@ class Finding:
     step: str
     mistake: str | None = None
     counterexample: Counterexample | None = field(default=None, repr=False)
+    place: tuple[int, int] | None = None
+    """Where the faulty part stands in `step`."""
 
     @property
     def is_blamed(self) -> bool:
         return self.status in ("different", "invalid")
 
-    def place(self, path: str) -> str:
-        return f"{path}:{self.line}" if self.cell is None else f"{path}:cell {self.cell}:{self.line}"
-
     def as_dict(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("status", "line", "cell", "step", "message", "mistake")}
-        return plain | {"counterexample": self.counterexample and self.counterexample.as_dict()}
+        example = self.counterexample and self.counterexample.as_dict()
+        return plain | {"place": self.place and list(self.place), "counterexample": example}
 
-    def text(self, path: str) -> str:
-        lines = [printable(f"{self.place(path)}: {self.status}: {self.message}"), f"  {self._short_step()}"]
-        if self.counterexample is not None:
-            lines += ["  Counterexample:", indent(str(self.counterexample), "    ")]
-        return "\n".join(lines)
+    def location(self, path: str) -> str:
+        return f"{path}:{self.line}" if self.cell is None else f"{path}:cell {self.cell}:{self.line}"
 
-    def html(self, path: str) -> str:
-        colour = _COLOURS[self.status]
-        place, message = (as_html_text(printable(text)) for text in (self.place(path), self.message))
-        rows = [
-            f'{place}: <b style="color: {colour}">{self.status}</b>: {message}',
-            as_html_text(self._short_step(), "code"),
-        ]
-        if self.counterexample is not None:
-            rows.append(f"Counterexample:{as_html_text(str(self.counterexample), 'pre')}")
-        body = "".join(f'<div style="margin: 0.3em 0">{row}</div>' for row in rows)
-        return f'<div style="border-left: 4px solid {colour}; padding-left: 0.8em; margin: 0.6em 0">{body}</div>'
-
-    def _short_step(self) -> str:
-        step, half = printable(self.step), _LONGEST_STEP // 2
-        return step if len(step) <= _LONGEST_STEP else f"{step[:half]} … {step[-half:]}"
+    def card(self, path: str) -> Card:
+        heading = Heading(self.status, f"{self.status}:", self.message, f"{self.location(path)}:")
+        examples = [] if self.counterexample is None else [Listing("Counterexample", str(self.counterexample))]
+        return Card(heading, [Excerpt(self.step, self.place), *examples])
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +69,9 @@ class Report:
         if not self.findings:
             return "No displayed relation was found, so nothing was checked."
         counts = self.counts
-        checked = f"{counts['checked']} step{'s' * (counts['checked'] != 1)} checked ({counts['wrong']} wrong)"
+        checked = (
+            f"{counts['checked']} {'step' if counts['checked'] == 1 else 'steps'} checked ({counts['wrong']} wrong)"
+        )
         return f"{checked}, {counts['given']} given, {counts['undecided']} undecided."
 
     def as_dict(self) -> dict[str, Any]:
@@ -94,10 +80,9 @@ class Report:
 
     def text(self, everything: bool = False) -> str:
         """The blamed steps, or with `everything` all the findings, and then the counts."""
-        blocks = [finding.text(self.path) for finding in (self.findings if everything else self.blamed)]
-        ending = [f"Symbols, as inferred: {self.inferred}"] * bool(self.inferred) + [
-            f"{printable(self.path)}: {self.summary}"
-        ]
+        blocks = [finding.card(self.path).text() for finding in (self.findings if everything else self.blamed)]
+        ending = [f"Symbols, as inferred: {self.inferred}"] if self.inferred else []
+        ending.append(f"{printable(self.path)}: {self.summary}")
         return "\n\n".join([*blocks, "\n".join(ending)])
 
     def __bool__(self) -> bool:
@@ -110,10 +95,10 @@ class Report:
         return f"<Report on {self.path}: {self.summary}>"
 
     def _repr_html_(self) -> str:
-        parts = [finding.html(self.path) for finding in self.blamed]
+        parts = [finding.card(self.path).html() for finding in self.blamed]
         for status in ("undecided", "given", "equal"):
-            if rows := [finding.html(self.path) for finding in self.findings if finding.status == status]:
+            if rows := [finding.card(self.path).html() for finding in self.findings if finding.status == status]:
                 parts.append(f"<details><summary>{len(rows)} {status}</summary>{''.join(rows)}</details>")
         if self.inferred:
-            parts.append(f"<div>Symbols, as inferred: {as_html_text(self.inferred, 'code')}</div>")
+            parts.append(f"<div>{Echo('Symbols, as inferred:', self.inferred).html()}</div>")
         return f"<div>{''.join(parts)}<div><b>{as_html_text(printable(self.path))}</b>: {self.summary}</div></div>"

@@ -10,24 +10,23 @@ from textwrap import indent
 from typing import Any, NamedTuple, Protocol
 
 from linreg_sym import expr as ex
-from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
+from linreg_sym.checking.rendering import (
+    COLOURS,
+    Card,
+    Echo,
+    Excerpt,
+    Heading,
+    Remark,
+    as_html_text,
+    card_of,
+    printable,
+    relation_sign,
+)
 from linreg_sym.checking.verdict import Status, Verdict
 from linreg_sym.notation import Symbols, to_latex, to_text
 
 _WRONG = ("different", "invalid")
 _MARKS = {"equal": "✓", "different": "✗", "invalid": "✗", "undecided": "?"}
-_SIGNS = {
-    "propto": "∝",
-    "+ const": "=",
-    "approx": "≈",
-    "iff": "⇔",
-    "implies": "⇒",
-    "<=": "≤",
-    ">=": "≥",
-    "!=": "≠",
-    "in": "∈",
-    "to": "→",
-}
 _LONGEST_QUOTE = 200
 
 
@@ -49,7 +48,7 @@ class Line(Protocol):
 def _steps(numbers: list[int]) -> str:
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     listed = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
-    return f"step{'s' * (len(numbers) > 1)} {listed}"
+    return f"steps {listed}" if len(numbers) > 1 else f"step {listed}"
 
 
 class StepVerdict(Verdict):
@@ -64,11 +63,15 @@ class StepVerdict(Verdict):
         return {**place, "before": self.before.text, "after": self.after.text, **super().as_dict()}
 
 
-def _explanation(step: StepVerdict) -> Verdict:
-    """The verdict without the echo that the row above it gives, and with only its own line around a fault."""
-    line = step.after if step.after.error else step.before
-    span = step.span and (max(step.span[0] - line.span[0], 0), max(step.span[1] - line.span[0], 0))
-    return step.replace(answer=None, reading="", source=line.text if line.error else "", span=span)
+def _excerpts(step: StepVerdict) -> list[Excerpt]:
+    """The fault, with only its own line around it."""
+    if step.place is None:
+        return []
+    start, end = step.place
+    for first, last in (step.after.span, step.before.span):
+        if first <= start <= last:
+            return [Excerpt(step.source[first : max(last, end)], (start - first, end - first))]
+    return [Excerpt(step.source, step.place)]
 
 
 class _Shown(NamedTuple):
@@ -81,7 +84,7 @@ class _Shown(NamedTuple):
 
     @property
     def sign(self) -> str:
-        return "" if self.step is None else _SIGNS.get(self.step.relation, self.step.relation)
+        return "" if self.step is None else relation_sign(self.step.relation)
 
     @property
     def quote(self) -> str:
@@ -156,13 +159,16 @@ class ChainReport:
             yield _Shown(step.after, step)
             last = step.after
 
-    def _note(self, step: StepVerdict | None) -> str:
-        """What is said of a step that is not the first wrong one."""
-        if step is None or step.given or step.number == self.first_wrong:
-            return ""
-        if not step:
-            return printable(step.message)
-        return "This gains solutions." if step.relation == "implies" and step.reason == "gains" else ""
+    def _notes(self, step: StepVerdict | None) -> list[Card | Remark | Excerpt | Echo]:
+        """What is said below a step: most of the first wrong one, and never the echo that its own row gives."""
+        if step is None or step.given:
+            return []
+        if step:
+            return [Remark("This gains solutions.")] if step.reason == "gains" else []
+        card = card_of(step.replace(answer=None, reading="", source="", inferred=None))
+        if step.number == self.first_wrong:
+            return [Card(card.heading, [*_excerpts(step), *card.rows])]
+        return [Remark(step.message), *_excerpts(step), *(row for row in card.rows if type(row) is Echo)]
 
     def _footer(self) -> Iterator[tuple[str, str]]:
         assumptions = dict.fromkeys(clause for step in self.steps for clause in step.assumptions)
@@ -184,10 +190,7 @@ class ChainReport:
             line, step = shown
             formula = shown.quote if line.node is None else to_text(line.node, self.symbols)
             rows.append(f"{step.number if step is not None else '':>4} {shown.mark:1} {shown.sign:1} {formula}")
-            if step is not None and step.number == self.first_wrong:
-                rows.append(indent(str(_explanation(step)), " " * 9))
-            elif note := self._note(step):
-                rows.append(" " * 9 + note)
+            rows += [indent(note.text(), " " * 9) for note in self._notes(step)]
         return "\n".join([*rows, *(f"  {title}: {text}" for title, text in self._footer())])
 
     def _repr_html_(self) -> str:
@@ -197,14 +200,11 @@ class ChainReport:
             formula = as_html_text(shown.quote, "code")
             if line.node is not None:
                 formula = rf"\(\displaystyle {escape(to_latex(line.node, self.symbols))}\)"
-            if step is not None and step.number == self.first_wrong:
-                formula += _explanation(step)._repr_html_()
-            elif note := self._note(step):
-                formula += as_html_text(note, "div")
+            formula += "".join(f"<div>{note.html()}</div>" for note in self._notes(step))
             mark = "" if step is None else f'<b style="color: {COLOURS[step.status]}">{shown.mark}</b>'
             cells = ("" if step is None else step.number, mark, escape(shown.sign), formula)
             rows.append("".join(f'<td style="text-align: left; vertical-align: baseline">{c}</td>' for c in cells))
-        heading = f'<b style="color: {COLOURS[self.status]}">{self.status}</b>: {as_html_text(self.message)}'
+        heading = Heading(self.status, f"{self.status}:", self.message).html()
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         footer = "".join(f"<div>{title}: {as_html_text(text, 'code')}</div>" for title, text in self._footer())
         return f'<div><div>{heading}</div><table style="margin-left: 0">{table}</table>{footer}</div>'

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from linreg_sym.checking.rendering import verdict_html, verdict_text
+from linreg_sym.checking.rendering import card_of
 from linreg_sym.checking.wording import ANSWER, Roles, Words, listed, worded
 
 if TYPE_CHECKING:
@@ -189,10 +189,10 @@ class Verdict:
         return self.status == "equal"
 
     def __str__(self) -> str:
-        return verdict_text(self)
+        return card_of(self).text()
 
     def __repr__(self) -> str:
         return f"<Verdict {self.status}: {self.message}>"
 
     def _repr_html_(self) -> str:
-        return verdict_html(self)
+        return card_of(self).html()

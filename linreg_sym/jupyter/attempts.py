@@ -1,14 +1,13 @@
 """The box into which a student types a formula."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 import ipywidgets
 
 from linreg_sym.checking import Verdict
-from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
-from linreg_sym.jupyter.board import button, div, math
+from linreg_sym.checking.rendering import Heading, Remark, details_of, echoes_of
+from linreg_sym.jupyter.board import button, div
 
 INVITATION = "LaTeX or plain text, then Enter"
 _HEADLINES = {"equal": "✓ Right.", "different": "✗ Not right.", "invalid": "✗ Invalid.", "undecided": "? Undecided."}
@@ -62,24 +61,12 @@ class AttemptBox(ipywidgets.VBox):
 
 
 def _preview(verdict: Verdict) -> str:
-    if verdict.answer is not None:
-        return div("preview", '<span class="linreg-quiet">Your text, as read:</span>&ensp;', math(verdict.answer.latex))
-    return div("quiet", as_html_text(printable(verdict.finding)))
+    if verdict.answer is None and not verdict.readings:
+        return div("quiet", Remark(verdict.finding).html())
+    return "".join(div("preview", echo.html()) for echo in echoes_of(verdict))
 
 
 def _feedback(verdict: Verdict, headline: str, sentence: str) -> str:
-    colour = COLOURS["undecided" if headline else verdict.status]
-    rows = [
-        f'<b style="color: {colour}">{escape(headline or _HEADLINES[verdict.status])}</b> '
-        + as_html_text(printable(sentence or verdict.message))
-    ]
-    if verdict.answer is not None:
-        rows.append(_preview(verdict))
-    elif verdict.span:
-        start, end = verdict.span
-        before, fault, after = verdict.source[:start], verdict.source[start:end], verdict.source[end:]
-        rows.append(f"<code>{as_html_text(before)}{as_html_text(fault or ' ', 'mark')}{as_html_text(after)}</code>")
-    if verdict.counterexample is not None:
-        example = as_html_text(str(verdict.counterexample), "pre")
-        rows.append(f"<details><summary>A counterexample</summary>{example}</details>")
-    return "".join(div("row", row) for row in rows)
+    status = "undecided" if headline else verdict.status
+    heading = Heading(status, headline or _HEADLINES[status], sentence or verdict.message)
+    return "".join(div("row", row.html()) for row in (heading, *details_of(verdict, is_folded=True)))

@@ -13,13 +13,13 @@ from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown, unknown_in, unknown_named
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import Budget, NoValue
+from linreg_sym.expr.relations import Kind
 from linreg_sym.notation import Formula, Symbols
 
 __all__ = ["judge_reasoned", "judge_step", "unknown_in", "unknown_named"]
 
 Wrt = ex.Node | Sequence[ex.Node] | None
-_EQUALITIES = ("=", "iff", "implies")
-_NOT_JUDGED = {"approx": "An approximation", **dict.fromkeys(("<", "<=", ">", ">=", "!="), "An inequality")}
+Method = Callable[[Step], Verdict]
 
 
 def judge_step(
@@ -40,8 +40,8 @@ def judge_step(
     if type(before) is ex.Equation and type(after) is ex.Equation and _only_names_a_value(before, after):
         return judge_step(before.right, after.right, symbols, "=", wrt, budget=budget)
     before, after = _sized_zero(before, after), _sized_zero(after, before)
-    method = _method(before, after, relation)
-    if method is None:
+    method = METHODS[ex.Relation(relation).kind]
+    if method is _of_equality and not any(ex.contains(side, ex.Equation, *REASONED) for side in (before, after)):
         return judge(after, before, symbols, budget=budget)
     chosen = unknown_in((before, after)) if wrt is None else wrt
     parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
@@ -67,19 +67,28 @@ def _sized_zero(node: ex.Node, other: ex.Node) -> ex.Node:
     return ex.zero(other.shape) if node == ex.Number(0) else node
 
 
-def _method(before: ex.Node, after: ex.Node, relation: str) -> Callable[[Step], Verdict] | None:
-    """How to judge the step; None for an identity."""
-    kinds = {type(node) for side in (before, after) for node in ex.walk(side)}
-    if relation not in (_EQUALITIES if ex.Equation in kinds else (*_EQUALITIES, "propto", "+ const")):
-        return _not_judged
+def _of_equality(step: Step) -> Verdict:
+    kinds = {type(node) for side in (step.before, step.after) for node in ex.walk(side)}
     if ex.Equation in kinds:
-        return judge_equations
-    if kinds & {ex.ArgMin, ex.ArgMax}:
-        return judge_optima if relation in _EQUALITIES else _not_judged
-    if relation == "propto":
-        return judge_ratio
-    return judge_offset if relation == "+ const" or ex.AnyConstant in kinds else None
+        return judge_equations(step)
+    return judge_optima(step) if kinds & {ex.ArgMin, ex.ArgMax} else judge_offset(step)
 
 
-def _not_judged(step: Step) -> Verdict:
-    return step.undecided(f"{_NOT_JUDGED.get(step.relation, 'This relation')} is not judged.", "not judged")
+def _up_to_constants(step: Step) -> Verdict:
+    if any(ex.contains(side, ex.Equation, ex.ArgMin, ex.ArgMax) for side in (step.before, step.after)):
+        return _not_judged("This relation")(step)
+    return judge_ratio(step) if step.relation == ex.Relation.PROPORTIONAL else judge_offset(step)
+
+
+def _not_judged(called: str) -> Method:
+    return lambda step: step.undecided(f"{called} is not judged.", "not judged")
+
+
+METHODS: dict[Kind, Method] = {
+    "equality": _of_equality,
+    "inference": _of_equality,
+    "up to constants": _up_to_constants,
+    "approximation": _not_judged("An approximation"),
+    "inequality": _not_judged("An inequality"),
+    "description": _not_judged("This relation"),
+}

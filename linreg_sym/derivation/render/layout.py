@@ -21,9 +21,8 @@ class Spelling(NamedTuple):
     signs: dict[str, str]
 
 
-_SIGNS = {":=": ":=", "=": "=", "+ const": "="}
-LATEX = Spelling(to_latex, _SIGNS | {"given": r"\overset{!}{=}", "propto": r"\propto", "iff": r"\iff"})
-UNICODE = Spelling(to_unicode, _SIGNS | {"given": "=", "propto": "∝", "iff": "⟺"})
+LATEX = Spelling(to_latex, {relation: relation.latex for relation in ex.Relation})
+UNICODE = Spelling(to_unicode, {relation: relation.sign for relation in ex.Relation})
 
 
 class Row(NamedTuple):
@@ -43,8 +42,8 @@ def row_of(step: Step, spelling: Spelling) -> Row:
         # Printed whole, the sides size each other's 0 and I.
         left, right = _sides(node, show)
         if step.opens:
-            return Row(left, [f"{spelling.signs['given']} {right}"])
-        return Row(f"{spelling.signs['iff']} {left}", [f"= {right}"], reason)
+            return Row(left, [f"{spelling.signs[ex.Relation.DEMANDS]} {right}"])
+        return Row(f"{spelling.signs[ex.Relation.IFF]} {left}", [f"= {right}"], reason)
     if step.relation == "start":
         return Row(show(node), [])
     first, *rest = _pieces(node, show)

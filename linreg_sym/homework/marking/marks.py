@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, printable
+from linreg_sym.checking import Verdict
+from linreg_sym.checking.rendering import Echo, Excerpt, Remark, Row, echoes_of, relation_sign
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.notation import Symbols, to_latex, to_text
 
 Outcome = Literal["right", "partial", "wrong", "blank", "review"]
-RELATIONS = {"propto": "∝", "approx": "≈", "iff": "⇔", "implies": "⇒", "<=": "≤", ">=": "≥"}
 SIGNS = {"right": "✓", "slip": "✗", "undecided": "?"}
 _DECIMALS = 4
 
@@ -26,6 +26,15 @@ class Reading(NamedTuple):
     """Of the step that leads to it, in a chain."""
     remark: str = ""
     relation: str = ""
+    written: str = ""
+    place: tuple[int, int] | None = None
+    """Where the faulty part stands in the text as it was `written`."""
+    alternatives: tuple[Echo, ...] = ()
+    """Of a text that can be read in several ways."""
+
+    @property
+    def excerpt(self) -> Excerpt | None:
+        return Excerpt(self.written, self.place) if self.place else None
 
 
 @dataclass(frozen=True)
@@ -93,7 +102,9 @@ def earning(question: Question, share: float, feedback: str, *readings: Reading)
 
 def reading_of(verdict: Verdict, text: str) -> Reading:
     answer = verdict.answer
-    return Reading(text=verdict.reading or text) if answer is None else node_reading(answer.expr, answer.symbols)
+    reading = Reading(text=verdict.reading or text) if answer is None else node_reading(answer.expr, answer.symbols)
+    alternatives = tuple(echoes_of(verdict)) if verdict.readings else ()
+    return reading._replace(written=verdict.source, place=verdict.place, alternatives=alternatives)
 
 
 def node_reading(node: ex.Node, symbols: Symbols) -> Reading:
@@ -105,18 +116,20 @@ def is_misshapen(error: Exception | None) -> bool:
     return isinstance(error, ex.ShapeError)
 
 
-def feedback_text(mark: Mark) -> str:
-    """The feedback with the answer as it was read, for tools that show plain text."""
-    lines = [
-        mark.feedback if mark.review != mark.feedback else "",
-        f"Needs review: {mark.review}" if mark.review else "",
-    ]
-    lines += ["Read as:"] if mark.readings else []
+def feedback_rows(mark: Mark) -> Iterator[Row]:
+    """The feedback with the answer as it was read, for all that shows no page of its own."""
+    if mark.feedback and mark.review != mark.feedback:
+        yield Remark(mark.feedback)
+    if mark.review:
+        yield Remark(f"Needs review: {mark.review}")
     for number, reading in enumerate(mark.readings, 1):
-        relation = RELATIONS.get(reading.relation, reading.relation)
-        place = f"{number}. {SIGNS.get(reading.status, ' ')} {relation:1} " if reading.status else ""
-        lines.append(f"  {place}{reading.text}    {reading.remark}".rstrip())
-    return "\n".join(printable(line) for line in lines if line)
+        step = f"{number}. {SIGNS.get(reading.status, ' ')} {relation_sign(reading.relation):1}"
+        yield from reading.alternatives or [Echo(step if reading.status else "Read as:", reading.text, reading.latex)]
+        yield from filter(None, (reading.excerpt, Remark(reading.remark) if reading.remark else None))
+
+
+def feedback_text(mark: Mark) -> str:
+    return "\n".join(row.text() for row in feedback_rows(mark))
 
 
 def points_text(points: float | None) -> str:

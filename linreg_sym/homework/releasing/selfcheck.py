@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 from IPython.core.magic import no_var_expand
 
-from linreg_sym.checking import COLOURS, as_html_text, printable
+from linreg_sym.checking.rendering import Card, Heading, Remark
 from linreg_sym.homework.assignment.questions import Assignment, counted
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.marking.answers import mark_answer
-from linreg_sym.homework.marking.marks import RELATIONS, SIGNS, Mark, Reading, feedback_text
+from linreg_sym.homework.marking.marks import Mark, feedback_rows
 from linreg_sym.homework.releasing.stored import load_stored
 
 _NOT_A_MARK = "This is a self-check at a few sample points, not a mark."
@@ -33,27 +32,16 @@ class SelfCheck:
     status: str = "undecided"
     mark: Mark | None = None
 
+    @property
+    def _card(self) -> Card:
+        rows = [] if self.mark is None else [*feedback_rows(self.mark), Remark(_NOT_A_MARK)]
+        return Card(Heading(self.status, self.headline), rows)
+
     def __repr__(self) -> str:
-        return "\n".join([self.headline, feedback_text(self.mark), _NOT_A_MARK] if self.mark else [self.headline])
+        return self._card.text()
 
     def _repr_html_(self) -> str:
-        colour = COLOURS[self.status]
-        rows = [f'<b style="color: {colour}">{as_html_text(self.headline)}</b>']
-        if self.mark is not None:
-            rows += [as_html_text(printable(self.mark.feedback))] if self.mark.feedback else []
-            rows += [_reading_html(*numbered) for numbered in enumerate(self.mark.readings, 1)]
-            rows.append(f'<small style="opacity: 0.7">{_NOT_A_MARK}</small>')
-        body = "".join(f'<div style="margin: 0.3em 0">{row}</div>' for row in rows)
-        return f'<div style="border-left: 4px solid {colour}; padding-left: 0.8em">{body}</div>'
-
-
-def _reading_html(number: int, reading: Reading) -> str:
-    formula = rf"\({escape(reading.latex)}\)" if reading.latex else as_html_text(printable(reading.text), "code")
-    if not reading.status:
-        return f"Read as {formula}"
-    relation = escape(RELATIONS.get(reading.relation, reading.relation))
-    remark = as_html_text(printable(reading.remark))
-    return f"{number}.&ensp;{relation} {formula} &emsp; {SIGNS.get(reading.status, '')} {remark}"
+        return self._card.html()
 
 
 class _Session:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from linreg_sym.checking.rendering import relation_sign
 from linreg_sym.homework.assignment.questions import Assignment, Question, counted
-from linreg_sym.homework.marking.marks import RELATIONS, SIGNS, Mark, Result, points_text
+from linreg_sym.homework.marking.marks import SIGNS, Mark, Result, points_text
 from linreg_sym.homework.reports.typesetting import prose_html, typeset
 
 _OUTCOMES = {"right": "right", "partial": "partly right", "wrong": "wrong", "review": "to review", "blank": "blank"}
@@ -25,8 +26,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(typeset=typeset, prose=prose_html, points=points_text, counted=counted)
-_TEMPLATES.globals.update(OUTCOMES=_OUTCOMES, RELATIONS=RELATIONS, SIGNS=SIGNS)
+_TEMPLATES.filters.update(typeset=typeset, prose=prose_html, points=points_text, counted=counted, sign=relation_sign)
+_TEMPLATES.globals.update(OUTCOMES=_OUTCOMES, SIGNS=SIGNS)
 
 
 class _Row(NamedTuple):
