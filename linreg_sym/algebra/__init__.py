@@ -2,8 +2,18 @@
 
 from linreg_sym.algebra.calculus.derivatives import Differentiation, carry_out_derivatives, differentiate, gradient
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
+from linreg_sym.algebra.identities.densities import marginalize, read_gamma, read_gaussian
+from linreg_sym.algebra.identities.inverses import (
+    as_pseudo_inverse,
+    determinant_lemma,
+    invert_factors,
+    push_through,
+    sherman_morrison,
+    woodbury,
+)
+from linreg_sym.algebra.identities.regrouping import as_entry, cancel, factor_out, regroup
+from linreg_sym.algebra.identities.squares import complete_square
 from linreg_sym.algebra.laws import Assumption, Law, Remark, Rewrite
-from linreg_sym.algebra.probability.densities import marginalize, read_gamma, read_gaussian
 from linreg_sym.algebra.probability.expectations import (
     by_linearity,
     carry_out_expectations,
@@ -17,18 +27,7 @@ from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.blocks import multiply_blocks
 from linreg_sym.algebra.simplify.collection import collect
 from linreg_sym.algebra.simplify.expansion import expand
-from linreg_sym.algebra.simplify.inverses import (
-    as_pseudo_inverse,
-    determinant_lemma,
-    invert_factors,
-    push_through,
-    sherman_morrison,
-    woodbury,
-)
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.logarithms import expand_logs
-from linreg_sym.algebra.simplify.regrouping import as_entry, cancel, factor_out, regroup
-from linreg_sym.algebra.simplify.squares import complete_square
 from linreg_sym.algebra.simplify.sums import to_matrix_form, to_sums
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.solving.constants import drop_constants, drop_factors, drop_monotone
@@ -37,6 +36,7 @@ from linreg_sym.algebra.solving.matching import Match, match
 from linreg_sym.algebra.solving.minima import Minimum, second_order_test
 from linreg_sym.algebra.solving.soft_threshold import convex_corner, on_side, soft_threshold
 from linreg_sym.algebra.terms import is_symmetric
+from linreg_sym.algebra.terms.layout import length
 
 __all__ = [
     "Assumption",

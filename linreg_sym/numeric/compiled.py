@@ -27,7 +27,7 @@ from linreg_sym.numeric.codegen.code import axes_of
 from linreg_sym.numeric.codegen.emit import FUNCTION, keyword_of
 from linreg_sym.numeric.errors import ArgumentError, CompileError, NumericalError
 from linreg_sym.numeric.plan import Plan, describe, rewritten
-from linreg_sym.numeric.planning.nodes import Context
+from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.rows import NeedsLoop
 from linreg_sym.numeric.sweeps import swept
 
@@ -63,7 +63,7 @@ class _Input(NamedTuple):
     properties: frozenset[str]
 
 
-class _Call(NamedTuple):
+class _Prepared(NamedTuple):
     """All that depends only on the names and shapes of the arguments."""
 
     plan: Plan
@@ -171,7 +171,7 @@ class Compiled:
                 require_finite(each.name, values[each.name])
             raise
 
-    def _prepare(self, signature: Signature, sweep: str | None) -> _Call:
+    def _prepare(self, signature: Signature, sweep: str | None) -> _Prepared:
         given = dict(signature)
         shapes = given if sweep is None else given | {sweep: given[sweep][1:]}
         # Declaration order decides which argument is blamed for a mismatch, whatever the order of the keywords.
@@ -199,10 +199,10 @@ class Compiled:
             scan = bool(properties) or math.prod(shape) <= SCANNED or variable not in plan.witnessed
             inputs.append(_Input(name, flatten, scan, properties))
         order = list(map(keyword_of, plan.parameters))
-        return _Call(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order)
+        return _Prepared(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order)
 
     def _plan(self, root: ex.Node, sizes: Mapping[sympy.Symbol, int], sweep: tuple[ex.Variable, int] | None) -> Plan:
-        context = Context(root, sizes)
+        context = PlanContext(root, sizes)
         planned = rewritten(root, context) if sweep is None else swept(root, *sweep, context)
         return Plan(planned, context, self.formula.symbols, describe(self.formula.expr, self.formula.symbols))
 

@@ -11,13 +11,10 @@ from linreg_sym.notation import Symbols, to_text
 from linreg_sym.numeric.codegen.code import Code
 from linreg_sym.numeric.codegen.emit import FUNCTION, Writer, keyword_of, operations, size_source
 from linreg_sym.numeric.codegen.lowering import Lowering
-from linreg_sym.numeric.planning import (
-    normal_form,  # noqa: F401  (they register the rewrites, in this order)
-    rewrites,  # noqa: F401  (they register the rewrites, in this order)
-    rows,  # noqa: F401  (they register the rewrites, in this order)
-)
+from linreg_sym.numeric.planning import normal_form, rewrites, rows  # noqa: F401  (they register their rewrites)
+from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.logarithms import prepare
-from linreg_sym.numeric.planning.nodes import Centring, Context, centring_written_out
+from linreg_sym.numeric.planning.nodes import Centring, centring_written_out
 from linreg_sym.numeric.planning.rewriting import REWRITES
 
 LONGEST_TEXT = 200
@@ -26,7 +23,7 @@ LONGEST_TEXT = 200
 class Plan:
     """How a formula is computed at `sizes`: the `rewrites` used, by name with their laws, and the `source`."""
 
-    def __init__(self, root: ex.Node, context: Context, symbols: Symbols, title: str) -> None:
+    def __init__(self, root: ex.Node, context: PlanContext, symbols: Symbols, title: str) -> None:
         """`root` is already rewritten."""
         code = Lowering(context, lambda node: describe(node, symbols)).code(root)
         self.sizes = {symbol.name: value for symbol, value in context.sizes.items()}
@@ -61,7 +58,7 @@ class Plan:
     __repr__ = __str__
 
 
-def rewritten(root: ex.Node, context: Context) -> ex.Node:
+def rewritten(root: ex.Node, context: PlanContext) -> ex.Node:
     return REWRITES.apply(prepare(root, context), context)
 
 

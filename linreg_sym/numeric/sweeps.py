@@ -6,9 +6,10 @@ from sympy import Dummy
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.plan import rewritten
-from linreg_sym.numeric.planning.nodes import Batches, Call, Centring, Context, entrywise_call
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import Batches, Centring, NumpyCall, entrywise_call
 from linreg_sym.numeric.planning.rewriting import REWRITES
-from linreg_sym.numeric.planning.rows import NeedsLoop, Rows
+from linreg_sym.numeric.planning.rows import NeedsLoop, Vectoriser
 from linreg_sym.numeric.planning.systems import blocks_of
 from linreg_sym.numeric.planning.terms import mirrored, product, transposed
 
@@ -16,7 +17,7 @@ from linreg_sym.numeric.planning.terms import mirrored, product, transposed
 BATCH_ENTRIES, SMALLEST_BATCH = 2**15, 16
 
 
-def swept(root: ex.Node, variable: ex.Variable, count: int, context: Context) -> ex.Node:
+def swept(root: ex.Node, variable: ex.Variable, count: int, context: PlanContext) -> ex.Node:
     """The formula with a row for each value, where the variable now holds its values as rows."""
     if variable.shape.is_matrix:
         raise NeedsLoop
@@ -24,8 +25,8 @@ def swept(root: ex.Node, variable: ex.Variable, count: int, context: Context) ->
     width = variable.shape.rows * variable.shape.cols
     context.sizes |= {whole: count, part: 2}
     index, batch = ex.fresh_index(root), ex.Index("batch")
-    rows, table = Rows(index, ex.Number(1), part, context), Call(batch, "{0}", ex.Shape(part, width))
-    context.aliases[ex.Size(part)] = Call(batch, "len({0})", ex.SCALAR)
+    rows, table = Vectoriser(index, ex.Number(1), part, context), NumpyCall(batch, "{0}", ex.Shape(part, width))
+    context.aliases[ex.Size(part)] = NumpyCall(batch, "len({0})", ex.SCALAR)
     one = ex.Entry(table, index, ex.Number(1)) if variable.is_scalar else ex.Row(table, index)
     planned = rewritten(ex.substitute(root, {variable: ex.Transpose(one) if variable.shape.is_row else one}), context)
     planned = REWRITES.apply(ex.transform(planned, lambda node: _diagonalised(node, rows)), context)
@@ -34,7 +35,7 @@ def swept(root: ex.Node, variable: ex.Variable, count: int, context: Context) ->
     return Batches(planned, batch, ex.Variable(variable.name, ex.Shape(whole, width), variable.properties), step)
 
 
-def _diagonalised(node: ex.Node, rows: Rows) -> ex.Node:
+def _diagonalised(node: ex.Node, rows: Vectoriser) -> ex.Node:
     if type(node) is not ex.Product:
         return node
     for place, factor in enumerate(node.args):
@@ -45,7 +46,7 @@ def _diagonalised(node: ex.Node, rows: Rows) -> ex.Node:
     return node
 
 
-def _through_spectrum(before: ex.Chain, inverse: ex.Inverse, after: ex.Chain, rows: Rows) -> ex.Chain:
+def _through_spectrum(before: ex.Chain, inverse: ex.Inverse, after: ex.Chain, rows: Vectoriser) -> ex.Chain:
     """With A = U S Vᵀ, (s AᵀA + d I)⁻¹ = V (s S² + d)⁻¹Vᵀ: for a wide A, only beside A or Aᵀ."""
     context, blocks = rows.context, blocks_of(inverse.operand)
     if len(blocks) != 2 or blocks[0].design is None or blocks[1].design is not None:
@@ -58,10 +59,10 @@ def _through_spectrum(before: ex.Chain, inverse: ex.Inverse, after: ex.Chain, ro
         raise NeedsLoop
     context.note("shared_spectrum", "(AᵀA + λI)⁻¹ = V (S² + λ)⁻¹Vᵀ, with one decomposition of A for every λ")
     rank = min(design.shape, key=context.value)
-    spectrum = Call(design, "spectrum({0})", ex.Shape(ex.ONE, ex.ONE))
-    eigenvalues = Call(spectrum, "{0:5}.eigenvalues", ex.Shape(rank, ex.ONE))
-    directions = Call(spectrum, "{0:5}.directions", ex.Shape(design.shape.cols, rank))
-    components = Call(spectrum, "{0:5}.components", ex.Shape(design.shape.rows, rank))
+    spectrum = NumpyCall(design, "spectrum({0})", ex.Shape(ex.ONE, ex.ONE))
+    eigenvalues = NumpyCall(spectrum, "{0:5}.eigenvalues", ex.Shape(rank, ex.ONE))
+    directions = NumpyCall(spectrum, "{0:5}.directions", ex.Shape(design.shape.cols, rank))
+    components = NumpyCall(spectrum, "{0:5}.components", ex.Shape(design.shape.rows, rank))
     shifted = entrywise_call("well_conditioned({0})", scale * eigenvalues + penalty.scale * ex.Ones(rank))
     sides = [
         (components, *side[len(left) :]) if side[: len(left)] == left else (directions, *side)

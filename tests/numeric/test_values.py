@@ -5,7 +5,7 @@ import pytest
 
 from linreg_sym.notation import Formula, declare, parse
 from linreg_sym.numeric import lambdify
-from linreg_sym.numeric.planning import nodes
+from linreg_sym.numeric.planning import context
 from tests.formulas import DECLARATIONS, SMOOTH, Formulas
 from tests.numeric.reference import reference, sample
 
@@ -80,7 +80,7 @@ SIZES = [(13, 2, 3), (2, 11, 3), (4, 1, 1), (1, 1, 1)]
 @pytest.mark.parametrize("text", TEXTS)
 def test_value_and_shape_at_tall_wide_and_unit_sizes(text, monkeypatch):
     # Small arrays then take the paths that large ones do.
-    monkeypatch.setattr(nodes, "HARMLESS", 0)
+    monkeypatch.setattr(context, "HARMLESS", 0)
     formula = parse(text, SYMBOLS)
     compiled = lambdify(formula)
     compile(compiled.source, "source", "exec")
@@ -95,7 +95,7 @@ def test_value_and_shape_at_tall_wide_and_unit_sizes(text, monkeypatch):
 
 @pytest.mark.parametrize("first_seed", range(0, 300, 100))
 def test_random_formulas(first_seed, monkeypatch):
-    monkeypatch.setattr(nodes, "HARMLESS", 0)
+    monkeypatch.setattr(context, "HARMLESS", 0)
     symbols = declare(DECLARATIONS)
     for seed in range(first_seed, first_seed + 100):
         formula = Formula(Formulas(seed, SMOOTH).any(), symbols)

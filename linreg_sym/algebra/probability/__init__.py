@@ -1,1 +1,1 @@
-"""Densities and moments."""
+"""Moments of random variables."""

@@ -9,7 +9,6 @@ from math import gcd
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.simplify.arranging import flattened
-from linreg_sym.algebra.simplify.layout import BRACKETS, length, unsigned_length
 from linreg_sym.algebra.terms import (
     Term,
     atom,
@@ -22,6 +21,7 @@ from linreg_sym.algebra.terms import (
     term_of,
     terms_in,
 )
+from linreg_sym.algebra.terms.layout import BRACKETS, length, unsigned_length
 
 MOST_TERMS_TO_GROUP = 40
 

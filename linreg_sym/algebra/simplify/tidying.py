@@ -13,7 +13,7 @@ from linreg_sym.algebra.scope import with_children
 from linreg_sym.algebra.simplify.arranging import arrange, flattened, own_terms
 from linreg_sym.algebra.simplify.entries import entry_by_entry, hadamard, is_entrywise
 from linreg_sym.algebra.simplify.factoring import bracket, factored
-from linreg_sym.algebra.simplify.layout import length, shortest
+from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import Distributor, TooManyTerms
 from linreg_sym.algebra.terms import (
     Term,
@@ -28,6 +28,7 @@ from linreg_sym.algebra.terms import (
     term_of,
     terms_in,
 )
+from linreg_sym.algebra.terms.layout import length
 
 # Past a page, no form is readable and the search for the shortest is slow.
 LONGEST_TO_REARRANGE = 400

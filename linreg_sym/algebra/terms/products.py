@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache, singledispatch
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.simplify.layout import product_node
+from linreg_sym.algebra.terms.layout import product_node
 
 remembered = lru_cache(maxsize=1 << 13)
 UNIT = Fraction(1)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from linreg_sym import expr as ex
 from linreg_sym.numeric.codegen.code import Code, call, literal
 from linreg_sym.numeric.planning.nodes import Centring
-from linreg_sym.numeric.planning.systems import Block, blocks_of, is_plain_inverse
+from linreg_sym.numeric.planning.systems import BlockFormula, blocks_of, is_plain_inverse
 from linreg_sym.numeric.planning.terms import product
 
 SQUARE_NOTE = "Factorise {0} by Cholesky if it is positive definite, and by LU if not."
@@ -36,7 +36,7 @@ class Factorising:
     def _named(self, matrix: ex.Node) -> dict[str, Code]:
         return {"name": literal(self.describe(matrix))}
 
-    def _block(self, block: Block) -> Code:
+    def _block(self, block: BlockFormula) -> Code:
         scale, _, weights, design = block
         keywords = {} if scale == ex.Number(1) else {"scale": self.code(scale)}
         if design is None:

@@ -24,21 +24,19 @@ from linreg_sym.numeric.codegen.code import (
     negated,
 )
 from linreg_sym.numeric.codegen.factorising import Factorising
+from linreg_sym.numeric.codegen.ordering import Known, Ordering
 from linreg_sym.numeric.errors import CompileError
+from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import (
     Batches,
-    Call,
     Centring,
-    Context,
     Fit,
-    Known,
     LogDeterminant,
+    NumpyCall,
     Positions,
     Slice,
     UnitVector,
 )
-from linreg_sym.numeric.planning.ordering import Ordering
-from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.systems import blocks_of
 from linreg_sym.numeric.planning.terms import product, term_of, transposed
 
@@ -57,9 +55,10 @@ COMPARISONS = {"=": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal",
 class Lowering:
     """`describe` gives the text by which messages and comments refer to a matrix."""
 
-    def __init__(self, context: Context, describe: Callable[[ex.Node], str]) -> None:
+    def __init__(self, context: PlanContext, describe: Callable[[ex.Node], str]) -> None:
         self.context, self.describe = context, describe
-        self.ordering, self.systems = Ordering(self), Factorising(self.code, describe)
+        self.systems = Factorising(self.code, describe)
+        self.ordering = Ordering(context, self.code, self.systems)
         self._done: dict[ex.Node, Code] = {}
 
     def code(self, node: ex.Node) -> Code:
@@ -67,11 +66,8 @@ class Lowering:
             self._done[node] = self._lower(node)
         return self._done[node]
 
-    def rewritten(self, node: ex.Node) -> Code:
-        return self.code(REWRITES.apply(node, self.context))
-
     def _size(self, size: sympy.Expr) -> Code:
-        return self.rewritten(ex.size_node(size))
+        return self.ordering.rewritten(ex.size_node(size))
 
     def _made(self, node: ex.Node, template: str, *args: Code, **details: object) -> Code:
         """An operation that costs about as much as its value has entries."""
@@ -144,7 +140,8 @@ class Lowering:
         columns_alike = bool(chain) and type(transposed(chain[-1])) is ex.Ones
         if not rows_alike and not columns_alike:
             return None
-        code = self.code(product(term.scale.node, *chain[rows_alike : len(chain) - columns_alike]))
+        start, stop = 1 if rows_alike else 0, -1 if columns_alike else None
+        code = self.code(product(term.scale.node, *chain[start:stop]))
         return as_column(code) if code.axes and not rows_alike else code
 
     @_lower.register
@@ -251,7 +248,7 @@ class Lowering:
             and self.context.is_bloated(node.operand)
             and self.context.entries(node.operand.shape) > LARGEST_NORMED
         ):
-            return self.rewritten(
+            return self.ordering.rewritten(
                 ex.sqrt(ex.Max(ex.Trace(ex.Product(transposed(node.operand), node.operand)), ex.Number(0)))
             )
         return self._of_args(node, NORMS[node.order])
@@ -285,7 +282,7 @@ class Lowering:
     def _entry(self, node: ex.Entry) -> Code:
         array, row, column = node.args
         if self.context.is_bloated(array):
-            return self.rewritten(ex.Entry(ex.Row(array, row), column, ex.Number(1)))
+            return self.ordering.rewritten(ex.Entry(ex.Row(array, row), column, ex.Number(1)))
         positions = map(self._position, (row, column), axes_of(array.shape))
         return Code("{0:5}[{1}, {2}]" if array.shape.is_matrix else "{0:5}[{1}]", self.code(array), *positions)
 
@@ -293,7 +290,7 @@ class Lowering:
     def _row(self, node: ex.Row) -> Code:
         array, row = node.args
         if self.context.is_bloated(array):
-            return self.rewritten(ex.Product(transposed(array), UnitVector(row, array.shape.rows)))
+            return self.ordering.rewritten(ex.Product(transposed(array), UnitVector(row, array.shape.rows)))
         return self._made(node, "{0:5}[{1}]", self.code(array), self._position(row, array.shape.rows))
 
     @_lower.register
@@ -316,7 +313,7 @@ class Lowering:
         return self._made(node, "np.arange({0}, {1:1} + 1.0)", self.code(first), self._last(first, node.shape.rows))
 
     @_lower.register
-    def _call(self, node: Call) -> Code:
+    def _call(self, node: NumpyCall) -> Code:
         return self._of_args(node, node.params[0])
 
     @_lower.register

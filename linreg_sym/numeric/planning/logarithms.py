@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import singledispatch
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.planning.nodes import Call, Context, LogDeterminant
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import LogDeterminant, NumpyCall
 
 POSITIVE = ex.Number(1)
 
 
-def prepare(root: ex.Node, context: Context) -> ex.Node:
+def prepare(root: ex.Node, context: PlanContext) -> ex.Node:
     def rule(node: ex.Node) -> ex.Node:
         if type(node) is ex.Apply and node.function == "log" and _may_overflow(node.operand):
             context.note("logarithm_first", "ln(a b) = ln|a| + ln|b|, so no determinant, density or product overflows")
@@ -53,7 +54,7 @@ def _normal_density(node: ex.NormalDensity) -> ex.Node:
 @_written_out.register
 def _gamma_density(node: ex.GammaDensity) -> ex.Node:
     point, a, b = node.args
-    return ex.Apply(Call(point, a, b, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape), "exp")
+    return ex.Apply(NumpyCall(point, a, b, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape), "exp")
 
 
 def _may_overflow(node: ex.Node) -> bool:
@@ -134,6 +135,8 @@ def _of_function(node: ex.Apply) -> tuple[ex.Node, ex.Node]:
     if node.function == "abs":
         return _split(node.operand)[0], POSITIVE
     if node.function == "gammafn":
-        parts = (Call(node.operand, f"scipy.special.{name}({{0}})", node.shape) for name in ("gammaln", "gammasgn"))
+        parts = (
+            NumpyCall(node.operand, f"scipy.special.{name}({{0}})", node.shape) for name in ("gammaln", "gammasgn")
+        )
         return next(parts), next(parts)
     return _split_plainly(node)

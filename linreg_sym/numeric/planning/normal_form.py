@@ -6,7 +6,8 @@ from collections import Counter
 from fractions import Fraction
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.planning.nodes import Context, LogDeterminant
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import LogDeterminant
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.terms import (
     entrywise_factors,
@@ -23,12 +24,12 @@ LONGEST_REPEAT, LONGEST_OPENED = 3, 4
 
 
 @rule(ex.Transpose, ex.Trace, ex.Determinant, ex.Diagonal, ex.DiagonalMatrix)
-def of_a_scalar(node: ex.Unary, context: Context) -> ex.Node | None:
+def of_a_scalar(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     return node.operand if node.operand.is_scalar else None
 
 
 @rule(LogDeterminant)
-def log_of_a_scalar(node: LogDeterminant, context: Context) -> ex.Node | None:
+def log_of_a_scalar(node: LogDeterminant, context: PlanContext) -> ex.Node | None:
     if not node.operand.is_scalar:
         return None
     if node.params[0] == "sign":
@@ -37,33 +38,33 @@ def log_of_a_scalar(node: LogDeterminant, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Sum)
-def flat_sum(node: ex.Sum, context: Context) -> ex.Node:
+def flat_sum(node: ex.Sum, context: PlanContext) -> ex.Node:
     return ex.add(*node.args)
 
 
 @rule(ex.Sum)
-def first_order_seen(node: ex.Sum, context: Context) -> ex.Node:
+def first_order_seen(node: ex.Sum, context: PlanContext) -> ex.Node:
     """B + A as the A + B that came before, so that both share one computation."""
     return context.sums.setdefault(frozenset(Counter(node.args).items()), node)
 
 
 @rule(ex.Product)
-def flat_product(node: ex.Product, context: Context) -> ex.Node:
+def flat_product(node: ex.Product, context: PlanContext) -> ex.Node:
     return product(*node.args)
 
 
 @rule(ex.Quotient)
-def quotient_as_product(node: ex.Quotient, context: Context) -> ex.Node:
+def quotient_as_product(node: ex.Quotient, context: PlanContext) -> ex.Node:
     return ex.Product(node.numerator, reciprocal(node.denominator))
 
 
 @rule(ex.Transpose)
-def transpose_inwards(node: ex.Transpose, context: Context) -> ex.Node:
+def transpose_inwards(node: ex.Transpose, context: PlanContext) -> ex.Node:
     return transposed(node.operand)
 
 
 @rule(ex.Inverse)
-def inverse_inwards(node: ex.Inverse, context: Context) -> ex.Node | None:
+def inverse_inwards(node: ex.Inverse, context: PlanContext) -> ex.Node | None:
     operand = node.operand
     if operand.is_scalar:
         return reciprocal(operand)
@@ -76,7 +77,7 @@ def inverse_inwards(node: ex.Inverse, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Power)
-def whole_power(node: ex.Power, context: Context) -> ex.Node | None:
+def whole_power(node: ex.Power, context: PlanContext) -> ex.Node | None:
     exponent = whole_exponent(node.exponent)
     if node.is_scalar:
         return product(node)
@@ -87,7 +88,7 @@ def whole_power(node: ex.Power, context: Context) -> ex.Node | None:
 
 
 @rule(ex.EntryPower)
-def entry_power(node: ex.EntryPower, context: Context) -> ex.Node | None:
+def entry_power(node: ex.EntryPower, context: PlanContext) -> ex.Node | None:
     base, exponent = node.args
     if node.is_scalar:
         return ex.Power(base, exponent)
@@ -97,7 +98,7 @@ def entry_power(node: ex.EntryPower, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Hadamard)
-def flat_entrywise_product(node: ex.Hadamard, context: Context) -> ex.Node:
+def flat_entrywise_product(node: ex.Hadamard, context: PlanContext) -> ex.Node:
     if node.is_scalar:
         return ex.Product(*node.args)
     terms = list(map(term_of, node.args))
@@ -108,7 +109,7 @@ def flat_entrywise_product(node: ex.Hadamard, context: Context) -> ex.Node:
 
 
 @rule(ex.Norm)
-def norm_as_product(node: ex.Norm, context: Context) -> ex.Node | None:
+def norm_as_product(node: ex.Norm, context: PlanContext) -> ex.Node | None:
     operand = node.operand
     if operand.is_scalar:
         return ex.Apply(ex.Apply(operand, "sign") if node.order == "0" else operand, "abs")
@@ -116,7 +117,7 @@ def norm_as_product(node: ex.Norm, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Power)
-def squared_norm(node: ex.Power, context: Context) -> ex.Node | None:
+def squared_norm(node: ex.Power, context: PlanContext) -> ex.Node | None:
     base, exponent = node.base, whole_exponent(node.exponent)
     if type(base) is not ex.Norm or base.order != "2" or not exponent or exponent % 2 or base.operand.shape.is_matrix:
         return None
@@ -125,7 +126,7 @@ def squared_norm(node: ex.Power, context: Context) -> ex.Node | None:
 
 
 @rule(ex.PseudoInverse)
-def pseudo_inverse_of_vector(node: ex.PseudoInverse, context: Context) -> ex.Node | None:
+def pseudo_inverse_of_vector(node: ex.PseudoInverse, context: PlanContext) -> ex.Node | None:
     operand = node.operand
     if not operand.shape.is_vector:
         return None
@@ -133,21 +134,21 @@ def pseudo_inverse_of_vector(node: ex.PseudoInverse, context: Context) -> ex.Nod
 
 
 @rule(ex.Row)
-def row_of_vector(node: ex.Row, context: Context) -> ex.Node | None:
+def row_of_vector(node: ex.Row, context: PlanContext) -> ex.Node | None:
     if node.is_scalar:
         return ex.Entry(node.operand, node.row, ex.Number(1))
     return ex.Transpose(node.operand) if node.operand.shape.is_row else None
 
 
 @rule(ex.Entry)
-def entry_of_vector(node: ex.Entry, context: Context) -> ex.Node | None:
+def entry_of_vector(node: ex.Entry, context: PlanContext) -> ex.Node | None:
     if node.operand.shape.is_row:
         return ex.Entry(ex.Transpose(node.operand), node.column, node.row)
     return node.operand if node.operand.is_scalar else None
 
 
 @rule(ex.Trace, ex.Diagonal, ex.DiagonalMatrix)
-def scalars_outwards(node: ex.Unary, context: Context) -> ex.Node | None:
+def scalars_outwards(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     if type(node.operand) is ex.Zeros:
         return ex.zero(node.shape)
     term = term_of(node.operand)
@@ -155,7 +156,7 @@ def scalars_outwards(node: ex.Unary, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Sum)
-def scalars_into_matrix_sums(node: ex.Sum, context: Context) -> ex.Node | None:
+def scalars_into_matrix_sums(node: ex.Sum, context: PlanContext) -> ex.Node | None:
     """c (A + B) + D as c A + c B + D, when a Gram matrix is among the terms and would otherwise be hidden."""
     if not node.shape.is_matrix or not node.shape.is_square:
         return None

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, permutations
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.planning.nodes import Call, Centring, Context, LogDeterminant, entrywise_call
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.terms import mirrored, product, term_of, transposed
 
@@ -24,7 +25,7 @@ def diagonal_entries(node: ex.Node) -> ex.Node | None:
 
 
 @rule(ex.Inverse, ex.Power, law=DIAGONAL_LAW)
-def power_of_diagonal(node: ex.Node, context: Context) -> ex.Node | None:
+def power_of_diagonal(node: ex.Node, context: PlanContext) -> ex.Node | None:
     entries = diagonal_entries(node.args[0])
     if entries is None:
         return None
@@ -32,7 +33,7 @@ def power_of_diagonal(node: ex.Node, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Product, law=DIAGONAL_LAW)
-def product_of_diagonals(node: ex.Product, context: Context) -> ex.Node:
+def product_of_diagonals(node: ex.Product, context: PlanContext) -> ex.Node:
     factors: list[ex.Node] = []
     for kind, run in groupby(node.args, type):
         group = list(run)
@@ -43,7 +44,7 @@ def product_of_diagonals(node: ex.Product, context: Context) -> ex.Node:
 
 
 @rule(ex.Product)
-def centred_twice(node: ex.Product, context: Context) -> ex.Node | None:
+def centred_twice(node: ex.Product, context: PlanContext) -> ex.Node | None:
     """C C = C, and C 1 = 0."""
     for place, pair in enumerate(pairwise(node.args)):
         for first, second in (pair, mirrored(pair)):
@@ -55,7 +56,7 @@ def centred_twice(node: ex.Product, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Sum, law=DIAGONAL_LAW)
-def sum_of_diagonals(node: ex.Sum, context: Context) -> ex.Node | None:
+def sum_of_diagonals(node: ex.Sum, context: PlanContext) -> ex.Node | None:
     diagonals = {place: entries for place, term in enumerate(node.args) if (entries := diagonal_entries(term))}
     if len(diagonals) < 2:
         return None
@@ -67,19 +68,19 @@ def sum_of_diagonals(node: ex.Sum, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Diagonal, ex.Trace, law=DIAGONAL_LAW)
-def diagonal_of_diagonal(node: ex.Unary, context: Context) -> ex.Node | None:
+def diagonal_of_diagonal(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     entries = diagonal_entries(node.operand)
     return entries if entries is None or type(node) is ex.Diagonal else _sum_of_entries(entries)
 
 
 @rule(LogDeterminant, ex.Determinant, law=DIAGONAL_LAW)
-def determinant_of_diagonal(node: ex.Unary, context: Context) -> ex.Node | None:
+def determinant_of_diagonal(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     entries = diagonal_entries(node.operand)
     if entries is None:
         return None
     if type(node) is ex.Determinant:
-        return Call(entries, "np.prod({0})", node.shape)
-    sign = Call(entries, "np.prod(np.sign({0}))", node.shape)
+        return NumpyCall(entries, "np.prod({0})", node.shape)
+    sign = NumpyCall(entries, "np.prod(np.sign({0}))", node.shape)
     magnitude = _sum_of_entries(ex.Apply(ex.Apply(entries, "abs"), "log"))
     return {
         "sign": sign,
@@ -99,7 +100,7 @@ def _sum_of_entries(column: ex.Node) -> ex.Node:
 
 
 @rule(LogDeterminant, ex.Determinant, law="det(A⁻¹) = 1 / det A")
-def determinant_of_inverse(node: ex.Unary, context: Context) -> ex.Node | None:
+def determinant_of_inverse(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     if type(node.operand) not in (ex.Inverse, ex.Transpose):
         return None
     inner = node.rebuild(node.operand.args)
@@ -109,7 +110,7 @@ def determinant_of_inverse(node: ex.Unary, context: Context) -> ex.Node | None:
 
 
 @rule(LogDeterminant, law="ln det(c A) = n ln c + ln det A for c > 0")
-def determinant_of_multiple(node: LogDeterminant, context: Context) -> ex.Node | None:
+def determinant_of_multiple(node: LogDeterminant, context: PlanContext) -> ex.Node | None:
     term = term_of(node.operand)
     positive = term.coefficient > 0 and all(
         exponent % 2 == 0 or ex.Property.POSITIVE in getattr(base, "properties", ()) for base, exponent in term.scalars
@@ -125,7 +126,7 @@ def determinant_of_multiple(node: LogDeterminant, context: Context) -> ex.Node |
 
 
 @rule(ex.Diagonal, ex.Trace, law="tr(A + B) = tr A + tr B, and likewise the diagonal")
-def diagonal_of_sum(node: ex.Unary, context: Context) -> ex.Node | None:
+def diagonal_of_sum(node: ex.Unary, context: PlanContext) -> ex.Node | None:
     if type(node.operand) is ex.Transpose:
         return node.rebuild(node.operand.args)
     if type(node.operand) is ex.Sum:
@@ -134,7 +135,7 @@ def diagonal_of_sum(node: ex.Unary, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Sum, law="A B + A C = A (B + C)")
-def common_factor(node: ex.Sum, context: Context) -> ex.Node | None:
+def common_factor(node: ex.Sum, context: PlanContext) -> ex.Node | None:
     if node.shape.is_row:
         return None
     terms = list(map(term_of, node.args))
@@ -151,7 +152,7 @@ def common_factor(node: ex.Sum, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Sum, law="A B - A 1 1ᵀB / N = A C B, where C subtracts each column's mean")
-def centred_data(node: ex.Sum, context: Context) -> ex.Node | None:
+def centred_data(node: ex.Sum, context: PlanContext) -> ex.Node | None:
     terms = list(map(term_of, node.args))
     for mean_place, mean in enumerate(terms):
         for scale, left, right, size in _through_ones(mean):
@@ -194,7 +195,7 @@ def _same(left: ex.Term, right: ex.Term) -> bool:
 
 
 @rule(ex.Product, law="(AᵀA)⁺Aᵀ = Aᵀ(AAᵀ)⁺ = A⁺")
-def pseudo_inverse_of_gram(node: ex.Product, context: Context) -> ex.Node | None:
+def pseudo_inverse_of_gram(node: ex.Product, context: PlanContext) -> ex.Node | None:
     factors = node.args
     for place, factor in enumerate(factors):
         inner = factor.args[0].args if type(factor) is ex.PseudoInverse and type(factor.args[0]) is ex.Product else ()
@@ -215,7 +216,7 @@ def _exponent_beside_one(node: ex.Node) -> ex.Node | None:
 
 
 @rule(ex.Apply, law="ln(1 + exp z) and ln sigmoid(z) are taken without exp z")
-def softplus(node: ex.Apply, context: Context) -> ex.Node | None:
+def softplus(node: ex.Apply, context: PlanContext) -> ex.Node | None:
     if node.function != "log":
         return None
     if type(node.operand) is ex.Apply and node.operand.function == "sigmoid":
@@ -225,7 +226,7 @@ def softplus(node: ex.Apply, context: Context) -> ex.Node | None:
 
 
 @rule(ex.Power, ex.EntryPower, law="1 / (1 + exp z) = sigmoid(-z)")
-def logistic(node: ex.Power, context: Context) -> ex.Node | None:
+def logistic(node: ex.Power, context: PlanContext) -> ex.Node | None:
     exponent = _exponent_beside_one(node.base)
     negative = type(node.exponent) is ex.Number and node.exponent.value < 0
     if exponent is None or not negative or (type(node) is ex.Power and not node.is_scalar):

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.planning.nodes import Context
+from linreg_sym.numeric.planning.context import PlanContext
 
-Rule = Callable[[Any, Context], ex.Node | None]
+Rule = Callable[[Any, PlanContext], ex.Node | None]
 
 
 class Rewrites:
@@ -27,7 +27,7 @@ class Rewrites:
 
         return register
 
-    def apply(self, root: ex.Node, context: Context) -> ex.Node:
+    def apply(self, root: ex.Node, context: PlanContext) -> ex.Node:
         done: dict[ex.Node, ex.Node] = {}
 
         def visit(node: ex.Node) -> ex.Node:
@@ -40,7 +40,7 @@ class Rewrites:
 
         return visit(root)
 
-    def _once(self, node: ex.Node, context: Context) -> ex.Node | None:
+    def _once(self, node: ex.Node, context: PlanContext) -> ex.Node | None:
         for function, law in self._rules.get(type(node), ()):
             changed = function(node, context)
             if changed is not None and changed != node:

@@ -8,7 +8,8 @@ from functools import singledispatchmethod
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.planning.nodes import Call, Context, Positions, Slice
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import NumpyCall, Positions, Slice
 from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.terms import chain_of, mirrored, product, term_of, transposed
 
@@ -18,26 +19,26 @@ class NeedsLoop(Exception):
 
 
 @REWRITES.rule(ex.SumOver, ex.ProductOver, law="a sum or a product over rows is one operation on whole arrays")
-def vectorise(node: ex.Repeated, context: Context) -> ex.Node | None:
+def vectorise(node: ex.Repeated, context: PlanContext) -> ex.Node | None:
     first, last = ex.as_integer(node.lower), ex.as_integer(node.upper)
     if first is None or last is None or ex.free_indices(node.lower) or ex.free_indices(node.upper):
         return None
     count = sympy.expand(last - first + 1)
     if count == 1 or context.value(count) < 1:
         return None
-    rows = Rows(node.index, node.lower, count, context)
+    rows = Vectoriser(node.index, node.lower, count, context)
     with suppress(NeedsLoop):
         if type(node) is ex.SumOver:
             return rows.summed(node.body)
         if node.is_scalar:
-            return Call(rows.table(node.body), "np.prod({0})", node.shape)
+            return NumpyCall(rows.table(node.body), "np.prod({0})", node.shape)
     return None
 
 
-class Rows:
+class Vectoriser:
     """The values of formulas as `index` takes `count` values from `first`."""
 
-    def __init__(self, index: ex.Index, first: ex.Node, count: sympy.Expr, context: Context) -> None:
+    def __init__(self, index: ex.Index, first: ex.Node, count: sympy.Expr, context: PlanContext) -> None:
         self.index, self.first, self.count, self.context = index, first, count, context
         self.ones = ex.Ones(count)
         self.widest = 1
@@ -202,12 +203,12 @@ class Rows:
         return node.rebuild(map(self.table, node.args))
 
     @_table.register
-    def _call(self, node: Call) -> ex.Node:
+    def _call(self, node: NumpyCall) -> ex.Node:
         template = node.params[0]
         if len(node.args) > 1 or node.args[0].shape != node.shape:
             raise NeedsLoop
         table = self.table(node.args[0])
-        return Call(table, template, table.shape)
+        return NumpyCall(table, template, table.shape)
 
     @_table.register
     def _comparison(self, node: ex.Max | ex.Min | ex.Indicator) -> ex.Node:
@@ -233,7 +234,7 @@ class Rows:
     @_table.register
     def _norm(self, node: ex.Norm) -> ex.Node:
         order = {"2": "2", "1": "1", "0": "0", "inf": "np.inf"}[node.order] if node.operand.shape.is_vector else None
-        return Call(self.table(node.operand), f"np.linalg.norm({{0}}, {order}, axis=1)", self.ones.shape)
+        return NumpyCall(self.table(node.operand), f"np.linalg.norm({{0}}, {order}, axis=1)", self.ones.shape)
 
     @_table.register
     def _diagonal(self, node: ex.Diagonal) -> ex.Node:

@@ -17,7 +17,7 @@ from linreg_sym.numeric.planning.terms import (
 )
 
 
-class Block(NamedTuple):
+class BlockFormula(NamedTuple):
     """The term `scale` AᵀWA, where `left` is the chain of Aᵀ. Without a design A, it is `scale` W."""
 
     scale: ex.Node
@@ -31,7 +31,7 @@ class Block(NamedTuple):
         return product(*self.left, *([] if self.weights is None else [self.weights]))
 
 
-def blocks_of(matrix: ex.Node) -> list[Block]:
+def blocks_of(matrix: ex.Node) -> list[BlockFormula]:
     """The matrix as a sum of blocks, those with a design first. Terms with no structure make one last block."""
     blocks, rest = [], []
     for node in ex.terms_of(matrix):
@@ -39,13 +39,13 @@ def blocks_of(matrix: ex.Node) -> list[Block]:
         chain, half = term.chain, len(term.chain) // 2
         middle = chain[half] if len(chain) % 2 else None
         if half and all(map(are_mirrors, chain[:half], reversed(chain))):
-            blocks.append(Block(term.scale.node, chain[:half], middle, ex.joined(chain[-half:])))
+            blocks.append(BlockFormula(term.scale.node, chain[:half], middle, ex.joined(chain[-half:])))
         elif not half and (type(middle) in (ex.Identity, ex.DiagonalMatrix) or is_plain_inverse(middle)):
-            blocks.append(Block(term.scale.node, (), middle, None))
+            blocks.append(BlockFormula(term.scale.node, (), middle, None))
         else:
             rest.append(node)
     blocks.sort(key=lambda block: block.design is None)
-    return blocks + ([Block(ex.Number(1), (), ex.add(*rest), None)] if rest else [])
+    return blocks + ([BlockFormula(ex.Number(1), (), ex.add(*rest), None)] if rest else [])
 
 
 def is_plain_inverse(node: ex.Node | None) -> bool:
@@ -75,7 +75,7 @@ def _fit(inverse: ex.Inverse, chain: ex.Chain) -> ex.Chain | None:
     return None
 
 
-def _after_design(block: Block, chain: ex.Chain) -> ex.Chain | None:
+def _after_design(block: BlockFormula, chain: ex.Chain) -> ex.Chain | None:
     """The rest of a chain that opens with the block's AᵀW; None if it does not."""
     opening, rest = chain[: len(block.left)], chain[len(block.left) :]
     if block.design is None or len(opening) < len(block.left):

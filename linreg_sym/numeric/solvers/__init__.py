@@ -1,6 +1,6 @@
 """What generated code calls, beyond NumPy and SciPy. Nothing here knows about formulas."""
 
-from linreg_sym.numeric.solvers.blocks import centre, contrasts, gram, precision, ridge, square
+from linreg_sym.numeric.solvers.blocks import centre, contrasts, gram, ridge, square
 from linreg_sym.numeric.solvers.dual import factorize
 from linreg_sym.numeric.solvers.factors import triangular_factor
 from linreg_sym.numeric.solvers.helpers import (
@@ -16,6 +16,7 @@ from linreg_sym.numeric.solvers.helpers import (
 )
 from linreg_sym.numeric.solvers.pseudo import column_space, moore_penrose, shortest_solution
 from linreg_sym.numeric.solvers.spectrum import spectrum, well_conditioned
+from linreg_sym.numeric.solvers.system import precision
 
 __all__ = [
     "batches",

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lapack
 
 from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair, SplitMatrix, exact_total
-from linreg_sym.numeric.solvers.factors import Triangular
-
-if TYPE_CHECKING:
-    from linreg_sym.numeric.solvers.dual import DualSystem
-    from linreg_sym.numeric.solvers.system import System
 
 
 class Indefinite(Exception):
@@ -75,7 +70,7 @@ class RowWeights(Weights):
         return (np.sqrt(self.entries) * values.T).T
 
 
-class Centring(Weights):
+class CentringWeights(Weights):
     """I - 11ᵀ/N, which subtracts each column's mean."""
 
     def times(self, values: Array) -> Array:
@@ -131,42 +126,9 @@ class DenseWeights(Weights):
         return DenseWeights(self.matrix.T)
 
 
-class Precision(Weights):
-    """The inverse of a covariance matrix that is already factorised."""
-
-    def __init__(self, covariance: System) -> None:
-        self.covariance = covariance
-        self.symmetric, self.rcond = covariance.symmetric, covariance.factor.rcond
-
-    def times(self, values: Array) -> Array:
-        return self.covariance.factor.solve(values)
-
-    def times_exactly(self, values: Pair) -> Pair:
-        return self.covariance.solve_exactly(values)
-
-    def root_times(self, values: Array) -> Array:
-        if not isinstance(self.covariance.factor, Triangular):
-            raise Indefinite
-        return self.covariance.factor.whiten_rows(values.T).T
-
-    def transposed(self) -> Weights:
-        return Precision(self.covariance.T)
-
-
-class LowRankPrecision(Weights):
-    """The inverse of a covariance D + UUᵀ that is solved in its dual form, so that no N x N matrix is formed."""
-
-    def __init__(self, covariance: DualSystem) -> None:
-        self.covariance = covariance
-
-    def times(self, values: Array) -> Array:
-        return self.covariance.solve(values)
-
-    def times_exactly(self, values: Pair) -> Pair:
-        return self.covariance.solve_exactly(values)
-
-    def root_times(self, values: Array) -> Array:
-        return self.covariance.whiten(values)
+class Factorised(Protocol):
+    def as_weights(self) -> Weights:
+        """The inverse, as the W of a term."""
 
 
 class Block:
@@ -237,7 +199,7 @@ def gram(
     design: Array,
     scale: float = 1.0,
     weights: Array | None = None,
-    covariance: System | DualSystem | None = None,
+    covariance: Factorised | None = None,
     centred: bool = False,
 ) -> Block:
     """The term `scale` AᵀWA. W is given by row weights or a matrix, is a covariance's inverse, or centres."""
@@ -247,7 +209,7 @@ def gram(
     elif covariance is not None:
         middle = covariance.as_weights()
     elif centred:
-        middle = Centring()
+        middle = CentringWeights()
     return Block(design, middle, scale, design.shape[1])
 
 
@@ -261,8 +223,3 @@ def ridge(amount: Array) -> Block:
 def square(matrix: Array) -> Block:
     """A matrix with no known structure."""
     return Block(None, DenseWeights(matrix), 1.0, len(matrix))
-
-
-def precision(covariance: System, scale: float = 1.0) -> Block:
-    """`scale` times the inverse of a factorised matrix."""
-    return Block(None, Precision(covariance), scale, covariance.size)

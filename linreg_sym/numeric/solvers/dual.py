@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from linreg_sym.numeric.errors import SingularMatrix
-from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, Indefinite, LowRankPrecision, RowWeights, gram, ridge
+from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, Indefinite, RowWeights, Weights, gram, ridge
 from linreg_sym.numeric.solvers.compensated import Array, Pair
 from linreg_sym.numeric.solvers.system import WELL_CONDITIONED, System, singular
 
@@ -135,3 +135,19 @@ class DualSystem:
 
     def slogdet(self) -> tuple[float, float]:
         return 1.0, self._small.slogdet()[1] + np.log(self._penalties()).sum() - np.log(self._variances).sum()
+
+
+class LowRankPrecision(Weights):
+    """The inverse of a covariance D + UUᵀ that is solved in its dual form, so that no N x N matrix is formed."""
+
+    def __init__(self, covariance: DualSystem) -> None:
+        self.covariance = covariance
+
+    def times(self, values: Array) -> Array:
+        return self.covariance.solve(values)
+
+    def times_exactly(self, values: Pair) -> Pair:
+        return self.covariance.solve_exactly(values)
+
+    def root_times(self, values: Array) -> Array:
+        return self.covariance.whiten(values)

@@ -13,7 +13,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from linreg_sym.numeric.errors import NumericalError, SingularMatrix
-from linreg_sym.numeric.solvers.blocks import Block, Indefinite, Precision
+from linreg_sym.numeric.solvers.blocks import Block, Indefinite, Weights
 from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair
 from linreg_sym.numeric.solvers.factors import Factor, Triangular, cholesky, lower_upper, orthogonal_triangular
 
@@ -184,3 +184,30 @@ def _batches(given: Pair) -> list[Pair]:
         return [given]
     starts = range(0, given.high.shape[1], COLUMNS_AT_ONCE)
     return [Pair(*(part[:, start : start + COLUMNS_AT_ONCE] for part in given)) for start in starts]
+
+
+class Precision(Weights):
+    """The inverse of a covariance matrix that is already factorised."""
+
+    def __init__(self, covariance: System) -> None:
+        self.covariance = covariance
+        self.symmetric, self.rcond = covariance.symmetric, covariance.factor.rcond
+
+    def times(self, values: Array) -> Array:
+        return self.covariance.factor.solve(values)
+
+    def times_exactly(self, values: Pair) -> Pair:
+        return self.covariance.solve_exactly(values)
+
+    def root_times(self, values: Array) -> Array:
+        if not isinstance(self.covariance.factor, Triangular):
+            raise Indefinite
+        return self.covariance.factor.whiten_rows(values.T).T
+
+    def transposed(self) -> Weights:
+        return Precision(self.covariance.T)
+
+
+def precision(covariance: System, scale: float = 1.0) -> Block:
+    """`scale` times the inverse of a factorised matrix."""
+    return Block(None, Precision(covariance), scale, covariance.size)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import singledispatchmethod
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import Self
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.codegen.code import Axes, Code, as_column, axes_of, call, entrywise_product, flipped, infix
-from linreg_sym.numeric.planning.nodes import Centring, Fit, Known, centring_written_out
+from linreg_sym.numeric.codegen.factorising import Factorising
+from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.nodes import Centring, Fit, centring_written_out
+from linreg_sym.numeric.planning.rewriting import REWRITES
 from linreg_sym.numeric.planning.systems import blocks_of, fused
 from linreg_sym.numeric.planning.terms import (
     are_mirrors,
@@ -21,16 +24,22 @@ from linreg_sym.numeric.planning.terms import (
     transposed,
 )
 
-if TYPE_CHECKING:
-    from linreg_sym.numeric.codegen.lowering import Lowering
-
 # The search for the best order is cubic in the length, so a longer chain is ordered piece by piece.
 LONGEST_SEARCH = 24
 MOST_EXPANSIONS = 4
 UNCACHED_ENTRIES = 2**21
 
 
-def _cheapest(options: Iterator[Code]) -> Code:
+class Known(ex.Node):
+    """A value whose code is already chosen."""
+
+    __slots__ = ()
+
+    def __new__(cls, code: Code, shape: ex.Shape) -> Self:
+        return cls._make(shape, params=(code, shape))
+
+
+def _cheapest(options: Iterable[Code]) -> Code:
     return min(options, key=attrgetter("cost"))
 
 
@@ -44,9 +53,14 @@ def _centred_on_both_sides(chain: ex.Chain) -> ex.Chain:
 
 
 class Ordering:
-    def __init__(self, lowering: Lowering) -> None:
-        self.lowering, self.context = lowering, lowering.context
+    """`code` gives the code of any one factor."""
+
+    def __init__(self, context: PlanContext, code: Callable[[ex.Node], Code], systems: Factorising) -> None:
+        self.context, self.code, self.systems = context, code, systems
         self._best: dict[ex.Chain, Code] = {}
+
+    def rewritten(self, node: ex.Node) -> Code:
+        return self.code(REWRITES.apply(node, self.context))
 
     def multiplied(self, chain: ex.Chain) -> Code:
         chain = _centred_on_both_sides(fused(chain))
@@ -60,7 +74,7 @@ class Ordering:
 
     def _ordered(self, chain: ex.Chain) -> Code:
         if chain not in self._best:
-            options = self._products(chain) if len(chain) > 1 else iter([self.lowering.code(chain[0])])
+            options = self._products(chain) if len(chain) > 1 else [self.code(chain[0])]
             self._best[chain] = _cheapest(options)
         return self._best[chain]
 
@@ -98,11 +112,9 @@ class Ordering:
         for place, term in enumerate(map(term_of, bracket.args)):
             if term.chain[0] == design:
                 self.context.note("one_pass", "Aᵀ(A w + b) reads a large A once, not twice")
-                weights, offset = (
-                    term.with_chain(term.chain[1:]).node,
-                    ex.add(*(bracket.args[:place] + bracket.args[place + 1 :])),
-                )
-                operands = map(self.lowering.code, (design, weights, offset))
+                weights = term.with_chain(term.chain[1:]).node
+                offset = ex.add(*bracket.args[:place], *bracket.args[place + 1 :])
+                operands = map(self.code, (design, weights, offset))
                 yield call("one_pass", *operands, axes=axes, work=self.context.entries(design.shape), passes_on=True)
 
     def _matmul(self, left: Code, right: Code, inner: object, axes: Axes) -> Code:
@@ -112,7 +124,7 @@ class Ordering:
 
     def _applied_from_right(self, operand: Code, factor: ex.Node, axes: Axes) -> Code | None:
         if type(factor) is ex.DiagonalMatrix:
-            return entrywise_product(operand, self.lowering.code(factor.operand), axes, self.context.entries(axes))
+            return entrywise_product(operand, self.code(factor.operand), axes, self.context.entries(axes))
         if type(factor) is ex.Ones:
             return self._summed(operand, 1, axes)
         applied = self.applied(transposed(factor), flipped(operand), axes[::-1])
@@ -129,7 +141,7 @@ class Ordering:
 
     @applied.register
     def _diagonal_times(self, factor: ex.DiagonalMatrix, operand: Code, axes: Axes) -> Code:
-        entries = self.lowering.code(factor.operand)
+        entries = self.code(factor.operand)
         return entrywise_product(
             as_column(entries) if len(axes) == 2 else entries, operand, axes, self.context.entries(axes)
         )
@@ -140,17 +152,17 @@ class Ordering:
 
     @applied.register
     def _inverse_times(self, factor: ex.Inverse, operand: Code, axes: Axes) -> Code:
-        return self.solved("solve", self.lowering.systems.factorised(factor.operand), factor.operand, operand, axes)
+        return self.solved("solve", self.systems.factorised(factor.operand), factor.operand, operand, axes)
 
     @applied.register
     def _fit_times(self, factor: Fit, operand: Code, axes: Axes) -> Code:
         return self.solved(
-            "fit", self.lowering.systems.factorised(factor.operand), factor.operand, operand, axes, factor.params[0]
+            "fit", self.systems.factorised(factor.operand), factor.operand, operand, axes, factor.params[0]
         )
 
     @applied.register
     def _pseudo_inverse_times(self, factor: ex.PseudoInverse, operand: Code, axes: Axes) -> Code:
-        matrix = self.lowering.code(factor.operand)
+        matrix = self.code(factor.operand)
         work = self.context.entries(operand.axes + axes[:1])
         return call("shortest_solution", matrix, operand, axes=axes, work=work)
 
@@ -160,7 +172,7 @@ class Ordering:
             return None
         self.context.note("lazy_sum", "(A + B) v = A v + B v, where A + B would be larger than the data")
         known = Known(operand, ex.Shape(factor.shape.cols, axes[1] if len(axes) > 1 else ex.ONE))
-        return self.lowering.code(ex.add(*(product(term, known) for term in factor.args)))
+        return self.code(ex.add(*(product(term, known) for term in factor.args)))
 
     @applied.register
     def _transposed_times(self, factor: ex.Transpose, operand: Code, axes: Axes) -> Code | None:
@@ -173,7 +185,7 @@ class Ordering:
             return self.applied(ex.PseudoInverse(transposed(inner.operand)), operand, axes)
         if type(inner) not in (ex.Inverse, Fit):
             return None
-        matrix, system = inner.args[0], self.lowering.systems.factorised(inner.args[0])
+        matrix, system = inner.args[0], self.systems.factorised(inner.args[0])
         if not is_symmetric(matrix):
             system = Code("{0:5}.T", system)
         if type(inner) is ex.Inverse:
@@ -194,8 +206,8 @@ class Ordering:
         """What a fit is in plain NumPy, for the reader."""
         if method == "solve":
             return None
-        block, whole = blocks_of(matrix)[place], self.lowering.code(matrix)
-        gather = self.lowering.code(block.gathering)
+        block, whole = blocks_of(matrix)[place], self.code(matrix)
+        gather = self.code(block.gathering)
         if method == "fit":
             return Code("np.linalg.solve({0}, {1:2} @ {2:3}), refined to full accuracy.", whole, gather, operand)
         return Code("{1:2} @ np.linalg.solve({0}, {2}), refined to full accuracy.", whole, flipped(gather), operand)
@@ -210,7 +222,7 @@ class Ordering:
     def _traces(self, chains: list[ex.Chain]) -> Iterator[Code]:
         for chain in chains:
             if chain[0].shape.is_row:
-                yield self.lowering.code(product(*chain))
+                yield self.code(product(*chain))
             else:
                 yield self._summed(_cheapest(self._diagonals(chain)), 0, ())
         yield from self._expanded(chains[0], ex.Trace)
@@ -219,7 +231,7 @@ class Ordering:
         chain = chain_of(node.operand)
         if len(chain) > 1:
             self.context.note("diagonal_only", "diag(A B) is the row sums of A ∘ Bᵀ, with no full product")
-        return _cheapest(iter([*self._diagonals(chain), *self._expanded(chain, ex.Diagonal)]))
+        return _cheapest([*self._diagonals(chain), *self._expanded(chain, ex.Diagonal)])
 
     def _expanded(self, chain: ex.Chain, operation: type[ex.Trace | ex.Diagonal]) -> Iterator[Code]:
         """The operation term by term, over a bracket that is larger than the data."""
@@ -227,7 +239,7 @@ class Ordering:
         if 0 < len(brackets) <= MOST_EXPANSIONS:
             place = min(brackets)
             products = (product(*chain[:place], term, *chain[place + 1 :]) for term in brackets[place])
-            yield self.lowering.rewritten(ex.add(*map(operation, products)))
+            yield self.rewritten(ex.add(*map(operation, products)))
 
     def _bloated_terms(self, factor: ex.Node) -> ex.Chain:
         if not self.context.is_bloated(factor):
@@ -239,23 +251,23 @@ class Ordering:
         return factor.args if type(factor) is ex.Sum else ()
 
     def _diagonals(self, chain: ex.Chain) -> Iterator[Code]:
-        axes, code, half = (chain[0].shape.rows,), self.lowering.code, len(chain) // 2
+        axes, half = (chain[0].shape.rows,), len(chain) // 2
         symmetric = all(map(are_mirrors, chain[:half], reversed(chain)))
         if len(chain) == 1:
             yield self._diagonal_of(chain[0], axes)
         elif ex.DiagonalMatrix in (type(chain[0]), type(chain[-1])):
             outer, *rest = chain if type(chain[0]) is ex.DiagonalMatrix else mirrored(chain)
-            yield self.lowering.rewritten(ex.Hadamard(outer.args[0], ex.Diagonal(ex.joined(rest))))
+            yield self.rewritten(ex.Hadamard(outer.args[0], ex.Diagonal(ex.joined(rest))))
         elif symmetric and len(chain) % 2 and type(chain[half]) is ex.Inverse:
-            rows = code(ex.joined(chain[:half]))
+            rows = self.code(ex.joined(chain[:half]))
             work = self.context.entries(rows.axes * 2) // self.context.value(axes[0]) // 2
-            system = self.lowering.systems.factorised(chain[half].args[0])
+            system = self.systems.factorised(chain[half].args[0])
             yield Code("{0:5}.quadratic_forms({1})", system, rows, axes=axes, work=work)
         else:
             # As a sum of squares, the diagonal of B Bᵀ cannot cancel.
             squares = symmetric and not len(chain) % 2 and self.context.affords(ex.joined(chain[:half]).shape)
             for cut in [half] if squares else range(1, min(len(chain), LONGEST_SEARCH)):
-                left, right = code(ex.joined(chain[:cut])), code(ex.joined(mirrored(chain[cut:])))
+                left, right = self.code(ex.joined(chain[:cut])), self.code(ex.joined(mirrored(chain[cut:])))
                 work = self.context.entries(left.axes)
                 if len(left.axes) == 1:
                     yield infix("*", left, right, axes, work)
@@ -264,11 +276,11 @@ class Ordering:
 
     def _diagonal_of(self, matrix: ex.Node, axes: Axes) -> Code:
         if type(matrix) is ex.Inverse:
-            return Code("{0:5}.solved_diagonal()", self.lowering.systems.factorised(matrix.operand), axes=axes)
+            return Code("{0:5}.solved_diagonal()", self.systems.factorised(matrix.operand), axes=axes)
         template = (
             "diagonal_of({0})" if ex.Property.DIAGONAL in getattr(matrix, "properties", ()) else "{0:5}.diagonal()"
         )
-        return Code(template, self.lowering.code(matrix), axes=axes)
+        return Code(template, self.code(matrix), axes=axes)
 
 
 def _is_solved(factor: ex.Node) -> bool:

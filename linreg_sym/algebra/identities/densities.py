@@ -6,16 +6,16 @@ from fractions import Fraction
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.definiteness import best_sign, unproved
+from linreg_sym.algebra.identities.squares import named
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds
 from linreg_sym.algebra.signs import Sign
 from linreg_sym.algebra.simplify.arranging import arrange, flattened
 from linreg_sym.algebra.simplify.collection import linear_parts
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.logarithms import GAMMA, SCALAR_NORMAL, VECTOR_NORMAL, expand_logs, is_log
 from linreg_sym.algebra.simplify.multiplying_out import Distributor
-from linreg_sym.algebra.simplify.squares import named
 from linreg_sym.algebra.terms import Term, atom, chained, is_symmetric, merged, sum_of, term_of, terms_in
+from linreg_sym.algebra.terms.layout import length
 
 HALF = Fraction(1, 2)
 MARGINAL = Law(

@@ -1,0 +1,1 @@
+"""Rewrites that hold only under conditions, which they prove or else report as assumptions."""
