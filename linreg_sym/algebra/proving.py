@@ -13,7 +13,8 @@ def prove_equal(left: ex.Node, right: ex.Node) -> bool:
 
     A derivative counts as existing where each of its parts is differentiable.
     """
-    if left.shape != right.shape:
+    # The rules would hold the Y of ∂Y/∂x constant, and so prove anything about it as 0 = 0.
+    if left.shape != right.shape or ex.implied_dependence(left, right):
         return False
     try:
         difference = carry_out_derivatives(ex.Sum(left, ex.Product(ex.Number(-1), right)), for_proof=True).result

@@ -96,18 +96,15 @@ def with_dependence(nodes: Sequence[ex.Node], is_dependent: Callable[[str, set[s
     derivatives = [part for node in nodes for part in ex.walk(node) if type(part) is ex.Derivative]
     varied = sorted(frozenset().union(*(part.variable.variables for part in derivatives)), key=repr)
     names = {variable.name for variable in varied}
-    # Nobody writes ∂K/∂θ for a K that is free of θ. Were it taken as zero, any formula in it would hold.
-    bodies = (part.body for part in derivatives if type(part.body) in (ex.Variable, ex.Defined))
-    implicit = {v for body in bodies if body.variables.isdisjoint(varied) for v in body.variables}
+    # The evaluator moves these by itself.
+    names_moved = names | {variable.name for variable in ex.implied_dependence(*nodes)}
 
     def rule(node: ex.Node) -> ex.Node:
-        if type(node) is ex.Variable and node in implicit and node.shape.is_matrix:
-            return node + Call(*varied, node.name, ex.SCALAR) * _parameter(node.name, node.shape, node.properties)
         if type(node) is Call and node.args and node.name != DISTRIBUTION and node.variables.isdisjoint(varied):
             return node.rebuild((*node.args, *varied)) if node.variables else node
-        is_moving = type(node) is ex.Variable and node.name not in names
-        is_moving = is_moving and (node in implicit or is_dependent(node.name, names))
-        return Call(*varied, node.name, node.shape) if type(node) is ex.Variable and is_moving else node
+        if type(node) is ex.Variable and node.name not in names_moved and is_dependent(node.name, names):
+            return Call(*varied, node.name, node.shape)
+        return node
 
     return [ex.transform(node, rule) for node in nodes] if varied else list(nodes)
 

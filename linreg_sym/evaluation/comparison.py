@@ -10,16 +10,18 @@ from typing import Literal
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.agreement import differ_at_once, read
-from linreg_sym.evaluation.budget import Budget
-from linreg_sym.evaluation.dependence import parts_of
+from linreg_sym.evaluation.budget import WORK_LIMIT, Budget
+from linreg_sym.evaluation.dependence import parts_of, random_variables
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, NoValue, Undefined, Unsupported
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
+from linreg_sym.evaluation.rules.unknown_functions import direct_arguments
 from linreg_sym.evaluation.sampling.branches import Steering
 from linreg_sym.evaluation.sampling.draws import OPEN_STYLES
 from linreg_sym.evaluation.sampling.large_sizes import LARGE, generalised
 from linreg_sym.evaluation.sampling.schedule import Sampler
 from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing
+from linreg_sym.evaluation.sampling.survey import Survey
 from linreg_sym.evaluation.values.matrices import rank_of
 
 _LEAST_AGREEING = 2
@@ -153,6 +155,10 @@ class _Trial:
                     break
         if sampler.survey.has_kinks or len(self.general) < _LEAST_AGREEING:
             self.steering.explore()
+        # Far out, a true identity may be too costly to confirm.
+        with suppress(ex.LimitExceeded):
+            for start in self.general[:1] if sampler.survey.branch_points else ():
+                self.steering.go_far(start.copy(budget=Budget(WORK_LIMIT // 20)), sampler.survey.branch_points)
         if any(differ_at_once(point, self.answer, self.reference) for point in self.steering.ties):
             return Comparison("undecided", reason=_AT_A_TIE)
         return self._conclusion()
@@ -181,10 +187,32 @@ def compare(
     try:
         with precision(FIRST_BITS):
             sampler = Sampler((reference, answer), at_least, budget or Budget())
-            return _at_small_sizes(sampler) or _tried(sampler)
+            comparison = _at_small_sizes(sampler) or _tried(sampler)
+            doubt = _doubt_about_dependence(sampler.survey, comparison)
+            return Comparison("undecided", reason=doubt) if doubt else comparison
     except ex.LimitExceeded as limit:
         is_large = any(size.is_Integer and size >= LARGE for node in parts_of(answer) for size in node.shape)
         return Comparison("undecided", reason=f"{limit}{' Declare large sizes as symbols.' * is_large}")
+
+
+def _doubt_about_dependence(survey: Survey, comparison: Comparison) -> str:
+    """Why the way in which the Y of ∂Y/∂x was made to move may not be the one that is meant."""
+    dependence = survey.dependence
+    if not dependence or comparison.status == "undecided":
+        return ""
+    means = [arg for mean in survey.of(ex.Expectation, ex.Covariance) for arg in mean.args]
+    averaged = {*random_variables(*means), *(integral.variable for integral in survey.of(ex.Integral))}
+    if not averaged.isdisjoint(set(dependence).union(*dependence.values())):
+        return "A mean or an integral of a function that has no definition cannot be evaluated."
+    if comparison.status == "equal":
+        return ""
+    ours, theirs = map(ex.bare_derivatives, survey.roots)
+    direct = direct_arguments(dependence)
+    for derivative, name in ours.items():
+        # As in dz/dt = ∂z/∂t + ∂z/∂x dx/dt.
+        if derivative in theirs and name in direct and derivative.variable.variables.isdisjoint(direct[name]):
+            return "The same derivative may be a total one on one side and a partial one on the other."
+    return ""
 
 
 def _tried(sampler: Sampler) -> Comparison:
@@ -236,7 +264,9 @@ class Reference:
         """Whether the candidate has the reference's value at the first point where it has one."""
         if candidate.shape != self.node.shape:
             return False
-        readings = (read(point, candidate, self.node).agree for point in self._as_needed())
+        dependence = ex.implied_dependence(self.node, candidate) if self._sampler.survey.of(ex.Derivative) else {}
+        points = (p if p.run.dependence == dependence else p.copy(dependence=dependence) for p in self._as_needed())
+        readings = (read(point, candidate, self.node).agree for point in points)
         return next((agree for agree in readings if agree is not None), False)
 
     def _as_needed(self) -> Iterator[Point]:

@@ -58,12 +58,42 @@ def _parameters(variables: Iterable[ex.Variable]) -> list[ex.Node]:
     return [parameter for variable in variables for parameter in variable.distribution or ()]
 
 
-def square_under_root(node: ex.Node) -> ex.Node | None:
-    """The a - b of √((a - b)²), which is an absolute value in disguise."""
-    base, exponent = node.args
-    is_root = node.is_scalar and type(exponent) is ex.Number and exponent.value.denominator == 2
-    is_square = type(base) is ex.Power and base.exponent == ex.Number(2) and type(base.base) is ex.Sum
-    return base.args[0] if is_root and is_square else None
+@lru_cache(_REMEMBERED)
+def hidden_kinks(node: ex.Node) -> tuple[ex.Node, ...]:
+    """The parts at whose zeros a function changes its branch: the a - b of √((a - b)²) and of arctan(1/(a - b))."""
+    if type(node) is ex.Apply and node.function == "arctan":
+        return tuple(_divisors(node.operand))
+    if type(node) is ex.Norm:
+        return tuple(factor for factor in ex.factors_of(node.operand) if factor.is_scalar and _may_turn(factor))
+    is_power = type(node) is ex.EntryPower or (type(node) is ex.Power and node.is_scalar)
+    is_root = is_power and ex.as_integer(node.args[1]) is None
+    return tuple(_squared_factors(node.args[0])) if is_root or node.params == ("log",) else ()
+
+
+def _may_turn(node: ex.Node) -> bool:
+    """Whether the sign may change elsewhere than where a variable is 0."""
+    return type(node) is not ex.Norm and ex.contains(node, ex.Sum, ex.Apply)
+
+
+def _divisors(node: ex.Node) -> Iterator[ex.Node]:
+    for part in ex.walk(node):
+        if type(part) in (ex.Power, ex.EntryPower) and not ex.is_negative(part.args[1]):
+            continue
+        if type(part) in (ex.Quotient, ex.Inverse, ex.Power, ex.EntryPower):
+            divisor = part.args[type(part) is ex.Quotient]
+            if inputs_of(divisor) and inputs_of(divisor) <= inputs_of(node):
+                yield divisor if divisor.is_scalar or type(part) is ex.EntryPower else ex.Determinant(divisor)
+
+
+def _squared_factors(node: ex.Node) -> Iterator[ex.Node]:
+    if type(node) in (ex.Power, ex.EntryPower):
+        is_even = (ex.as_integer(node.args[1]) or 1) % 2 == 0
+        if is_even and _may_turn(node.args[0]):
+            yield node.args[0]
+    elif type(node) in (ex.Product, ex.Hadamard, ex.Quotient, ex.Defined):
+        for factor in dict.fromkeys(factor for factor in node.args if factor.shape == node.shape):
+            is_twice = type(factor) is ex.Sum and node.args.count(factor) > 1
+            yield from (factor,) if is_twice else _squared_factors(factor)
 
 
 def degree(node: ex.Node, variables: Iterable[ex.Node]) -> int | None:

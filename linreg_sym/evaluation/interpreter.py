@@ -66,6 +66,7 @@ class Run:
     """Whether values were moved on purpose, onto a switch or near it."""
     bits: int
     budget: Budget
+    dependence: ex.Dependence
     assumes_ties: bool = False
     """Whether a ball around zero has the sign 0. Results are then only indications."""
     cost: float = 0.06

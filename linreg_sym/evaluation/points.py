@@ -55,9 +55,10 @@ class Point:
         distinct: bool = True,
         steered: bool = False,
         bits: int = FIRST_BITS,
+        dependence: ex.Dependence | None = None,
     ) -> None:
         self.sizes, self.given, self.distinct = sizes, given or {}, distinct
-        self.run = Run(Sizes(sizes), seed, style, literals, steered, bits, budget or Budget())
+        self.run = Run(Sizes(sizes), seed, style, literals, steered, bits, budget or Budget(), dependence or {})
         self.scope = Scope(self.run, self.given)
         self.span = 0
         self._finer: dict[int, Point] = {}
@@ -104,6 +105,7 @@ class Point:
             "distinct": self.distinct,
             "steered": run.steered,
             "bits": run.bits,
+            "dependence": run.dependence,
         }
         return Point(**{**drawing, **rest, **changes})
 

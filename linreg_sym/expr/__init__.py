@@ -23,6 +23,7 @@ from linreg_sym.expr.build import (
     transpose,
     zero,
 )
+from linreg_sym.expr.dependence import Dependence, bare_derivatives, implied_dependence
 from linreg_sym.expr.errors import (
     DerivationError,
     LimitExceeded,
@@ -109,6 +110,7 @@ __all__ = [
     "Chain",
     "Covariance",
     "Defined",
+    "Dependence",
     "DerivationError",
     "Derivative",
     "Determinant",
@@ -167,6 +169,7 @@ __all__ = [
     "add",
     "as_integer",
     "as_node",
+    "bare_derivatives",
     "branching_of",
     "conforming",
     "contains",
@@ -178,6 +181,7 @@ __all__ = [
     "has_jump",
     "has_kink",
     "identity",
+    "implied_dependence",
     "invert",
     "is_inner",
     "is_negative",

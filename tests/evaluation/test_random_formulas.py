@@ -59,7 +59,7 @@ def test_verdicts_on_mutations_agree_with_numpy(kinds):
         if comparison.outcome == "equal":
             point = Point({N: 5, M: 4}, 1000 + seed)
             assert close(numpy_value(point, mutant), numpy_value(point, formula)), (mutant, formula)
-        elif comparison.outcome == "value":
+        elif comparison.outcome == "value" and not ex.implied_dependence(mutant, formula):
             point = small_witness(mutant, formula, comparison)
             theirs = [numpy_value(point, side) for side in (mutant, formula)]
             assert not np.allclose(*theirs, rtol=1e-12, atol=0), (mutant, formula)

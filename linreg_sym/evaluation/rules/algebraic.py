@@ -6,7 +6,7 @@ from flint import arb, fmpq, fmpq_mat
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation import elementary
-from linreg_sym.evaluation.dependence import square_under_root
+from linreg_sym.evaluation.dependence import hidden_kinks
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, Kink, Undefined, Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.sampling.draws import draw
@@ -163,6 +163,11 @@ def pay_for_spectrum(scope: Scope, value: Value) -> None:
         scope.pay_for_entries(value, size**2 * value.level)
 
 
+def note_hidden_kinks(node: ex.Node, scope: Scope) -> None:
+    for inner in hidden_kinks(node):
+        scope.switch(ex.Apply(inner, "sign"), scope.value(inner))
+
+
 def scalar_power(node: ex.Node, scope: Scope, base: Value, exponent: Value) -> Value:
     if type(exponent) is not fmpq or exponent.q != 1 or exponent.height_bits() > 4:
         scope.run.mingled += [(UNIT, exponent), (UNIT, arithmetic.subtract(primal(base), UNIT))][
@@ -171,8 +176,7 @@ def scalar_power(node: ex.Node, scope: Scope, base: Value, exponent: Value) -> V
         scope.run.budget.spend(5 + (scope.run.bits / 150) ** 1.5)
         if elementary.as_integer(exponent) is None:
             scope.switch(node, base)
-            if (inner := square_under_root(node)) is not None:
-                scope.value(ex.Apply(inner, "abs"))  # for its switch
+            note_hidden_kinks(node, scope)
     return elementary.power(base, exponent)
 
 
@@ -225,6 +229,7 @@ def _matrix_power(scope: Scope, base: Value, exponent: int) -> Value:
 def _norm(node: ex.Norm, scope: Scope) -> Value:
     operand = scope.value(node.operand)
     if node.order == "2":
+        note_hidden_kinks(node, scope)
         return elementary.sqrt(arithmetic.sum_of_squares(operand))
     if node.order == "spectral":
         pay_for_spectrum(scope, operand)

@@ -9,6 +9,7 @@ from linreg_sym.evaluation.elementary import divide
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import position, shaped
+from linreg_sym.evaluation.rules.unknown_functions import moved_with
 from linreg_sym.evaluation.values.arithmetic import (
     UNIT,
     Dual,
@@ -26,7 +27,7 @@ from linreg_sym.evaluation.values.arithmetic import (
 def _slopes(body: ex.Node, variable: ex.Node, directions: list[Value], scope: Scope) -> tuple[Value, ...]:
     level = scope.level + 1
     moving = scope.settle(Dual(level, scope.value(variable), tuple(directions)))
-    result = scope.bind({variable: moving}, level).value(body)
+    result = scope.bind(moved_with(variable, moving, scope, level), level).value(body)
     return result.tangents if level_of(result) == level else (zero_like(result),) * len(directions)
 
 

@@ -10,7 +10,7 @@ from flint import fmpq
 from linreg_sym import expr as ex
 from linreg_sym.evaluation import elementary
 from linreg_sym.evaluation.interpreter import Scope, value_of
-from linreg_sym.evaluation.rules.algebraic import scalar_power
+from linreg_sym.evaluation.rules.algebraic import note_hidden_kinks, scalar_power
 from linreg_sym.evaluation.values import arithmetic
 from linreg_sym.evaluation.values.arithmetic import MATRICES, UNIT, Value, dimensions, entries, primal
 
@@ -49,10 +49,11 @@ def _entry_power(node: ex.EntryPower, scope: Scope) -> Value:
 @value_of(ex.Apply)
 def _apply(node: ex.Apply, scope: Scope) -> Value:
     operand, run = scope.value(node.operand), scope.run
-    if node.function in ("abs", "sign", "log"):
+    if ex.has_kink(node) or node.function == "log":
         scope.switch(node, operand)
-    if node.function in ("abs", "sign"):
-        return _each(scope, scope.sign if node.function == "sign" else elementary.absolute, operand)
+    note_hidden_kinks(node, scope)
+    if ex.has_kink(node):
+        return _each(scope, {"sign": scope.sign, "abs": elementary.absolute}[node.function], operand)
     slowness = 30 * 4**scope.level if node.function in _SLOW else 1
     scope.pay_for_entries(primal(operand), slowness * (1 + (run.bits / 300) ** 1.7) * 2**scope.level)
     result = _each(scope, elementary.SMOOTH_FUNCTIONS[node.function], operand)

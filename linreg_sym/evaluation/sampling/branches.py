@@ -26,9 +26,10 @@ _LARGEST_GUESSED_SIZE = 40
 _MOST_COMBINED = 6
 _DESCENT_STEPS = 40
 _FAR = [fmpq(2) ** (side * exponent) for exponent in (3, 10, 30, 100, 400) for side in (1, -1)]
+_ENDS = [sign * fmpq(2) ** exponent for exponent in (7, 14, 40) for sign in (1, -1)] + [fmpq(2) ** -40]
 _FAR_SIZES = (16, 64, 256, 1 << 10, 1 << 16, 1 << 40)
 _BESIDE = (1 + fmpq(1, 1 << 40), 1 - fmpq(1, 1 << 40), fmpq(17, 16), fmpq(15, 16))
-_SIGNED = frozenset(("positive", "spd"))
+_SIGNED = frozenset((ex.Property.POSITIVE, ex.Property.SPD))
 
 
 class Steering:
@@ -71,6 +72,14 @@ class Steering:
             if self._lacks(switch, -1, 1):
                 self._descend(switch, self._starts[switch])
         self._cross_together([switch for switch in self._starts if not _bounds_domain(switch[0])][:_MOST_COMBINED])
+
+    def go_far(self, start: Point, branch_points: list[ex.Node]) -> None:
+        """Visit both ends of each scalar's range, for a turn that no switch shows, as that of √(a² - 60a + 900)."""
+        inside = [v for node in branch_points if ex.contains(node, ex.Sum) for v in _movable(node) if v.is_scalar]
+        for variable in list(dict.fromkeys(inside))[:_MOST_COMBINED]:
+            for factor in _ENDS:
+                if factor > 0 or not _SIGNED & variable.properties:
+                    self._moved(start, {variable: factor * start.value(variable)})
 
     def _searches(self, switch: Switch, start: Point) -> Iterator[Callable[[], object]]:
         movable = _movable(switch[0])

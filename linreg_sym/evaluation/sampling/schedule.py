@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, islice, product
+from typing import Any
 
 from flint import fmpq
 
@@ -50,9 +51,8 @@ class Sampler:
         literals = self.survey.literals if style == "literal" else ()
         for given in self._positions(sizing, seed, positions):
             self.budget.spend(10)
-            yield Point(
-                sizing.sizes, seed, style, self.budget, given=given, literals=literals, distinct=sizing.distinct
-            )
+            drawing: dict[str, Any] = {"given": given, "literals": literals, "dependence": self.survey.dependence}
+            yield Point(sizing.sizes, seed, style, self.budget, distinct=sizing.distinct, **drawing)
 
     def _positions(self, sizing: Sizing, seed: int, most: int) -> list[dict[ex.Node, fmpq]]:
         free = self.survey.free_indices

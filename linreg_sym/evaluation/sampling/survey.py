@@ -9,7 +9,7 @@ from flint import fmpq
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import Budget
-from linreg_sym.evaluation.dependence import inputs_of, parts_of, square_under_root
+from linreg_sym.evaluation.dependence import hidden_kinks, inputs_of, parts_of
 from linreg_sym.evaluation.failures import NoValue
 from linreg_sym.evaluation.interpreter import Size
 from linreg_sym.evaluation.lazy import lazy
@@ -42,6 +42,10 @@ class Survey:
         return tuple(found | dict.fromkeys(node.symbol for node in self.of(ex.Size)))
 
     @lazy
+    def dependence(self) -> ex.Dependence:
+        return ex.implied_dependence(*self.roots) if self.of(ex.Derivative) else {}
+
+    @lazy
     def depends_on_rank(self) -> bool:
         return any(
             not node.args[-1 if type(node) is not ex.Power else 0].is_scalar
@@ -55,22 +59,24 @@ class Survey:
         return (
             any(map(ex.has_kink, self.of(*self._by_kind)))
             or bool(self.of(ex.PseudoInverse))
-            or any(square_under_root(node) is not None for node in self.of(ex.Power))
+            or any(map(hidden_kinks, self.branch_points))
         )
 
     @lazy
-    def branches(self) -> bool:
-        """Whether agreement in one region says nothing of the others. A root or a logarithm can hide a |x|."""
-        powers = self.of(ex.Power, ex.EntryPower)
+    def branch_points(self) -> list[ex.Node]:
+        """The roots, lengths and functions that may hide a |x| or a jump."""
         users = self.of(*self._by_kind) if self.of(ex.Norm) else []
         unsquared = [*self.roots, *(arg for node in users if not _is_square(node) for arg in node.args)]
-        return (
-            self.has_kinks
-            or any(type(node) is ex.Norm for node in unsquared)
-            or any(not _is_whole(node.exponent) and not _is_positive(node.base) for node in powers)
-            or any(node.function == "log" and not _is_positive(node.operand) for node in self.of(ex.Apply))
-            or any(ex.Property.ORTHOGONAL in variable.properties for variable in self.of(ex.Variable))
-        )
+        roots = [node for node in self.of(ex.Power, ex.EntryPower) if not _is_whole(node.exponent)]
+        functions = [node for node in self.of(ex.Apply) if ex.branching_of(node) is ex.Branching.HIDDEN]
+        lengths = [node for node in dict.fromkeys(unsquared) if type(node) is ex.Norm]
+        return lengths + [node for node in roots + functions if not _is_positive(node.args[0])]
+
+    @lazy
+    def branches(self) -> bool:
+        """Whether agreement in one region says nothing of the others."""
+        has_signs = any(ex.Property.ORTHOGONAL in variable.properties for variable in self.of(ex.Variable))
+        return self.has_kinks or has_signs or bool(self.branch_points)
 
     @lazy
     def is_costly(self) -> bool:
@@ -172,7 +178,7 @@ def _is_positive(node: ex.Node) -> bool:
     """Whether a scalar is plainly positive, or a matrix plainly positive definite, for all inputs."""
     kind = type(node)
     if type(node) is ex.Variable:
-        return ("positive" if node.is_scalar else "spd") in node.properties
+        return (ex.Property.POSITIVE if node.is_scalar else ex.Property.SPD) in node.properties
     if type(node) is ex.Number:
         return node.value > 0
     if type(node) is ex.Apply:

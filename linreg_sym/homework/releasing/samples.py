@@ -21,6 +21,7 @@ from linreg_sym.evaluation import (
     Imprecise,
     NoValue,
     Point,
+    Unsupported,
     Value,
     ball,
     dimensions,
@@ -50,6 +51,8 @@ class Sample:
 
     def point(self, node: ex.Node, budget: Budget) -> Point:
         """The stored values of what the node uses."""
+        if ex.implied_dependence(node):
+            raise Unsupported("no values are stored for the derivative of a symbol")
         given: dict[ex.Node, Any] = {ex.Index(name): position for name, position in self.indices.items()}
         for variable in node.variables:
             if variable.name in self.inputs:
@@ -80,6 +83,8 @@ def _leading_bits(total: arb, bits: int) -> str | None:
 
 def samples_of(reference: ex.Node, symbols: Symbols, named: Sequence[ex.Variable | ex.Defined]) -> list[Sample]:
     """Points at which the reference exists, with the values of `named` there."""
+    if ex.implied_dependence(reference):
+        return []
     found: dict[bool, list[Sample]] = {True: [], False: []}
     with suppress(ex.LimitExceeded):
         for point in sample_points([reference, *symbols.variables], symbols.at_least):
