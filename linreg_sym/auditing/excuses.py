@@ -109,8 +109,8 @@ def accusing_reading(trial: Trial) -> Reading | str:
         return "Implied sums over repeated indices are not read."
     readings = [trial.as_declared, *trial.defined_readings()]
     before, after = trial.as_declared.nodes
-    moving = trial.with_values(trial.as_declared)[0] if ex.contains(after, ex.Derivative) else before
-    if type(before) is ex.Derivative and before.variable.variables.isdisjoint(moving.args[0].variables):
+    moving = trial.with_values(trial.as_declared) if ex.contains(after, ex.Derivative) else (before,)
+    if type(before) is ex.Derivative and before.variable.variables.isdisjoint(_varied_in(*moving)):
         return f"It would need to be said how this depends on {to_unicode(before.variable)}."
     if before.shape != after.shape and type(before) is not ex.Equation:
         if may_be_partitioned(before, after):
@@ -144,6 +144,13 @@ def accusing_reading(trial: Trial) -> Reading | str:
     if calls[1] - calls[0]:  # O(2n) is O(n), and f(-x) may be f(x).
         return doubt or f"It would need a fact about {_listed(call.name for call in calls[1])}."
     return doubt if doubt and not _is_a_slip(trial, settled[0], TELLING_SLIPS) else settled[0]
+
+
+def _varied_in(derivative: ex.Node, *others: ex.Node) -> set[ex.Variable]:
+    """What the body of a derivative holds, or depends on by the bare derivatives on the other side."""
+    held = derivative.args[0].variables
+    dependence = ex.implied_dependence(derivative, *others) if others else {}
+    return set(held).union(*(dependence.get(variable, ()) for variable in held))
 
 
 def _is_a_slip(trial: Trial, reading: Reading, slips: Sequence[str]) -> bool:
