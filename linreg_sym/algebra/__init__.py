@@ -1,6 +1,6 @@
 """Operations on formulas, one module each. They report the laws that they used and what they assumed."""
 
-from linreg_sym.algebra.calculus.derivatives import Differentiation, carry_out_derivatives, differentiate, gradient
+from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives, differentiate, gradient
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
 from linreg_sym.algebra.identities.densities import marginalize, read_gamma, read_gaussian
 from linreg_sym.algebra.identities.inverses import (
@@ -16,7 +16,6 @@ from linreg_sym.algebra.identities.squares import complete_square
 from linreg_sym.algebra.laws import Assumption, Law, Remark, Rewrite
 from linreg_sym.algebra.probability.expectations import (
     by_linearity,
-    carry_out_expectations,
     insert_moments,
     split_square,
     work_out_expectations,
@@ -32,18 +31,15 @@ from linreg_sym.algebra.simplify.sums import to_matrix_form, to_sums
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.solving.constants import drop_constants, drop_factors, drop_monotone
 from linreg_sym.algebra.solving.equations import solve
-from linreg_sym.algebra.solving.matching import Match, match
-from linreg_sym.algebra.solving.minima import Minimum, second_order_test
+from linreg_sym.algebra.solving.matching import match
+from linreg_sym.algebra.solving.minima import second_order_test
 from linreg_sym.algebra.solving.soft_threshold import convex_corner, on_side, soft_threshold
 from linreg_sym.algebra.terms import is_symmetric
 from linreg_sym.algebra.terms.layout import length
 
 __all__ = [
     "Assumption",
-    "Differentiation",
     "Law",
-    "Match",
-    "Minimum",
     "Remark",
     "Rewrite",
     "Sign",
@@ -53,7 +49,6 @@ __all__ = [
     "by_linearity",
     "cancel",
     "carry_out_derivatives",
-    "carry_out_expectations",
     "collect",
     "complete_square",
     "convex_corner",

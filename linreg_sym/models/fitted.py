@@ -34,7 +34,8 @@ class Layout:
     @property
     def names(self) -> list[str]:
         inputs = self.labels or (["x"] if self.width == 1 else [f"x{place + 1}" for place in range(self.width)])
-        return ["1"] * self.intercept + self.basis.names(inputs)
+        names = self.basis.names(inputs)
+        return ["1", *names] if self.intercept else names
 
 
 def laid_out(X: Any, basis: Basis, intercept: bool) -> tuple[Layout, np.ndarray]:
@@ -71,7 +72,7 @@ class Fit:
     @property
     def coefficients(self) -> np.ndarray:
         """The weights without w₀."""
-        return self.weights[self._layout.intercept :]
+        return self.weights[1:] if self._layout.intercept else self.weights
 
     def predict(self, X: Any) -> np.ndarray:
         return self._layout.features(X) @ self.coefficients + self.intercept

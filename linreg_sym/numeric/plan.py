@@ -8,6 +8,7 @@ from typing import Any
 
 from linreg_sym import expr as ex
 from linreg_sym.notation import Symbols, to_text
+from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.codegen.code import Code
 from linreg_sym.numeric.codegen.emit import FUNCTION, Writer, keyword_of, operations, size_source
 from linreg_sym.numeric.codegen.lowering import Lowering
@@ -47,12 +48,8 @@ class Plan:
             lines += ["Rewrites", *(f"  {name}: {law}" for name, law in self.rewrites.items())]
         lines.append("Steps")
         for text, axes in self.steps:
-            shape = (
-                ""
-                if axes is None
-                else f"  [{' x '.join(getattr(axis, 'name', str(axis)) for axis in axes) or 'scalar'}]"
-            )
-            lines.append(f"  {text}{shape}")
+            shape = " x ".join(getattr(axis, "name", str(axis)) for axis in axes or ()) or "scalar"
+            lines.append(f"  {text}" if axes is None else f"  {text}  [{shape}]")
         return "\n".join(lines)
 
     __repr__ = __str__
@@ -72,7 +69,7 @@ def describe(node: ex.Node, symbols: Symbols) -> str:
             return ex.Inverse(part.base)
         if type(part) is ex.DiagonalMatrix and type(part.operand) is ex.Diagonal:
             matrix = part.operand.operand
-            return matrix if ex.Property.DIAGONAL in getattr(matrix, "properties", ()) else part
+            return matrix if ex.Property.DIAGONAL in properties_of(matrix) else part
         return part
 
     public = ex.transform(node, as_written)

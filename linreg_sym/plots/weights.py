@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,18 +10,12 @@ from numpy.typing import ArrayLike
 
 from linreg_sym import expr as ex
 from linreg_sym import models
-from linreg_sym.catalog import derive
 from linreg_sym.models.data import as_amounts, as_inputs, as_targets
-from linreg_sym.numeric import Compiled, lambdify
+from linreg_sym.models.formulas import derived
 from linreg_sym.plots import canvas
 from linreg_sym.plots.canvas import BLUE, GREY, INK, VERMILION
 
 _PENALISED = {1: (models.lasso, "lasso"), 2: (models.ridge, "ridge")}
-
-
-@cache
-def _derived(result: str) -> Compiled:
-    return lambdify(derive("gradient").results[result])
 
 
 class _Bowl:
@@ -32,7 +25,7 @@ class _Bowl:
         self.X = canvas.columns(X, "X", 2)
         self.y = as_targets(y, len(self.X))
         self.bottom = models.least_squares(self.X, self.y, intercept=False).weights
-        self.hessian = _derived("hessian")(X=self.X)
+        self.hessian = derived("gradient", "hessian")(X=self.X)
 
     def height(self, weights: np.ndarray) -> np.ndarray:
         away = weights - self.bottom
@@ -58,7 +51,7 @@ def loss_surface(X: ArrayLike, y: ArrayLike, *, path: ArrayLike | None = None, a
     ax.contour(first, second, heights, heights.max() * np.linspace(0.04, 1, 12) ** 2, colors=BLUE, linewidths=0.9)
     ax.plot([], [], color=BLUE, linewidth=0.9, label="equal loss")
     tails = _lattice(ax, 14, 10)[1:-1, 1:-1].reshape(-1, 2)
-    downhill = -_derived("gradient").sweep("w", tails, X=bowl.X, y=bowl.y)
+    downhill = -derived("gradient", "gradient").sweep("w", tails, X=bowl.X, y=bowl.y)
     ax.quiver(*tails.T, *downhill.T, angles="xy", color=GREY, width=0.004)
     ax.plot([], [], color=GREY, marker=r"$\rightarrow$", markersize=12, linestyle="", label=r"$-\nabla E$")
     if path is not None:

@@ -12,7 +12,7 @@ from linreg_sym.algebra.scope import everywhere, holds
 from linreg_sym.algebra.signs import Sign
 from linreg_sym.algebra.simplify.arranging import arrange, flattened
 from linreg_sym.algebra.simplify.collection import linear_parts
-from linreg_sym.algebra.simplify.logarithms import GAMMA, SCALAR_NORMAL, VECTOR_NORMAL, expand_logs, is_log
+from linreg_sym.algebra.simplify.logarithms import GAMMA, expand_logs, is_log, law_of, log
 from linreg_sym.algebra.simplify.multiplying_out import Distributor
 from linreg_sym.algebra.terms import Term, atom, chained, is_symmetric, merged, sum_of, term_of, terms_in
 from linreg_sym.algebra.terms.layout import length
@@ -23,10 +23,6 @@ MARGINAL = Law(
     r"\int \mathcal{N}(t \mid A w + b, S) \, \mathcal{N}(w \mid m, C) \, \mathrm{d}w"
     r" = \mathcal{N}(t \mid A m + b, S + A C A^\top)",
 )
-
-
-def _log(node: ex.Node) -> ex.Node:
-    return ex.Apply(node, "log")
 
 
 def _is_log_density(term: Term) -> bool:
@@ -49,12 +45,12 @@ def read_gaussian(node: ex.Node, variable: ex.Node) -> Rewrite:
     mean, precision = found
     covariance = arrange(ex.invert(precision))
     volume = covariance if variable.is_scalar else ex.Determinant(covariance)
-    normaliser = arrange(ex.size_node(variable.shape.rows) / 2 * _log(ex.Pi() * 2) + HALF * _log(volume))
+    normaliser = arrange(ex.size_node(variable.shape.rows) / 2 * log(ex.Pi() * 2) + HALF * log(volume))
     normaliser = next((line.result for line in reversed(expand_logs(normaliser))), normaliser)
-    density = atom(_log(ex.NormalDensity(variable, mean, covariance)))
+    density = ex.NormalDensity(variable, mean, covariance)
     others = merged([*(term for term in terms if term is not squares[0]), *terms_in(normaliser)])
-    law = SCALAR_NORMAL if variable.is_scalar else VECTOR_NORMAL
-    return Rewrite(sum_of([density, *others], ex.SCALAR), "Recognise a normal density.", (law,), _positive(precision))
+    result = sum_of([atom(log(density)), *others], ex.SCALAR)
+    return Rewrite(result, "Recognise a normal density.", (law_of(density),), _positive(precision))
 
 
 def _opened(term: Term, variable: ex.Node) -> list[Term]:
@@ -96,7 +92,7 @@ def read_gamma(
     name = variable.params[0] if type(variable) is ex.Variable else ""
     if not name or not variable.is_scalar or best_sign(variable) is not Sign.POSITIVE or type(node) is ex.Equation:
         raise ex.DerivationError("A gamma density is read off a formula, for a scalar that is declared positive.")
-    coefficients: dict[ex.Node, list[Term]] = {_log(variable): [Term()], variable: []}
+    coefficients: dict[ex.Node, list[Term]] = {log(variable): [Term()], variable: []}
     others = []
     for term in Distributor(holds(variable)).terms(arrange(node)):
         fixed, varying = term.split(holds(variable))
@@ -106,15 +102,15 @@ def read_gamma(
             others.append(term)
         else:
             raise ex.DerivationError(f"A gamma density needs the form (a - 1) ln {name} - b {name}.")
-    a = _short_first(coefficients[_log(variable)])
+    a = _short_first(coefficients[log(variable)])
     b = _short_first([term.times(-1) for term in coefficients[variable]])
     needed, names = (*_positive(a), *_positive(b)), list[ex.Defined]()
     a, b = named(a, shape, names), named(b, rate, names)
     needed = tuple(
         need._replace(subject=next((n for n in names if n.body == need.subject), need.subject)) for need in needed
     )
-    density = _log(ex.GammaDensity(variable, a, b))
-    result = ex.add(*(term.node for term in others), density, -(a * _log(b)), _log(ex.Apply(a, "gammafn")))
+    density = log(ex.GammaDensity(variable, a, b))
+    result = ex.add(*(term.node for term in others), density, -(a * log(b)), log(ex.Apply(a, "gammafn")))
     return Rewrite(result, "Recognise a gamma density.", (GAMMA,), needed), tuple(names)
 
 

@@ -123,17 +123,19 @@ class _Update(NamedTuple):
         return term_of(ex.Inverse(self.base))
 
     @property
-    def seen_through(self) -> Term:
+    def projected_inverse(self) -> Term:
+        """V A⁻¹U."""
         return product((self.right, self.inverse, self.left))
 
     @property
     def gain(self) -> ex.Node:
         """1 + vᵀA⁻¹u, for an update of rank one."""
-        return ex.add(1, (self.middle * self.seen_through).node)
+        return ex.add(1, (self.middle * self.projected_inverse).node)
 
     @property
     def core(self) -> ex.Node:
-        return arrange(ex.Inverse(self.middle.node) + self.seen_through.node)
+        """C⁻¹ + V A⁻¹U."""
+        return arrange(ex.Inverse(self.middle.node) + self.projected_inverse.node)
 
 
 def _update_in(matrix: ex.Node, rank_one: bool) -> _Update | None:

@@ -23,23 +23,21 @@ def cancel(node: ex.Node) -> list[Rewrite]:
     """Inverses cancelled in each term, and then like terms merged."""
     lines = Lines(node)
     termwise = on_each_side(node, lambda side: ex.add(*map(arrange, ex.terms_of(side))))
-    if _inverses(termwise) < _inverses(node):
+    if _count_inverses(termwise) < _count_inverses(node):
         lines.write(termwise, "Cancel the inverse.", INVERSE)
-    is_merging = sum(len(ex.terms_of(side)) for side in _sides(arrange(node))) < sum(
-        map(len, map(ex.terms_of, _sides(termwise)))
-    )
+    is_merging = _count_terms(arrange(node)) < _count_terms(termwise)
     lines.write(arrange(node), "Merge like terms." if is_merging else "Tidy up.")
     return lines.written
 
 
-def _sides(node: ex.Node) -> tuple[ex.Node, ...]:
-    return node.args if type(node) is ex.Equation else (node,)
+def _count_terms(node: ex.Node) -> int:
+    return sum(map(_count_terms, node.args)) if type(node) is ex.Equation else len(ex.terms_of(node))
 
 
-def _inverses(node: ex.Node) -> int:
+def _count_inverses(node: ex.Node) -> int:
     if type(node) is ex.Defined:
         return 0
-    return (type(node) is ex.Inverse and not node.is_scalar) + sum(map(_inverses, node.args))
+    return (type(node) is ex.Inverse and not node.is_scalar) + sum(map(_count_inverses, node.args))
 
 
 def regroup(node: ex.Node, variable: ex.Node) -> list[Rewrite]:
@@ -71,11 +69,10 @@ def factor_out(node: ex.Node, factor: ex.Node, side: Literal["left", "right"]) -
 
     def rest_of(term: Term) -> Term:
         count, chain = len(taken.chain), term.chain
-        end, rest = (
-            (chain[:count], chain[count:])
-            if side == "left"
-            else (chain[len(chain) - count :], chain[: len(chain) - count])
-        )
+        if side == "left":
+            end, rest = chain[:count], chain[count:]
+        else:
+            end, rest = chain[len(chain) - count :], chain[: len(chain) - count]
         if count and find_run(end, taken.chain) != 0:
             raise ex.DerivationError(f"The factor does not stand on the {side} of every term.")
         size = factor.shape.cols if side == "left" else factor.shape.rows

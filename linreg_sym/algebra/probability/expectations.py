@@ -121,8 +121,9 @@ class _Moments:
             return [column.node, *scalars], lambda covariance: covariance * row
         if self.is_random(row.node):
             return [*scalars, row.T.node], lambda covariance: column * covariance
-        if len(scalars) == 1 and type(scalars[0]) is ex.Product and all(map(self.is_random, _ends(scalars[0]))):
-            first, *rest = scalars[0].args
+        inner = scalars[0].args if len(scalars) == 1 and type(scalars[0]) is ex.Product else ()
+        if inner and self.is_random(inner[0]) and self.is_random(inner[-1]):
+            first, *rest = inner
             return [chained(rest).node, first.T], lambda covariance: term_of(ex.Trace(covariance.node)) * column * row
         return scalars, lambda covariance: covariance * column * row
 
@@ -149,10 +150,6 @@ class _Moments:
         return found
 
 
-def _ends(node: ex.Node) -> tuple[ex.Node, ex.Node]:
-    return node.args[0], node.args[-1]
-
-
 def by_linearity(node: ex.Node) -> list[Rewrite]:
     """Leave only random names under E and Cov."""
     lines = Lines(node)
@@ -166,7 +163,8 @@ def by_linearity(node: ex.Node) -> list[Rewrite]:
             moments.mean(*moments.operands) if type(part) is ex.Expectation else moments.covariance(*moments.operands)
         )
         result = moments.opened(terms, part.shape)
-        lines.laws += laws if result != part else []
+        if result != part:
+            lines.laws += laws
         return result
 
     result = spliced(node, rule)

@@ -8,7 +8,7 @@ from functools import singledispatch
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.scope import holds, with_children
-from linreg_sym.algebra.simplify.entries import entry_of, hadamard, ones, row_of
+from linreg_sym.algebra.simplify.entries import entry_of, hadamard, row_of
 from linreg_sym.algebra.terms import Term, atom, chained, merged, product, remembered, sum_of, term_of, terms_in
 
 
@@ -69,7 +69,7 @@ def _hadamard(node: ex.Hadamard) -> ex.Node:
         return ex.Product(*node.args)
     terms = [term_of(factor) for factor in node.args]
     arrays = [term.unscaled.node for term in terms]
-    counts = Counter(array for array in arrays if array != ones(node.shape))
+    counts = Counter(array for array in arrays if array != ex.ones(node.shape))
     kept = [ex.EntryPower(array, ex.Number(n)) if n > 1 else array for array, n in counts.items()] or arrays[:1]
     return (product(term.scale for term in terms) * term_of(hadamard(*kept))).node
 
@@ -84,14 +84,14 @@ def _entry_power(node: ex.EntryPower) -> ex.Node:
     is_whole = type(exponent) is ex.Number and exponent.value.denominator == 1
     if is_whole and type(base) is ex.EntryPower and type(base.exponent) is ex.Number:
         return _entry_power(ex.EntryPower(base.base, base.exponent * exponent))
-    return ones(node.shape) if ex.is_zero(exponent) else node
+    return ex.ones(node.shape) if ex.is_zero(exponent) else node
 
 
 @_evident.register
 def _diagonal_matrix(node: ex.DiagonalMatrix) -> ex.Node:
     term = term_of(node.operand)
     column = term.unscaled.node
-    matrix = ex.identity(node.shape.rows) if column == ones(column.shape) else ex.DiagonalMatrix(column)
+    matrix = ex.identity(node.shape.rows) if column == ex.ones(column.shape) else ex.DiagonalMatrix(column)
     return (term.scale * term_of(matrix)).node
 
 
@@ -100,7 +100,7 @@ def _diagonal(node: ex.Diagonal) -> ex.Node:
     term = term_of(node.operand)
     matrix = term.unscaled.node
     if matrix.is_scalar or type(matrix) is ex.Identity:
-        column = ones(node.shape)
+        column = ex.ones(node.shape)
     elif cut := next((place for place, factor in enumerate(term.chain) if factor.shape.is_row), None):
         column = _evident(ex.Hadamard(Term(chain=term.chain[:cut]).node, Term(chain=term.chain[cut:]).T.node))
     elif type(matrix) is ex.Inverse and type(matrix.operand) is ex.DiagonalMatrix:

@@ -9,12 +9,8 @@ from linreg_sym.algebra.scope import Test, indices_in
 from linreg_sym.algebra.terms import Term, chained, product, signature, term_of, terms_in
 
 FIRST = ex.Number(1)
+ones = ex.ones
 ENTRYWISE = (ex.Hadamard, ex.EntryPower, ex.Apply, ex.Max, ex.Min, ex.Indicator)
-
-
-def ones(shape: ex.Shape) -> ex.Node:
-    column, row = (FIRST if size is ex.ONE else ex.Ones(size) for size in shape)
-    return ex.multiply(column, ex.transpose(row))
 
 
 def unit(size: object, position: ex.Node) -> ex.Node:
@@ -48,7 +44,7 @@ def row_of(node: ex.Node, row: ex.Node) -> ex.Node:
         return ex.zero(ex.Shape(node.shape.cols, ex.ONE))
     first, *rest = term.chain
     if rest and type(first) is ex.DiagonalMatrix:
-        return (term.scale * chained((row_of(first.operand, row), row_of(Term(chain=tuple(rest)).node, row)))).node
+        return (term.scale * chained((row_of(first.operand, row), row_of(ex.joined(rest), row)))).node
     if rest or first != node:
         return (term.scale * chained((ex.transpose(row_of(first, row)), *rest)).T).node
     if isinstance(node, ENTRYWISE):
@@ -99,7 +95,7 @@ def spread(
             if array is None:
                 return None
             factors.append(array if exponent == 1 else ex.EntryPower(array, ex.Number(exponent)))
-        return (fixed * term_of(hadamard(*factors) if factors else ones(shape))).node
+        return (fixed * term_of(hadamard(*factors) if factors else ex.ones(shape))).node
 
     def of_factor(base: ex.Node) -> ex.Node | None:
         if type(base) is ex.Sum or term_of(base).scalars != ((base, 1),):
@@ -128,7 +124,7 @@ def entry_by_entry(node: ex.Node, change: Callable[[ex.Node], ex.Node]) -> ex.No
             return ex.add(*map(lowered, part.args))
         term = term_of(part)
         matrix = term.unscaled.node
-        if matrix == ones(part.shape):
+        if matrix == ex.ones(part.shape):
             return term.scale.node
         if matrix != part:
             return product((term.scale, term_of(lowered(matrix)))).node

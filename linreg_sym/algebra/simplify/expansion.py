@@ -74,8 +74,10 @@ def _transpose(lines: Lines, opens: Test, node: ex.Node) -> ex.Node:
         return ex.Product(*flat) if lines.laws else node
     if type(node) is not ex.Transpose or type(node.operand) not in (ex.Sum, ex.Product) or not opens(node):
         return node
-    lines.laws += [TRANSPOSED_SUM] * (type(node.operand) is ex.Sum)
-    lines.laws += [TRANSPOSED_PRODUCT] * any(len(term.chain) > 1 for term in terms_in(node.operand))
+    if type(node.operand) is ex.Sum:
+        lines.laws.append(TRANSPOSED_SUM)
+    if any(len(term.chain) > 1 for term in terms_in(node.operand)):
+        lines.laws.append(TRANSPOSED_PRODUCT)
     return transposed(node.operand)
 
 
@@ -92,7 +94,8 @@ def _multiply_out(lines: Lines, distributor: Distributor, node: ex.Node) -> ex.N
         if [outside * part for part in parts] == [term]:
             written.append(original)
             continue
-        lines.laws += [] if _only_splits(term) else [DISTRIBUTIVE]
+        if not _only_splits(term):
+            lines.laws.append(DISTRIBUTIVE)
         lines.laws += [law for kind, law in _LINEAR if any(type(base) is kind for base in _factors(term))]
         total = ex.add(*(part.node for part in parts))
         written.append(total if outside == Term() else _in_front(outside, total))

@@ -88,12 +88,10 @@ def aligned(terms: Sequence[Term]) -> list[Term]:
             return atom(seen.setdefault(factor_key(opposite), opposite), exponent).times(Fraction(-1) ** int(exponent))
         return atom(seen.setdefault(factor_key(factor), factor), exponent)
 
-    return [
-        product((Term(term.coefficient), *(turned(*power) for power in term.scalars), *map(turned, term.chain)))
-        if ex.contains(term.node, ex.Sum)
-        else term
-        for term in terms
-    ]
+    def of_term(term: Term) -> Term:
+        return product((term.scale.with_scalars(turned), *map(turned, term.chain)))
+
+    return [of_term(term) if ex.contains(term.node, ex.Sum) else term for term in terms]
 
 
 def _groups(terms: Sequence[Term]) -> list[tuple[int, ...]]:
@@ -138,7 +136,7 @@ def common_factors(terms: Sequence[Term]) -> tuple[Term, list[Term], Term]:
     """`left`, `rest` and `right` such that the sum of the terms is left (sum of rest) right."""
     scale, first = common_scale(terms), terms[0].chain
     keys = [list(map(factor_key, term.chain)) for term in terms]
-    room = min(map(len, keys)) if type(next(iter(first), None)) is not ex.Identity else 0
+    room = 0 if first and type(first[0]) is ex.Identity else min(map(len, keys))
     if len({chain[-1] for chain in keys if chain}) == 1 and first[-1].shape.is_column:
         # A column is a common factor on the right, since that leaves a square matrix in the bracket.
         after = _shared([chain[::-1] for chain in keys], room)

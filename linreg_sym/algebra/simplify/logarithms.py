@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 
@@ -37,12 +38,18 @@ VECTOR_NORMAL = Law(
 GAMMA = Law("the gamma density", r"\mathrm{Gam}(x \mid a, b) = \frac{b^a}{\Gamma(a)} x^{a - 1} \exp(-b x)")
 
 
-def _log(node: ex.Node) -> ex.Node:
+def log(node: ex.Node) -> ex.Node:
     return ex.Apply(node, "log")
 
 
 def is_log(node: ex.Node) -> bool:
     return type(node) is ex.Apply and node.function == "log"
+
+
+def law_of(density: ex.Node) -> Law:
+    if type(density) is ex.GammaDensity:
+        return GAMMA
+    return SCALAR_NORMAL if density.args[0].is_scalar else VECTOR_NORMAL
 
 
 def write_out(density: ex.Node) -> ex.Node:
@@ -91,63 +98,68 @@ def _under_log(rule: partial[ex.Node | None], node: ex.Node) -> ex.Node:
     return (rule(node.args[0]) if is_log(node) and node.is_scalar else None) or node
 
 
-def _require_positive(lines: Lines, *factors: ex.Node) -> None:
-    """A logarithm exists, so its factors are not zero. If only one of them could be negative, it is not."""
+def _require_positive(lines: Lines, factor: ex.Node) -> None:
+    if entry_sign(factor) not in Sign.NONNEGATIVE:
+        lines.assumptions.append(Assumption("positive", factor))
+
+
+def _require_positive_factors(lines: Lines, factors: Iterable[ex.Node]) -> None:
+    """Where ln(a b) exists and a is positive, so is b. Only two factors of unknown sign need an assumption."""
     doubtful = [factor for factor in factors if entry_sign(factor) not in Sign.NONNEGATIVE]
-    lines.assumptions += [Assumption("positive", factor) for factor in doubtful] if len(doubtful) > 1 else []
+    if len(doubtful) > 1:
+        lines.assumptions += [Assumption("positive", factor) for factor in doubtful]
 
 
 def _of_products(lines: Lines, operand: ex.Node) -> ex.Node | None:
     """A repeated product, or a product of densities such as a likelihood and a prior."""
     if type(operand) is ex.ProductOver:
-        _require_positive(lines, operand.body, operand.body)
+        _require_positive(lines, operand.body)
         lines.laws.append(LOG_OF_REPEATED_PRODUCT)
-        return ex.SumOver(_of_products(lines, operand.body) or _log(operand.body), *operand.args[1:])
+        return ex.SumOver(_of_products(lines, operand.body) or log(operand.body), *operand.args[1:])
     kinds = (ex.ProductOver, ex.NormalDensity, ex.GammaDensity)
     if type(operand) is not ex.Product or not any(isinstance(factor, kinds) for factor in operand.args):
         return None
     if ex.is_negative(operand) or not all(factor.is_scalar for factor in operand.args):
         return None
-    _require_positive(lines, *operand.args)
+    _require_positive_factors(lines, operand.args)
     lines.laws.append(LOG_OF_PRODUCT)
-    return ex.add(*(_of_products(lines, factor) or _log(factor) for factor in operand.args))
+    return ex.add(*(_of_products(lines, factor) or log(factor) for factor in operand.args))
 
 
 def _of_densities(lines: Lines, operand: ex.Node) -> ex.Node:
     def written_out(node: ex.Node) -> ex.Node:
         if not isinstance(node, ex.NormalDensity | ex.GammaDensity):
             return node
-        lines.laws.append(GAMMA if type(node) is ex.GammaDensity else _NORMAL[node.args[0].is_scalar])
+        lines.laws.append(law_of(node))
         return write_out(node)
 
-    return _log(everywhere(operand, written_out))
-
-
-_NORMAL = {True: SCALAR_NORMAL, False: VECTOR_NORMAL}
+    return log(everywhere(operand, written_out))
 
 
 def _taken_apart(lines: Lines, operand: ex.Node) -> ex.Node | None:
     terms = _log_terms(lines, term_of(operand))
-    return sum_of(merged(terms), ex.SCALAR) if lines.laws and terms != [atom(_log(operand))] else None
+    return sum_of(merged(terms), ex.SCALAR) if lines.laws and terms != [atom(log(operand))] else None
 
 
 def _log_terms(lines: Lines, term: Term) -> list[Term]:
     """The logarithm of a product, as terms. Its number stays together with π, as in ln(2π)."""
     if term.coefficient <= 0 or scale_sign(term) in Sign.NONPOSITIVE:
-        return [atom(_log(term.node))]
+        return [atom(log(term.node))]
     constant, rest = term.split(lambda base: type(base) is not ex.Pi)
     is_inverted = constant.coefficient.numerator == 1 and all(power < 0 for _, power in constant.scalars)
-    terms = [atom(_log((constant**-1).node)).times(-1) if is_inverted else atom(_log(constant.node))]
+    terms = [atom(log((constant**-1).node)).times(-1) if is_inverted else atom(log(constant.node))]
     terms = terms if constant != Term() else []
-    lines.laws += [LOG_OF_PRODUCT] * (len(terms) + len(rest.scalars) > 1)
-    _require_positive(lines, *(base for base, power in rest.scalars if power.denominator == 1 and power % 2))
+    if len(terms) + len(rest.scalars) > 1:
+        lines.laws.append(LOG_OF_PRODUCT)
+    _require_positive_factors(lines, (base for base, power in rest.scalars if power.denominator == 1 and power % 2))
     for base, power in rest.scalars:
         if power % 2 == 0 and (type(base) is ex.Norm or entry_sign(base) not in Sign.NONNEGATIVE):
             # ln(a²) is not 2 ln a where a is negative, and a norm reads best with its square.
-            parts, power = [atom(_log(ex.Power(base, ex.Number(2))))], power / 2
+            parts, power = [atom(log(ex.Power(base, ex.Number(2))))], power / 2
         else:
             parts = _log_of_factor(lines, base)
-        lines.laws += [LOG_OF_POWER] * (power != 1)
+        if power != 1:
+            lines.laws.append(LOG_OF_POWER)
         terms += [part.times(power) for part in parts]
     return terms
 
@@ -157,15 +169,15 @@ def _log_of_factor(lines: Lines, base: ex.Node) -> list[Term]:
         lines.laws.append(LOG_OF_EXPONENTIAL)
         return terms_in(base.operand)
     if type(base) is ex.Power:
-        _require_positive(lines, base.base, base.base)
+        _require_positive(lines, base.base)
         lines.laws.append(LOG_OF_POWER)
         return [term_of(base.exponent) * part for part in _log_terms(lines, term_of(base.base))]
     if type(base) is ex.ProductOver:
-        _require_positive(lines, base.body, base.body)
+        _require_positive(lines, base.body)
         lines.laws.append(LOG_OF_REPEATED_PRODUCT)
         return [atom(ex.SumOver(sum_of(_log_terms(lines, term_of(base.body)), ex.SCALAR), *base.args[1:]))]
     factors = _determinant_factors(lines, base.operand) if type(base) is ex.Determinant else term_of(base)
-    return [atom(_log(base))] if factors == atom(base) else _log_terms(lines, factors)
+    return [atom(log(base))] if factors == atom(base) else _log_terms(lines, factors)
 
 
 def _determinant_factors(lines: Lines, matrix: ex.Node) -> Term:

@@ -79,7 +79,7 @@ def in_chains(root: ex.Node, rule: Callable[[ex.Chain], Term | None]) -> ex.Node
             return node
         term = term_of(node)
         chain = (rule(term.chain) if term.chain else None) or term.unscaled
-        changed = product((Term(term.coefficient), *(of_base(*power) for power in term.scalars), chain))
+        changed = term.scale.with_scalars(of_base) * chain
         return node if changed == term else changed.node
 
     return everywhere(root, visit)
@@ -110,7 +110,7 @@ def abbreviated(root: ex.Node, old: ex.Node, new: ex.Node) -> ex.Node:
     if changed == root:
         return root
     changed = everywhere(changed, lambda node: ex.add(*node.args) if type(node) is ex.Sum else node)
-    # A factor of the pattern that was not there has been divided out, and may now cancel.
+    # With s for 2‖w‖, the term ‖w‖ has become s/2, and that ½ may now cancel against a factor around it.
     is_scaled = len(pattern) == 1 and length(pattern[0].node) > length(_core(pattern[0]).node)
     return on_each_side(changed, _without_scalar_brackets) if is_scaled else changed
 
@@ -123,7 +123,7 @@ def _without_scalar_brackets(node: ex.Node) -> ex.Node:
 
 
 def _core(pattern: Term) -> Term:
-    """The part of a product by which it is recognised."""
+    """The part of a product by which it is recognised: XᵀX of βXᵀX, and the longest scalar if there is no matrix."""
     if pattern.chain or not pattern.scalars:
         return pattern.unscaled
     return atom(*max(pattern.scalars, key=lambda power: length(power[0])))

@@ -38,7 +38,7 @@ def to_matrix_form(node: ex.Node) -> list[Rewrite]:
 
 
 def without_unit_vectors(node: ex.Node) -> ex.Node:
-    """Only the sums such as Σᵢ aᵢeᵢ converted, which a gradient by entries leaves behind."""
+    """Σᵢ aᵢeᵢ as a, which a gradient by entries leaves behind. Sums without a unit vector stay."""
 
     def rule(part: ex.Node) -> ex.Node:
         return _converted([], part) if type(part) is ex.SumOver and any(map(is_unit, ex.walk(part))) else part
@@ -51,7 +51,7 @@ def in_matrix_form(node: ex.Node) -> ex.Node:
 
 
 def _completed(node: ex.Node) -> ex.Node:
-    """A sum over all entries but the first or the last, as a penalty without the intercept is, over all of them."""
+    """A sum that skips the first or the last entry, as the whole sum less that term: Σᵢ₌₂ wᵢ² as Σᵢ₌₁ wᵢ² - w₁²."""
     if type(node) is not ex.SumOver:
         return node
     varying = [part for part in ex.walk(node.body) if holds(node.index)(part) and part != node.index]
@@ -208,7 +208,7 @@ class _Stacker:
         return None
 
     def column(self, scalar: ex.Node) -> ex.Node | None:
-        """The column with this entry."""
+        """The column whose entry i is this scalar: Xw for xᵢᵀw."""
         return spread(scalar, ex.Shape(self.size, ex.ONE), self.varies, self._column_of_factor)
 
     def _column_of_factor(self, node: ex.Node) -> ex.Node | None:
@@ -228,13 +228,14 @@ class _Stacker:
         if rows is None or not self.varies(chain[0]):
             return None
         if not self.varies(rest):
-            self.laws += [ROW_TIMES_VECTOR] * (type(rows) is not ex.Identity)
+            if type(rows) is not ex.Identity:
+                self.laws.append(ROW_TIMES_VECTOR)
             return chained((rows, rest)).node
         others = self.rows(rest)
         return others and ex.Diagonal((term_of(rows) * term_of(others).T).node)
 
     def rows(self, column: ex.Node) -> ex.Node | None:
-        """The matrix with this column as its row."""
+        """The matrix whose row i is this column: X for xᵢ."""
         if column.is_scalar:
             return self.column(column)
         if not column.shape.is_column:
@@ -258,17 +259,15 @@ class _Stacker:
         if type(node) is ex.Row:
             fits = node.row == self.index and node.operand.shape.rows == self.size and not self.varies(node.operand)
             return node.operand if fits else None
-        if type(node) is not ex.Stack and not isinstance(node, ENTRYWISE):
+        if type(node) is ex.Stack:
+            blocks = list(map(self.rows, node.args))
+            return None if None in blocks else ex.Beside(*filter(None, blocks))
+        if not isinstance(node, ENTRYWISE):
             return None
-        is_stack = type(node) is ex.Stack
-        kept = [not is_stack and arg.is_scalar for arg in node.args]
-        parts = [arg if keep else self.rows(arg) for arg, keep in zip(node.args, kept, strict=True)]
-        arrays = list(filter(None, parts))
-        if len(arrays) < len(parts) or any(
-            keep and self.varies(arg) for arg, keep in zip(node.args, kept, strict=True)
-        ):
+        parts = [arg if arg.is_scalar else self.rows(arg) for arg in node.args]
+        if None in parts or any(arg.is_scalar and self.varies(arg) for arg in node.args):
             return None
-        return ex.Beside(*arrays) if is_stack else node.rebuild(arrays)
+        return node.rebuild(filter(None, parts))
 
 
 def to_sums(node: ex.Node) -> list[Rewrite]:
@@ -311,6 +310,6 @@ def _as_sums(laws: list[Law], index: ex.Index, node: ex.Node) -> ex.Node:
         chain, rest = term.chain, term.unscaled
         if len(chain) > 1 and type(chain[0]) is ex.Transpose and chain[0].shape.is_matrix:
             rest = of_chain(chain, SUM_OF_ROWS if term.shape.is_column else SUM_OF_OUTER_PRODUCTS)
-        return product((Term(term.coefficient), *(of_power(*power) for power in term.scalars), rest))
+        return term.scale.with_scalars(of_power) * rest
 
     return ex.add(*(of_term(term).node for term in terms_in(node)))

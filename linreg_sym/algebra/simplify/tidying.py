@@ -21,7 +21,6 @@ from linreg_sym.algebra.terms import (
     chained,
     factor_key,
     merged,
-    product,
     remembered,
     signature,
     sum_of,
@@ -30,7 +29,7 @@ from linreg_sym.algebra.terms import (
 )
 from linreg_sym.algebra.terms.layout import length
 
-# Past a page, no form is readable and the search for the shortest is slow.
+# A formula longer than a page is unreadable in any form, and searching for its shortest is slow.
 LONGEST_TO_REARRANGE = 400
 _MULTIPLY = Distributor(lambda factor: True, limit=48)
 
@@ -125,7 +124,7 @@ def _with_one_sigmoid(terms: list[Term]) -> list[Term]:
             return logistic(arrange(-others[0].args[0])) ** int(-exponent)
         return atom(base, exponent)
 
-    changed = [product((Term(t.coefficient, (), t.chain), *(rewritten(*power) for power in t.scalars))) for t in terms]
+    changed = [term.with_scalars(rewritten) for term in terms]
     return terms if changed == terms else _all_opened(changed)
 
 
@@ -134,10 +133,10 @@ def _in_one_diagonal(terms: list[Term]) -> list[Term]:
     groups: dict[Hashable, list[tuple[Term, int]]] = defaultdict(list)
     for number, term in enumerate(terms):
         place = next((place for place, factor in enumerate(term.chain) if type(factor) is ex.DiagonalMatrix), None)
-        around = (
-            number if place is None else (Term(chain=term.chain[:place]).key, Term(chain=term.chain[place + 1 :]).key)
-        )
-        groups[around].append((term, place or 0))
+        if place is None:
+            groups[number].append((term, 0))
+        else:
+            groups[Term(chain=term.chain[:place]).key, Term(chain=term.chain[place + 1 :]).key].append((term, place))
     joined = []
     for (first, place), *others in groups.values():
         if others:
@@ -157,7 +156,7 @@ def _tidy_term(term: Term) -> Term:
         _as_tanh,
         _without_nested_fractions,
         _with_norms,
-        _without_idle_steps,
+        _without_idle_indicators,
     ):
         changed = rule(term)
         if changed != term and length(changed.node) < length(term.node):
@@ -172,18 +171,15 @@ def _with_diagonals_applied(term: Term) -> Term:
             both = ex.DiagonalMatrix(hadamard(left.operand, *right.args)) if right.args else left.operand
             chain = (*term.chain[:place], arrange(both), *term.chain[place + 2 :])
             return _with_diagonals_applied(term.scale * chained(chain))
-    inner = [
-        (base, power) for base, power in term.scalars if type(base) is ex.Product and base.args[-1].shape.is_column
-    ]
-    for base, power in inner:
-        if power.denominator == 1 and not any(factor.is_scalar for factor in base.args):
+    for base, power in term.scalars:
+        if power.denominator == 1 and ex.is_inner(base):
             applied = _with_diagonals_applied(Term(chain=base.args))
             term = term if applied.chain else term * atom(base, -power) * applied ** int(power)
     return term
 
 
-def _without_idle_steps(term: Term) -> Term:
-    """max(0, z) [z > 0] as max(0, z), which is zero wherever the step is."""
+def _without_idle_indicators(term: Term) -> Term:
+    """max(0, z) [z > 0] as max(0, z), which is zero wherever the indicator is."""
     for base, exponent in term.scalars:
         if type(base) is ex.Max and exponent > 0 and len(base.args) == 2 and any(map(ex.is_zero, base.args)):
             step = factor_key(ex.Indicator(ex.add(*base.args), ex.Number(0), ">"))
@@ -253,7 +249,7 @@ def _without_nested_fractions(term: Term) -> Term:
 
 def _with_norms(term: Term) -> Term:
     """rᵀr and tr(RᵀR) as squared norms."""
-    return product((Term(term.coefficient, (), term.chain), *(_as_norm(*power) for power in term.scalars)))
+    return term.with_scalars(_as_norm)
 
 
 def _as_norm(base: ex.Node, exponent: Fraction) -> Term:

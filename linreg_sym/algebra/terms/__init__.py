@@ -1,4 +1,4 @@
-"""A product taken apart into a number, powers of scalars and a chain of matrices. Brackets stay closed."""
+"""Formulas as lists of terms, in which inverses cancel and like factors merge. Brackets stay closed."""
 
 from linreg_sym.algebra.terms import likeness, reading  # noqa: F401  (they register their rules)
 from linreg_sym.algebra.terms.products import (

@@ -79,11 +79,8 @@ def length(node: ex.Node) -> float:
     if not node.args or type(node) is ex.Defined:
         return 1.0
     if type(node) is ex.Sum:
-        return (
-            sum(map(unsigned_length, node.args))
-            + 0.5 * (len(node.args) - 1)
-            + LEADING_MINUS * ex.is_negative(node.args[0])
-        )
+        signs = 0.5 * (len(node.args) - 1)
+        return sum(map(unsigned_length, node.args)) + signs + (LEADING_MINUS if ex.is_negative(node.args[0]) else 0)
     if type(node) is ex.Product and node.args[0] == ex.Number(-1):
         return unsigned_length(node) + LEADING_MINUS
     return _OWN_LENGTH.get(type(node), 1.5) + sum(_length_inside(node, arg) for arg in node.args)
@@ -99,4 +96,4 @@ def unsigned_length(term: ex.Node) -> float:
 def _length_inside(parent: ex.Node, child: ex.Node) -> float:
     bracketed = type(child) in (ex.Sum, ex.Product, ex.Hadamard) and type(parent) not in (ex.Quotient, ex.Norm)
     bracketed |= type(child) is ex.Apply and type(parent) in (ex.Power, ex.EntryPower)
-    return length(child) + BRACKETS * bracketed
+    return length(child) + (BRACKETS if bracketed else 0)

@@ -59,7 +59,7 @@ def _hadamard_key(node: ex.Hadamard) -> Hashable:
 
 @key_rule.register
 def _repeated_key(node: ex.Repeated) -> Hashable:
-    # The count falls with each level of nesting, so an inner index never takes the name of an outer one.
+    # Σᵢ Σⱼ is keyed as a sum over #2 of a sum over #1, whatever its indices are called.
     neutral = ex.Index(f"#{_nesting(node)}")
     body = ex.substitute(node.body, {node.index: neutral})
     return type(node).__name__, signature(body), signature(node.lower), signature(node.upper)

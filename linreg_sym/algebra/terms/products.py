@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, singledispatch
 
@@ -31,6 +31,10 @@ class Term(ex.Term):
     @property
     def T(self) -> Term:
         return self.with_chain(mirrored(self.chain))
+
+    def with_scalars(self, change: Callable[[ex.Node, Fraction], Term]) -> Term:
+        """The term with `change(base, exponent)` for each power of a scalar."""
+        return product((Term(self.coefficient, (), self.chain), *(change(*power) for power in self.scalars)))
 
     def _likeness(self, scalar: ex.Node) -> Hashable:
         return factor_key(scalar)
@@ -107,8 +111,8 @@ def as_power(factor: ex.Node) -> tuple[ex.Node, Fraction]:
         base, exponent = as_power(factor.operand)
         if exponent != 1:
             return transposed(base), exponent
-    if type(factor) is ex.Transpose and is_orthogonal(factor.operand):
-        return factor.operand, -UNIT
+        if is_orthogonal(factor.operand):
+            return factor.operand, -UNIT
     return factor, UNIT
 
 
@@ -220,6 +224,7 @@ def is_symmetric(node: ex.Node) -> bool:
     return type(node) is ex.Covariance and node.args[0] == node.args[1]
 
 
-_KEEP_SYMMETRY = frozenset(
-    (ex.Zeros, ex.Transpose, ex.Inverse, ex.PseudoInverse, ex.Power, ex.Quotient, ex.Defined, ex.SumOver)
-) | frozenset((ex.Apply, ex.EntryPower, ex.Hadamard, ex.Expectation))
+_KEEP_SYMMETRY = (
+    *(ex.Zeros, ex.Transpose, ex.Inverse, ex.PseudoInverse, ex.Power, ex.Quotient, ex.Defined, ex.SumOver),
+    *(ex.Apply, ex.EntryPower, ex.Hadamard, ex.Expectation),
+)

@@ -138,5 +138,5 @@ def infix(operator: str, left: Code, right: Code, axes: Axes, work: int = 0) -> 
     binding = Binding.SUM if operator in "+-" else Binding.PRODUCT
     # Python needs no brackets in (v @ w) * x, but a reader does.
     mixed = binding == left.binding == Binding.PRODUCT and ("@" in left.template) != (operator == "@")
-    template = f"{{0:{binding + mixed:d}}} {operator} {{1:{binding + 1:d}}}"
+    template = f"{{0:{binding + 1 if mixed else binding:d}}} {operator} {{1:{binding + 1:d}}}"
     return Code(template, left, right, axes=axes, binding=binding, work=work, passes_on=operator != "/")

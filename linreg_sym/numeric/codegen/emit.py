@@ -20,7 +20,7 @@ FUNCTION = "formula"
 RESERVED = frozenset({*keyword.kwlist, *dir(builtins), FUNCTION, "np", "scipy"})
 # Names for what is not an array.
 OBJECTS = dict.fromkeys(("gram", "precision", "ridge", "square"), "term") | {"spectrum": "decomposition"}
-LONGEST_INLINE = 60
+LONGEST_INLINE, LONGEST_NESTING = 60, 16
 INDENT = "    "
 
 
@@ -155,7 +155,7 @@ class Writer:
         while code.args and not isinstance(code, Loop) and not any(code in scope.names for scope in self._scopes):
             spine.append(code)
             code = code.args[0]
-        for part in spine[:0:-1][15::16]:
+        for part in spine[:0:-1][LONGEST_NESTING - 1 :: LONGEST_NESTING]:
             part.hint = part.hint or "partial"
             self._expression(part)
 

@@ -21,14 +21,8 @@ class Factorising:
     def factorised(self, matrix: ex.Node) -> Code:
         blocks = blocks_of(matrix)
         note = Code(GRAM_NOTE if any(block.design is not None for block in blocks) else SQUARE_NOTE, self.code(matrix))
-        system = call(
-            "factorize",
-            *map(self._block, blocks),
-            keywords=self._named(matrix),
-            hint="system",
-            note=note,
-            passes_on=True,
-        )
+        terms = map(self._block, blocks)
+        system = call("factorize", *terms, keywords=self._named(matrix), hint="system", note=note, passes_on=True)
         # However the products are ordered, the factorisation is made once.
         system.cost = 0
         return system

@@ -243,14 +243,11 @@ class Lowering:
 
     @_lower.register
     def _norm(self, node: ex.Norm) -> Code:
-        if (
-            node.order == "2"
-            and self.context.is_bloated(node.operand)
-            and self.context.entries(node.operand.shape) > LARGEST_NORMED
-        ):
-            return self.ordering.rewritten(
-                ex.sqrt(ex.Max(ex.Trace(ex.Product(transposed(node.operand), node.operand)), ex.Number(0)))
-            )
+        operand = node.operand
+        is_large = self.context.is_bloated(operand) and self.context.entries(operand.shape) > LARGEST_NORMED
+        if node.order == "2" and is_large:
+            square = ex.Trace(ex.Product(transposed(operand), operand))
+            return self.ordering.rewritten(ex.sqrt(ex.Max(square, ex.Number(0))))
         return self._of_args(node, NORMS[node.order])
 
     @_lower.register

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Self
 
 from linreg_sym import expr as ex
+from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.codegen.code import Axes, Code, as_column, axes_of, call, entrywise_product, flipped, infix
 from linreg_sym.numeric.codegen.factorising import Factorising
 from linreg_sym.numeric.planning.context import PlanContext
@@ -100,12 +101,8 @@ class Ordering:
 
     def _in_one_pass(self, chain: ex.Chain, axes: Axes) -> Iterator[Code]:
         design, bracket = transposed(chain[0]), chain[-1]
-        if (
-            len(chain) > 2
-            or type(design) is not ex.Variable
-            or type(bracket) is not ex.Sum
-            or not bracket.shape.is_column
-        ):
+        is_sum_of_columns = type(bracket) is ex.Sum and bracket.shape.is_column
+        if len(chain) > 2 or type(design) is not ex.Variable or not is_sum_of_columns:
             return
         if not design.shape.is_matrix or self.context.entries(design.shape) < UNCACHED_ENTRIES:
             return
@@ -277,9 +274,7 @@ class Ordering:
     def _diagonal_of(self, matrix: ex.Node, axes: Axes) -> Code:
         if type(matrix) is ex.Inverse:
             return Code("{0:5}.solved_diagonal()", self.systems.factorised(matrix.operand), axes=axes)
-        template = (
-            "diagonal_of({0})" if ex.Property.DIAGONAL in getattr(matrix, "properties", ()) else "{0:5}.diagonal()"
-        )
+        template = "diagonal_of({0})" if ex.Property.DIAGONAL in properties_of(matrix) else "{0:5}.diagonal()"
         return Code(template, self.code(matrix), axes=axes)
 
 

@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import singledispatch
 
 from linreg_sym import expr as ex
+from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import LogDeterminant, NumpyCall
 
-POSITIVE = ex.Number(1)
+PLUS = ex.Number(1)
 
 
 def prepare(root: ex.Node, context: PlanContext) -> ex.Node:
@@ -34,21 +35,17 @@ def _definition(node: ex.Defined) -> ex.Node:
 
 @_written_out.register
 def _declared_diagonal(node: ex.Variable) -> ex.Node:
-    return (
-        ex.DiagonalMatrix(ex.Diagonal(node)) if ex.Property.DIAGONAL in node.properties and not node.is_scalar else node
-    )
+    is_diagonal = ex.Property.DIAGONAL in node.properties and not node.is_scalar
+    return ex.DiagonalMatrix(ex.Diagonal(node)) if is_diagonal else node
 
 
 @_written_out.register
 def _normal_density(node: ex.NormalDensity) -> ex.Node:
     point, mean, covariance = node.args
     offset = point - mean
-    normaliser = ex.size_node(point.shape.rows) * ex.Apply(ex.multiply(2, ex.Pi()), "log") + LogDeterminant(
-        covariance, "covariance"
-    )
-    return ex.Apply(
-        ex.multiply(Fraction(-1, 2), normaliser + ex.Product(offset.T, ex.Inverse(covariance), offset)), "exp"
-    )
+    constant = ex.size_node(point.shape.rows) * ex.Apply(ex.Pi() * 2, "log")
+    square = ex.Product(offset.T, ex.Inverse(covariance), offset)
+    return ex.Apply((constant + LogDeterminant(covariance, "covariance") + square) * Fraction(-1, 2), "exp")
 
 
 @_written_out.register
@@ -73,19 +70,16 @@ def _logarithm(node: ex.Node) -> ex.Node:
     if type(node) is ex.Determinant:
         return LogDeterminant(node.operand, "whole")
     magnitude, sign = _split(node)
-    # The logarithm of the sign is 0, or the error that a negative argument deserves.
-    return magnitude if sign == POSITIVE else magnitude + ex.Apply(sign, "log")
+    # ln(sign) adds 0 for a positive argument, and raises an error for a negative one.
+    return magnitude if sign == PLUS else magnitude + ex.Apply(sign, "log")
 
 
 @singledispatch
 def _split(node: ex.Node) -> tuple[ex.Node, ex.Node]:
     """ln |node| and the node's sign."""
-    if (
-        type(node) is ex.Pi
-        or (type(node) is ex.Number and node.value > 0)
-        or ex.Property.POSITIVE in getattr(node, "properties", ())
-    ):
-        return ex.Apply(node, "log"), POSITIVE
+    is_positive_number = type(node) is ex.Pi or (type(node) is ex.Number and node.value > 0)
+    if is_positive_number or ex.Property.POSITIVE in properties_of(node):
+        return ex.Apply(node, "log"), PLUS
     return ex.Apply(ex.Apply(node, "abs"), "log"), ex.Apply(node, "sign")
 
 
@@ -114,7 +108,7 @@ def _of_inverse(node: ex.Inverse) -> tuple[ex.Node, ex.Node]:
 @_split.register
 def _of_power(node: ex.Power) -> tuple[ex.Node, ex.Node]:
     magnitude, sign = _split(node.base)
-    return node.exponent * magnitude, sign if sign == POSITIVE else ex.Power(sign, node.exponent)
+    return node.exponent * magnitude, sign if sign == PLUS else ex.Power(sign, node.exponent)
 
 
 @_split.register
@@ -125,15 +119,15 @@ def _of_determinant(node: ex.Determinant) -> tuple[ex.Node, ex.Node]:
 @_split.register
 def _of_repeated_product(node: ex.ProductOver) -> tuple[ex.Node, ex.Node]:
     magnitude, sign = _split(node.body)
-    return ex.SumOver(magnitude, *node.args[1:]), sign if sign == POSITIVE else ex.ProductOver(sign, *node.args[1:])
+    return ex.SumOver(magnitude, *node.args[1:]), sign if sign == PLUS else ex.ProductOver(sign, *node.args[1:])
 
 
 @_split.register
 def _of_function(node: ex.Apply) -> tuple[ex.Node, ex.Node]:
     if node.function == "exp":
-        return node.operand, POSITIVE
+        return node.operand, PLUS
     if node.function == "abs":
-        return _split(node.operand)[0], POSITIVE
+        return _split(node.operand)[0], PLUS
     if node.function == "gammafn":
         parts = (
             NumpyCall(node.operand, f"scipy.special.{name}({{0}})", node.shape) for name in ("gammaln", "gammasgn")

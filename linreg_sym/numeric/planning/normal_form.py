@@ -43,7 +43,7 @@ def flat_sum(node: ex.Sum, context: PlanContext) -> ex.Node:
 
 
 @rule(ex.Sum)
-def first_order_seen(node: ex.Sum, context: PlanContext) -> ex.Node:
+def same_sum_once(node: ex.Sum, context: PlanContext) -> ex.Node:
     """B + A as the A + B that came before, so that both share one computation."""
     return context.sums.setdefault(frozenset(Counter(node.args).items()), node)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, permutations
 
 from linreg_sym import expr as ex
+from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call
 from linreg_sym.numeric.planning.rewriting import REWRITES
@@ -92,11 +93,9 @@ def determinant_of_diagonal(node: ex.Unary, context: PlanContext) -> ex.Node | N
 
 def _sum_of_entries(column: ex.Node) -> ex.Node:
     term, size = term_of(column), column.shape.rows
-    return (
-        ex.Product(term.scale.node, ex.size_node(size))
-        if term.chain == (ex.Ones(size),)
-        else ex.Product(ex.Ones(size).T, column)
-    )
+    if term.chain == (ex.Ones(size),):
+        return ex.Product(term.scale.node, ex.size_node(size))
+    return ex.Product(ex.Ones(size).T, column)
 
 
 @rule(LogDeterminant, ex.Determinant, law="det(A⁻¹) = 1 / det A")
@@ -113,16 +112,14 @@ def determinant_of_inverse(node: ex.Unary, context: PlanContext) -> ex.Node | No
 def determinant_of_multiple(node: LogDeterminant, context: PlanContext) -> ex.Node | None:
     term = term_of(node.operand)
     positive = term.coefficient > 0 and all(
-        exponent % 2 == 0 or ex.Property.POSITIVE in getattr(base, "properties", ()) for base, exponent in term.scalars
+        exponent % 2 == 0 or ex.Property.POSITIVE in properties_of(base) for base, exponent in term.scalars
     )
     if not term.is_scaled or not positive:
         return None
     rest = node.rebuild([term.unscaled.node])
-    return (
-        rest
-        if node.params == ("sign",)
-        else ex.size_node(node.operand.shape.rows) * ex.Apply(term.scale.node, "log") + rest
-    )
+    if node.params == ("sign",):
+        return rest
+    return ex.size_node(node.operand.shape.rows) * ex.Apply(term.scale.node, "log") + rest
 
 
 @rule(ex.Diagonal, ex.Trace, law="tr(A + B) = tr A + tr B, and likewise the diagonal")

@@ -45,7 +45,9 @@ def blocks_of(matrix: ex.Node) -> list[BlockFormula]:
         else:
             rest.append(node)
     blocks.sort(key=lambda block: block.design is None)
-    return blocks + ([BlockFormula(ex.Number(1), (), ex.add(*rest), None)] if rest else [])
+    if rest:
+        blocks.append(BlockFormula(ex.Number(1), (), ex.add(*rest), None))
+    return blocks
 
 
 def is_plain_inverse(node: ex.Node | None) -> bool:
