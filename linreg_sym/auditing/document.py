@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,35 +15,45 @@ from linreg_sym.auditing.roles import Judge
 from linreg_sym.auditing.symbols.assignment import Tables
 from linreg_sym.auditing.unstated_assumptions import cues_in
 from linreg_sym.auditing.vocabulary import Wording
-from linreg_sym.documents import Display, Macros, displays_in
-from linreg_sym.documents.containers import Passage, included_texts, passages_of
+from linreg_sym.documents import Display, Passage, cells_in, displays_in, passages_of
 from linreg_sym.notation import Symbols, declare
+
+MAX_FILE_BYTES = 200_000_000
+MAX_TEXT_LENGTH = 5_000_000
+_DIRECTIVE = re.compile(r"\s*linreg-sym\s+symbols\s*:(.*)", re.DOTALL | re.IGNORECASE)
 
 
 def audit(path: str | PathLike[str], symbols: str | Symbols | None = None) -> Report:
-    """Check the displayed formulas of a Markdown, LaTeX or text file, or of a notebook.
+    """Check the displayed formulas of a Markdown, LaTeX, HTML or text file, or of a notebook.
 
     `symbols` are declarations, and outrank those in the document's comments.
     """
     name, given = fspath(path), declare(symbols or "")
     try:
-        passages = passages_of(Path(name))
+        passages = _passages(Path(name))
     except OSError as error:
         raise ex.LinregError(f"{name}: {error.strerror}.") from None
     except ex.LinregError as error:
         raise type(error)(f"{name}: {error}") from None
-    macros = Macros()
-    for text in included_texts(Path(name), passages):
-        macros.expand(text)
-    passages = [passage._replace(text=macros.expand(passage.text)) for passage in passages]
     displays = list(_with_symbols(passages, given, name))
     prose = " ".join(passage.text for passage in passages).lower()
     return _audit(name, displays, prose)
 
 
+def _passages(path: Path) -> list[Passage]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ex.LimitExceeded(f"The file is larger than {MAX_FILE_BYTES:,} bytes, which is the limit.")
+    return list(passages_of(cells_in(path.read_bytes(), path.suffix, MAX_TEXT_LENGTH), folder=path.resolve().parent))
+
+
 def _with_symbols(passages: Sequence[Passage], given: Symbols, name: str) -> Iterator[tuple[Display, Symbols]]:
     """Each formula with the declarations that stand before it. A document's only comment holds all through it."""
-    comments = [(passage.cell or 0, line, text) for passage in passages for line, text in passage.declarations]
+    comments = [
+        (passage.cell.number or 0, line, directive[1])
+        for passage in passages
+        for line, comment in passage.comments
+        if (directive := _DIRECTIVE.match(comment))
+    ]
     declared = symbols = given
     pending = comments[::-1]
     for display in (display for passage in passages for display in displays_in(passage)):

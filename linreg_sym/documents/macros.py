@@ -46,6 +46,9 @@ class Macros:
         self._allowance += _GROWTH * len(text)
         return self._expand(text, 0)
 
+    def body(self, name: str) -> str:
+        return self._macros[name].body if name in self._macros else ""
+
     def _expand(self, text: str, depth: int) -> str:
         pieces, at = [], 0
         while command := _COMMAND.search(text, at):

@@ -6,40 +6,46 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
+from linreg_sym.documents.delimiters import COMMENT, delimited
+from linreg_sym.documents.markdown import read_markdown
+from linreg_sym.documents.passages import Cell
 from linreg_sym.notation import GREEK, Symbols, split_statements
 
-_DISPLAYS = r"(?:equation|align|aligned|alignat|flalign|gather|gathered|eqnarray|multline|split|displaymath)\*?"
-_DELIMITED = re.compile(
-    rf"\$\$(?P<dollars>.+?)\$\$|(?<!\\)\\\[(?P<brackets>.+?)\\\]|```math\n(?P<fence>.+?)```"
-    rf"|(?P<environment>\\begin\{{(?P<name>{_DISPLAYS})\}}.+?\\end\{{(?P=name)\}})"
-    r"|(?<!\\)\$`?(?P<inline>(?:[^$\n]|\n(?!\n))+?)`?\$|(?<!\\)\\\((?P<parentheses>.+?)\\\)"
-    r"|(?<!`)`(?P<code>[^`\n]+)`(?!`)",
-    re.DOTALL,
-)
-_INLINE = ("inline", "parentheses", "code")
+_HELD = "\ufffc"
+"""Stands for a delimited formula while the markup around it is taken away."""
 _PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,500}>|\\includegraphics\S*")
 _MARKUP = re.compile(
-    r"^[ \t]*(?:(?:>[ \t]*)+(?![=>])|#+[ \t].*[A-Za-z]{3}:?$|#+[ \t]"
-    r"|[0-9]{1,2}[.)][ \t]+(?![-+*/])|[*•][ \t]+|\([a-z0-9]\)[ \t])"
-    r"|^[ \t]*[-+][ \t]+(?=[$`]|[A-Za-z]{3,}[ :])|https?://\S+"
-    r"|(?<!\S)<?[\w.+-]{2,64}@[\w.-]{2,100}\.(?:com|org|net|edu|ac\.[a-z]{2})\b>?|</?(?:br|p|div|span|b|em|strong|center)\b[^<>]{0,200}>"
-    r"|\\(?:begin|end)\{(?:enumerate|itemize|description|center|proof|solution|answer|quote|questions|parts)\}"
-    r"|\\(?:item|noindent|par|newpage|clearpage|medskip|bigskip|smallskip|hfill|hrule|qed|maketitle)\b|\\vspace\*?\{[^}]*\}"
-    r"|[∎□■✓✔]|(?<=\S)[ \t]{1,40}[#%][ \t].*",
+    r"^[ \t]*(?:#+|[*•]|(?:[0-9]{1,2}[.)]|\((?:[a-z0-9]|[ivx]{2,4})\))(?![ \t]+[-+*/=^@]))[ \t]+"
+    rf"|^[ \t]*[-+][ \t]+(?={_HELD}|[A-Za-z]{{3,}}[ :])|https?://\S+"
+    r"|(?<!\S)<?[\w.+-]{2,64}@[\w.-]{2,100}\.(?:com|org|net|edu|ac\.[a-z]{2})\b>?"
+    r"|</?(?:br|p|div|span|b|em|strong|center|small)(?:\s+[a-z-]+=[^<>]{1,200})?\s*/?>"
+    r"|\\(?:begin|end)\{(?i:enumerate|itemize|description|center|proof|quote|(?:sub)?parts"
+    r"|[a-z]*(?:solution|answer|problem|exercise|question|task)s?)\*?\}"
+    r"|\\(?:item|noindent|par|newpage|clearpage|medskip|bigskip|smallskip|hfill|hrule|qed|maketitle)\b"
+    rf"|\\vspace\*?\{{[^}}]*\}}|[∎□■✓✔]|~ ?(?={_HELD})|(?<={_HELD})~",
     re.MULTILINE,
 )
 _LAYOUT = re.compile(r"\\(?:begin|end|vspace)\*?\{[^}]{0,40}\}|\\[A-Za-z]+|```[a-z]*|<[^<>]{0,200}>")
-_CODE_FENCE = re.compile(r"^[ \t]*(?:```|~~~)(?:[a-z]*[ \t]*$)?|```", re.MULTILINE)
-_STRUCK_OUT = re.compile(r"~~[^~\n]+~~")
+_FENCE = re.compile(r"^[ \t]*(?:```+|~~~+)(?:[a-z]*[ \t]*$)?|```", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*|__)(?=\S)([^\n]{1,2000}?)(?<=\S)\1(?=[\s.,:;]|$)")
-_STYLED_WORDS = re.compile(r"\\(?:textbf|textit|emph|underline)\{([^{}\\]{3,200})\}")
-_COMMENT = re.compile(r"(?<!\\)%.*")
+_STYLED = re.compile(
+    r"(?:\\(?:textbf|textit|emph|underline|textcolor\{[^{}]*\})\{|\{\s*\\(?:color\{[^{}]*\}|(?:bf|it|em|bfseries)\b))"
+    rf"(?=[^{{}}\\]*?[^\W\d_]{{3}}|[^{{}}]*?{_HELD})([^{{}}]*+)\}}(?![\^_'])"
+)
+_MOST_STYLES = 5
 _OTHER_SCRIPTS = r"\u0400-\u0e7f\u3000-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"\n|[{_OTHER_SCRIPTS}]+|(?:\\(?:text[a-z]*|mbox|tag)\{{[^{{}}]*\}}|[^\s{_OTHER_SCRIPTS}])+")
+_TOKEN = re.compile(
+    rf"([^\S\n]*+)(\n|{_HELD}|[{_OTHER_SCRIPTS}]+|#+|%+(?=[^\W\d_]{{2}})"
+    rf"|(?:\\(?:text[a-z]*|mbox|tag)\{{[^{{}}{_HELD}]*\}}|[^\s{_HELD}{_OTHER_SCRIPTS}])+|\Z)"
+)
 _WORD = re.compile(r"""[("“*_]*([^\W\d_]+)(?:['’](?:s|t|m|re|ve|ll|d)|(?:-[^\W\d_]{3,})+)?[.,:;!?)"”*_]*""")
-_ABBREVIATION = re.compile(r"\(?(?:[a-z]\.){2,},?|[—–?!]+|--+|[%#]+|:\)|w\.r\.t")
+_ABBREVIATION = re.compile(r"\(?(?:[a-z]\.){2,},?|[—–?!]+|--+|#+|:\)|w\.r\.t")
+_NUMBER = re.compile(r"\(?[0-9]+(?:\.[0-9]+)*[a-z]?\)?[.,:]?")
+_TAG = re.compile(r"\([0-9]+(?:\.[0-9]+)*[a-z]?\)")
+_NUMBERED = re.compile(r"(?:step|line|page|slide|lecture|week|chapter|section|figure|theorem|eq|eqn|equation)s?")
 _LATIN = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
 _SHORT_WORDS = frozenset(
     "am an and are as at be but by can do for get got has if in is it its me my no not now of on or say see set so the "  # noqa: SIM905
@@ -50,8 +56,9 @@ _OPERATIONS = frozenset(
     "minus plus times twice half negative inverse inverted transpose transposed squared divided multiplied over not "  # noqa: SIM905
     "reciprocal root".split()
 )
-_HEDGES = frozenset(("or", "either", "maybe", "perhaps", "possibly", "alternatively"))
-_FILLERS = frozenset(("of", "by", "the"))
+_HEDGES = frozenset(("or", "either", "maybe", "perhaps", "possibly", "alternatively", "could", "might"))
+_FILLERS = frozenset(("of", "by", "the", "be"))
+_CLAUSES = ("where", "with")
 
 _Kind = Literal["word", "bare", "inline", "display", "break"]
 
@@ -65,64 +72,89 @@ class Span(NamedTuple):
     """Whether it is offered as one of several, as by “or”."""
     operation: str = ""
     """A word beside it that may be part of the formula, such as “minus”."""
+    lead_in: str = ""
+    """The words of its sentence that stand between the formula before and this one."""
 
 
 @dataclass
-class Passage:
+class Formulas:
     spans: list[Span] = field(default_factory=list)
     has_picture: bool = False
     has_words: bool = False
+    has_quoted_tex: bool = False
+    """Whether a block of code shows a formula with its delimiters, which is not typeset and was not read."""
 
 
 class _Token(NamedTuple):
     kind: _Kind
     text: str
+    gap: str = " "
+    """The spaces in front of it."""
 
     @property
     def word(self) -> str:
-        return re.sub(r"\W", "", self.text).lower() if self.kind == "word" else ""
+        return re.sub(r"\W", "", re.sub(r".*n['’]t\b", "not", self.text.lower())) if self.kind == "word" else ""
 
 
 _BREAK = _Token("break", "\n")
 
 
-def formulas_in(text: str, symbols: Symbols) -> Passage:
-    text, pictures = _PICTURE.subn(" ", text)
-    has_words = re.search(r"[^\W_]", _LAYOUT.sub("", text)) is not None
-    text = _STYLED_WORDS.sub(r"\1", _EMPHASIS.sub(r"\2", _MARKUP.sub(" ", _STRUCK_OUT.sub(" ", text))))
+def formulas_in(text: str, symbols: Symbols) -> Formulas:
+    """The formulas of an answer, which is read as Markdown. Code is a formula too, as NumPy is a notation."""
+    found = Formulas()
+
+    def as_typed(code: str) -> str:
+        if not _FENCE.search(code):
+            return rf"\({code.strip('`$')}\)"
+        rest, quoted = _held(_FENCE.sub(" ", code))
+        found.has_quoted_tex |= bool(quoted)
+        return rest.replace(_HELD, " ; ")
+
+    text, pictures = _PICTURE.subn(" ", read_markdown(Cell(text.replace(_HELD, "![]()")), as_typed).text)
+    found.has_picture = bool(pictures)
+    found.has_words = found.has_quoted_tex or re.search(r"[^\W_]", _LAYOUT.sub("", text)) is not None
     tokens = _settled([_BREAK, *_tokens(text, symbols), _BREAK], symbols)
-    passage = Passage(has_picture=bool(pictures), has_words=has_words)
     last_end = -1
     for start, end in _runs(tokens):
         span = _span(tokens, start, end)
         # Lines that follow each other without delimiters are the rows of one display.
         if start == last_end + 1 and tokens[last_end] is _BREAK and tokens[start].kind == "bare" and span.alone:
-            before = passage.spans.pop()
+            before = found.spans.pop()
             span = before._replace(text=f"{before.text}\n{span.text}")
-        passage.spans.append(span)
+        found.spans.append(span)
         last_end = end if tokens[end - 1].kind == "bare" and span.alone else -1
-    return passage
+    return found
 
 
-def _tokens(text: str, symbols: Symbols) -> Iterator[_Token]:
-    place = 0
-    for match in _DELIMITED.finditer(text):
-        yield from _undelimited(text[place : match.start()], symbols)
-        group = next(name for name, found in match.groupdict().items() if found is not None)
-        yield _Token("inline" if group in _INLINE else "display", _unwrapped(match[group]))
-        place = match.end()
-    yield from _undelimited(text[place:], symbols)
+def _held(text: str) -> tuple[str, list[_Token]]:
+    """The text with a mark in the place of each delimited formula, and those formulas."""
+    pieces, formulas, at = [], [], 0
+    for found in (found for found in delimited(text) if found.is_closed):
+        pieces.append(text[at : found.start])
+        formulas.append(_Token("inline" if found.is_inline else "display", _unwrapped(text[slice(*found.inner)])))
+        at = found.end
+    return _HELD.join([*pieces, text[at:]]), formulas
 
 
 def _unwrapped(formula: str) -> str:
-    """In LaTeX a line end is a space, but people also write one equation to a line."""
-    lines = _COMMENT.sub("", formula).strip().split("\n")
-    return ("\n" if sum("=" in line for line in lines) > 1 else " ").join(lines)
+    """In LaTeX a line end is a space, but people also write one equation to a line. A last % may be that of 5%."""
+    *lines, last = formula.strip().split("\n")
+    lines = [*(COMMENT.sub("", line) for line in lines), last]
+    return ("\n" if sum("=" in line for line in lines) > 1 else " ").join(lines).strip()
 
 
-def _undelimited(text: str, symbols: Symbols) -> Iterator[_Token]:
-    for piece in _TOKEN.findall(_CODE_FENCE.sub(" ", text)):
-        yield _BREAK if piece == "\n" else _Token("word" if _role(piece, symbols) else "bare", piece)
+def _tokens(text: str, symbols: Symbols) -> Iterator[_Token]:
+    text, formulas = _held(text)
+    for _ in range(_MOST_STYLES):
+        text = _STYLED.sub(r" \1 ", text)
+    text = _EMPHASIS.sub(r"\2", _FENCE.sub(" ", text))
+    pending = iter(formulas)
+    # Markup that takes a formula with it, as an address may, leaves the formula behind.
+    for gap, piece in _TOKEN.findall(_MARKUP.sub(lambda markup: " " + re.sub(f"[^{_HELD}]", "", markup[0]), text)):
+        if piece == _HELD:
+            yield next(pending)
+        elif piece:
+            yield _BREAK if piece == "\n" else _Token("word" if _role(piece, symbols) else "bare", piece, gap or " ")
 
 
 @lru_cache(maxsize=4096)
@@ -151,20 +183,54 @@ def _settled(tokens: list[_Token], symbols: Symbols) -> list[_Token]:
     for place in range(len(tokens) - 2, 0, -1):
         before, token, after = tokens[place - 1 : place + 2]
         goes_on = before.kind == "bare" and not before.text.endswith((".", ",", ":", ";"))
-        if token.kind == "bare" and token.text.lstrip("(") in ("I", "a", "A") and after.kind == "word" and not goes_on:
+        is_pronoun = token.text.lstrip("(") in ("I", "a", "A") and after.kind == "word" and not goes_on
+        is_percent = _NUMBER.fullmatch(before.text) and not tokens[place - 2].text.endswith(tuple("+-*/^"))
+        opens_remark = not token.text.strip("%") and not is_percent and after.kind in ("word", "break")
+        is_number = _NUMBER.fullmatch(token.text) and (after.kind != "bare" or token.text[-1] in ".,:")
+        is_reference = is_number and _NUMBERED.fullmatch(before.word)
+        is_price = before.kind == after.kind == "word" and re.fullmatch(r"\\?\$[0-9.,]+", token.text)
+        if token.kind == "bare" and (is_pronoun or opens_remark or is_reference or is_price):
             tokens[place] = token._replace(kind="word")
+        elif token.word in _CLAUSES and _is_clause(before, tokens, place):
+            tokens[place] = token._replace(kind="bare")
         elif token.kind == "word" and token.word not in _SHORT_WORDS | _OPERATIONS | _HEDGES and token.text.isascii():
+            if not token.word:
+                continue
             is_followed = after.kind == "bare" and token.text[-1].isalpha()
             is_applied = is_followed and _role(token.text, symbols) == "operator" and "imum" not in token.word
             is_operand = (goes_on and before.text[-1] in "+-*/=@^") or (is_followed and after.text[0] in "+*/@^")
-            if is_applied or is_operand or (goes_on and is_followed):
+            # Xty is a name that was not declared, and no word.
+            is_name = goes_on and re.fullmatch(r"[A-Z][A-Za-z]{1,2}\.?", token.text) and token.text[0] in symbols.bases
+            if is_applied or is_operand or is_name or (goes_on and is_followed):
                 tokens[place] = token._replace(kind="bare")
     return tokens
 
 
+def _is_clause(before: _Token, tokens: list[_Token], place: int) -> bool:
+    """Whether the “where” at this place stands between a formula and an equation, to be read with both."""
+    following = takewhile(lambda token: token.kind in ("bare", "inline"), tokens[place + 1 : place + 5])
+    goes_on = before.kind in ("bare", "inline") and not _ends_sentence(before)
+    return goes_on and any("=" in token.text for token in following)
+
+
 def _ends_sentence(token: _Token) -> bool:
-    is_stop = token.text.endswith(".") and token.text != "." and not token.text.endswith((r"\left.", r"\right."))
-    return token.kind == "bare" and is_stop
+    if token.kind == "word":
+        return token.text.endswith((".", "!", "?")) and not re.fullmatch(
+            r"\W*(?:\w\.){2,}|(?i:eqn?\.|cf\.)", token.text
+        )
+    return token.kind == "bare" and token.text.endswith(".") and not token.text.endswith((r"\left.", r"\right."))
+
+
+def _stops(tokens: list[_Token], place: int) -> bool:
+    """Whether a sentence ends at this place. The dot of `x . y` is a product, and that of `$x$. $y$` is not."""
+    is_product = tokens[place].text == "." and tokens[place - 1].kind == "bare"
+    return _ends_sentence(tokens[place]) and not is_product
+
+
+def _sentence(tokens: list[_Token], places: range) -> list[_Token]:
+    """The words at these places, up to the first that is not one or that ends a sentence."""
+    words = takewhile(lambda place: tokens[place].kind == "word", places)
+    return [tokens[place] for place in takewhile(lambda place: not _ends_sentence(tokens[place]), words)]
 
 
 def _runs(tokens: list[_Token]) -> Iterator[tuple[int, int]]:
@@ -174,7 +240,7 @@ def _runs(tokens: list[_Token]) -> Iterator[tuple[int, int]]:
         before = tokens[place - 1]
         ends = token.kind in ("word", "break", "display") or before.kind == "display"
         ends = ends or before.kind == token.kind == "inline"
-        if start is not None and (ends or _ends_sentence(before)):
+        if start is not None and (ends or _stops(tokens, place - 1)):
             if any(re.search(r"\w", part.text) for part in tokens[start:place]):
                 yield start, place
             start = None
@@ -183,18 +249,27 @@ def _runs(tokens: list[_Token]) -> Iterator[tuple[int, int]]:
 
 
 def _span(tokens: list[_Token], start: int, end: int) -> Span:
-    text = " ".join(token.text for token in tokens[start:end]).strip(' ,;:?"“”')
+    # A gap sets a tag such as (3.15) apart, and so does a closing dollar sign.
+    gaps = [
+        "  " if before.kind == "inline" and _TAG.fullmatch(token.text) else token.gap
+        for before, token in pairwise(tokens[start - 1 : end])
+    ]
+    text = "".join(gap + token.text for gap, token in zip(gaps, tokens[start:end], strict=True))
+    text = text.removesuffix(" .").strip(' \t,;:?"“”')
     text = text.removesuffix("!") if tokens[start - 1].kind == "word" else text
     text = re.sub(r" \([0-9.]+$", "", text) if tokens[end].kind == "word" else text
     if text.startswith("(") and text.count("(") > text.count(")") and tokens[end].kind == "word":
         text = text[1:]
     elif text.rstrip(".").endswith(")") and text.count("(") < text.count(")") and tokens[start - 1].kind == "word":
         text = text.rstrip(".")[:-1]
-    is_own_line = "word" not in (tokens[start - 1].kind, tokens[end].kind)
-    before = [token.word for token in reversed(tokens[max(0, start - 3) : start]) if token.word not in _FILLERS]
-    beside = [*before[:1], "" if _ends_sentence(tokens[end - 1]) or tokens[end].word == "not" else tokens[end].word]
+    words = _sentence(tokens, range(start - 1, -1, -1))
+    after = _BREAK if _stops(tokens, end - 1) else tokens[end]
+    is_own_sentence = not words and (after.kind != "word" or after.text[0] in "#%")
+    before = [token.word for token in words[:3] if token.word not in _FILLERS]
+    beside = [*before[:1], "" if after.word == "not" else after.word]
     operation = next((word for word in beside if word in _OPERATIONS), "")
-    return Span(text, tokens[start].kind == "display" or is_own_line, not _HEDGES.isdisjoint(beside), operation)
+    alone, lead_in = tokens[start].kind == "display" or is_own_sentence, " ".join(word.text for word in words[::-1])
+    return Span(text, alone, not _HEDGES.isdisjoint(beside), operation, lead_in)
 
 
 def without_quotation(text: str, quoted: str) -> str:
@@ -207,6 +282,6 @@ def without_quotation(text: str, quoted: str) -> str:
 @lru_cache(maxsize=256)
 def _quotations(quoted: str) -> list[re.Pattern[str]]:
     # A paragraph that is only a formula may well be a line of the answer too.
-    paragraphs = [part for part in re.split(r"\n\s*\n", quoted) if re.search(r"\w\w", _DELIMITED.sub("", part))]
+    paragraphs = [part for part in re.split(r"\n\s*\n", quoted) if re.search(r"\w\w", _held(part)[0])]
     words = [paragraph.split() for paragraph in paragraphs]
     return [re.compile(r"[*_]{0,2}" + r"[\s>]+".join(map(re.escape, run)) + r"[*_]{0,2}") for run in words if run[1:]]

@@ -96,7 +96,7 @@ def test_conflicting_answers_are_flagged_in_either_order(joint, other):
         (f"- {RIGHT}", "dash"),
         ("I do not know", "No formula"),
         ("https://example.org/my-answer", "No formula"),
-        ("# X y times lambda", "No formula"),
+        ("# X y times lambda", "“times”"),
         ("![scan](attachment:scan.png)", "picture"),
         (r"(X^T X + \alpha I)^{-1} X^T y", "alpha"),
         ("(X^T X + reg I)^-1 X^T y", "reg"),

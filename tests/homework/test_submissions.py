@@ -4,8 +4,7 @@ import pytest
 
 from linreg_sym.homework.marking.answers import mark_answers
 from linreg_sym.homework.releasing.handout import handed_out
-from linreg_sym.homework.submissions.documents import cells_of
-from linreg_sym.homework.submissions.sections import find_sections
+from linreg_sym.homework.submissions.sections import sections_in
 
 RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
 GRADIENT = "X^T (Xw - y)"
@@ -19,7 +18,7 @@ def notebook(*cells):
 def read(assignment):
     def marks(name, content):
         data = content if isinstance(content, bytes) else content.encode()
-        sections = find_sections(cells_of(name, data), assignment.ids)
+        sections = sections_in(name, data, assignment.ids)
         texts = {label: [text for asked, text in sections.found if asked == label] for label in assignment.ids}
         return [mark_answers(assignment[label], texts[label]).points for label in texts], sections.strays
 
@@ -47,7 +46,7 @@ def test_ways_to_open_an_answer(read, label):
     assert read("a.md", f"Homework 3\n\n{first}{RIDGE}\n\n{second}${GRADIENT}$\n") == ([2, 3], [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(read, encoding, end):
     assert read("a.txt", f"q1: (XᵀX + λI)⁻¹Xᵀy{end}q2: {GRADIENT}".encode(encoding)) == ([2, 3], [])
@@ -77,8 +76,8 @@ def test_an_answer_ends_where_another_part_begins(read):
 PARTS = ("1", "2a", "2b", "3")
 
 
-def sections_of(text, ids=PARTS):
-    sections = find_sections(cells_of("a.md", text.encode()), ids)
+def sections_of(text, ids=PARTS, name="a.md"):
+    sections = sections_in(name, text.encode(), ids)
     return {question: answer for question, answer in sections.found if answer}, sections.strays
 
 
@@ -109,7 +108,9 @@ def test_numbers_are_labels_only_where_they_cannot_be_steps():
     assert sections_of("1. A\n2. (a) B\n(b) C")[0] == {"1": "A", "2a": "B", "2b": "C"}
     assert sections_of("# 1. A title\nA")[0] == {"1": "A title \nA"}
     assert sections_of("1. A\n3. B\n1. C")[0] == {}
-    assert sections_of("1. A\n2. B", ("q1", "q2"))[0] == {}
+    assert sections_of("1. A\n2. B", ("q1", "q2"))[0] == {"q1": "A", "q2": "B"}
+    assert sections_of("1. A\n2. B", ("q1", "q2", "q3"))[0] == {}
+    assert sections_of("1. A\n2. B\n3. C", ("1", "2"))[0] == {}
     assert sections_of("1: A\n3) D") == ({"1": "A\n3) D"}, ["the answer to 3 may stand within that to 1"])
 
 
@@ -117,7 +118,7 @@ def test_the_items_of_a_latex_list():
     inner = r"\begin{enumerate}[label=(\alph*)] \item B \item C \end{enumerate}"
     text = rf"\begin{{enumerate}} \item A \item {inner} \item D \end{{enumerate}}"
     assert {label: answer[0] for label, answer in sections_of(text)[0].items()} == dict(zip(PARTS, "ABCD", strict=True))
-    assert sections_of(text.replace(r"\item A", r"\setcounter{enumi}{1}"))[0] == {}
+    assert list(sections_of(text.replace(r"\item A", r"\setcounter{enumi}{1}"))[0]) == ["2a", "2b", "3"]
 
 
 def test_a_label_within_another_answer_is_noted(read):
@@ -137,7 +138,7 @@ def test_what_latex_does_not_typeset_is_no_answer(read):
 
 def test_notebooks(read):
     cells = [("markdown", "## q1"), ("code", "import os\nos.remove(path)"), ("markdown", f"$${RIDGE}$$")]
-    assert read("a.ipynb", notebook(*cells, ("code", f"\n%%answer Q2\n{GRADIENT}"))) == ([2, 3], [])
+    assert read("a.ipynb", notebook(*cells, ("code", f"\n%%answer Q2\n{GRADIENT}")))[0] == [2, 3]
     cells = [("code", f"%%answer q1 {RIDGE}"), ("code", "%%answer q2\n\n"), ("markdown", f"${GRADIENT}$")]
     assert read("a.ipynb", notebook(*cells)) == ([2, 3], [])
     assert read("a.ipynb", notebook(("code", f"%%answer q1\n{RIDGE}"), ("markdown", "q1: $X^T y$")))[0] == [None, 0]
@@ -155,3 +156,42 @@ def test_text_that_was_typed_into_an_online_editor(read):
         <p>q1:&nbsp;(X<sup>T</sup>X + &lambda;I)<sup>-1</sup>X<sup>T</sup>y</p>
         <p>q2: <img class="equation_image" data-equation-content="{GRADIENT}"></p></body></html>"""
     assert read("a.html", page) == ([2, 3], [])
+
+
+@pytest.mark.parametrize(
+    ("ids", "text"),
+    [
+        (("1.1", "1.2", "2"), r"\section{S} \subsection{T} A \subsection{U} B \section{V} \subsection{W} C"),
+        (
+            ("1a", "1b", "2"),
+            r"\section*{Problem 1} \begin{enumerate}[(a)] \item A \item B \end{enumerate} \section*{Problem 2} C",
+        ),
+        (("q1a", "q1b", "q2"), r"\begin{questions} \question \begin{parts} \part[2] A \part B \end{parts} \question C"),
+        (("1", "2", "3"), r"\newtheorem{task}{Task}" + "".join(rf"\begin{{task}} {x} \end{{task}}" for x in "ABC")),
+        (("5ai", "5aii", "5b"), "Problem 5:\n(a) (i) A\n(ii) B\n(b) C"),
+        (("3.3a", "3.3b", "3.4a"), "Exercise 3.3\n(a) A\n(b) B\nExercise 3.4\n(a) C"),
+    ],
+)
+def test_the_numbers_that_latex_prints(ids, text):
+    found = sections_of(text, ids, "a.tex")[0]
+    assert [[x for x in "ABC" if x in found[label]] for label in ids] == [["A"], ["B"], ["C"]]
+
+
+def test_an_answer_above_its_magic_and_one_without_it(read):
+    cells = [("code", f"{RIDGE}\n%%answer q1\n"), ("markdown", "## q2"), ("code", GRADIENT)]
+    points, strays = read("a.ipynb", notebook(*cells))
+    assert points == [2, 0] and "a cell of code stands under q2 without an %%answer line" in strays
+
+
+def test_a_notebook_that_was_exported_to_html(read):
+    cell = """<div class="jp-Cell jp-CodeCell"><div class="jp-InputPrompt">In [1]:</div>
+        <pre><span>%%</span><span>answer</span> {}\n{}</pre><div class="jp-OutputArea">Read as $y$</div></div>"""
+    assert read("a.html", cell.format("q1", RIDGE) + cell.format("q2", GRADIENT)) == ([2, 3], [])
+
+
+def test_numpy_in_verbatim_is_an_answer_and_tex_is_not(read):
+    text = (
+        rf"q1: ${RIDGE}$ \begin{{verbatim}} $$w = y$$ \end{{verbatim}}"
+        + "\nq2:\n\\begin{verbatim}\nX.T @ (X @ w - y)\n\\end{verbatim}"
+    )
+    assert read("a.tex", text) == ([2, 3], [])

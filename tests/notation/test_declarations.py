@@ -1,7 +1,6 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.documents import decode
 from linreg_sym.notation import declare, infer_symbols, split_statements
 
 FULL = (
@@ -90,24 +89,8 @@ def test_statements_and_their_sides(text, expected):
     assert [(s.connective, [side.text for side in s.sides]) for s in statements] == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
-def test_files_in_any_unicode_encoding(encoding):
-    assert decode("q1: (XᵀX + λI)⁻¹Xᵀy\r\nq2: w\r\n".encode(encoding)) == "q1: (XᵀX + λI)⁻¹Xᵀy\nq2: w\n"
-
-
-@pytest.mark.parametrize("text", ["∇λ", r"$$\|y\|^2 = y^T y$$ ", r"\[ a^{-1} = {b}_{c} \]"])
-def test_a_short_file_of_signs_is_utf_8(text):
-    assert decode(text.encode()) == text
-
-
 def test_a_usual_letter_for_a_size_is_an_array_after_a_transpose():
     assert infer_symbols(["x^T K x"]).names["K"].shape.is_matrix
-
-
-def test_a_windows_file_and_a_binary_one():
-    assert decode("q1: ½ X’y, voilà".encode("cp1252")) == "q1: ½ X’y, voilà"
-    with pytest.raises(ls.LinregError, match="not a text file"):
-        decode(b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01" + bytes(range(256)))
 
 
 @pytest.mark.parametrize(

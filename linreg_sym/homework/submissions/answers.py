@@ -11,9 +11,10 @@ from zipfile import ZipFile
 from linreg_sym import expr as ex
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.limits import MAX_STUDENT, MAX_STUDENT_FILES, MAX_ZIP_DEPTH, MEGABYTE
-from linreg_sym.homework.submissions.documents import KINDS, cells_of, is_readable
-from linreg_sym.homework.submissions.sections import find_sections
+from linreg_sym.homework.submissions.sections import sections_in
 from linreg_sym.homework.submissions.uploads import Upload, as_zip_error, members_of, read_member, suffix_of
+
+_READABLE = (".md", ".markdown", ".txt", ".tex", ".ipynb", ".html", ".htm")
 
 
 @dataclass
@@ -47,10 +48,11 @@ class _Reader:
             self._spend(0, 1)
             if suffix_of(name) == ".zip":
                 self._zip(name, self._spent(read()), depth)
-            elif is_readable(name):
+            elif suffix_of(name) in _READABLE:
                 self._document(name, self._spent(read()))
             else:
-                self.submission.unread.append(f"the file {name} was not read, as only {KINDS} files are")
+                kinds = ".md, .txt, .tex, .ipynb and .html"
+                self.submission.unread.append(f"the file {name} was not read, as only {kinds} files are")
         except ex.LinregError as error:
             self.submission.faults.append(f"{name} could not be read. {error}")
         except OSError as error:
@@ -75,7 +77,7 @@ class _Reader:
                 self.file("/".join((name, *parts)), read, depth + 1)
 
     def _document(self, name: str, data: bytes) -> None:
-        sections = find_sections(cells_of(name, data), self.ids)
+        sections = sections_in(name, data, self.ids)
         for question, text in sections.found:
             self.submission.answers.setdefault(question, []).append(text)
         self.submission.unread += [f"in {name}, {stray}" for stray in sections.strays]

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from string import ascii_lowercase
 from typing import NamedTuple
 
 _MARKS = r"[\s>*_`(\[{]|[-+•]\s|\\(?:item|noindent|textbf|textit|emph|bf)\b"
@@ -19,11 +18,12 @@ _LABEL = rf"{_INTRODUCTION}{_ID}{_CLOSING}{_POINTS}(?:\s+(?:answer|solution))?[*
 # A number in front is that of a list if a label follows it, and may otherwise be the label.
 _LABELS = [re.compile(rf"(?:{marks}){{0,12}}{_LABEL}", re.I) for marks in (rf"{_MARKS}|[0-9]{{1,3}}[.)]\s", _MARKS)]
 _PART = re.compile(
-    rf"(?:{_MARKS}){{0,12}}(?:part\s+\(?(?P<named>[a-z])\b\)?|(?P<letter>(?-i:[a-z]))(?:\)|(?=\.\s+\S)))"
+    rf"(?:{_MARKS}){{0,12}}(?:part\s+\(?(?P<named>[a-z])\b\)?"
+    r"|(?P<letter>(?-i:[a-z]|[ivx]{2,4}))(?:\)|(?=\.(?:\s+\S|$))))"
     rf"{_POINTS}[.:]?[*_}}\]]{{0,3}}(?:\s|$)",
     re.IGNORECASE,
 )
-_LIST = re.compile(r"\\(begin|end)\{(?:enumerate|itemize)\}(?:\[[^\]\n]{0,80}\])?|\\item\b(?!\s*\[)")
+_PATH = re.compile(r"([0-9]+(?:\.[0-9]+)*)([a-z]?)[ivx]*$")
 _TABLE_ROW = re.compile(r"\s*\|([^|]{1,40})\|(.*)\|\s*")
 
 
@@ -36,8 +36,9 @@ class Label(NamedTuple):
 
 
 def _plain(label: str) -> str:
-    """Case does not count, nor does the dot in 2.a."""
-    return re.sub(r"(?<=[0-9])[._-](?=[a-z]$)", "", unicodedata.normalize("NFKC", label).casefold())
+    """Case does not count, nor do the dots in 2.a.ii."""
+    label = unicodedata.normalize("NFKC", label).casefold()
+    return re.sub(r"(?<=[0-9])[._-]?([a-z])(?:[._-]?([ivx]+))?$", r"\1\2", label)
 
 
 def question_called(label: str, ids: Sequence[str]) -> str | None:
@@ -61,6 +62,8 @@ class Labels:
         """With `by_number`, “1.” is a label, although it may as well number a step."""
         if row := _TABLE_ROW.fullmatch(line):
             line = f"{row[1]}: {row[2]}"
+        if is_heading:
+            line = re.sub(r"^([0-9]+\.)(?=[A-Z][a-z])", r"\1 ", line)  # As in “2.Ridge”.
         matches = filter(None, (pattern.match(line) for pattern in _LABELS))
         return next(filter(None, (self._label(match, is_heading, by_number) for match in matches)), None)
 
@@ -72,6 +75,7 @@ class Labels:
         is_label = is_heading or ":" in _plain(match["end"]) or (is_distinct and (is_marked or not rest.strip()))
         if not is_label and not (by_number and is_marked and name[0].isdigit()):
             return None
+        word = word or ("Question " if by_number and name[0].isdigit() else "")
         question = self._question(word, name + (match["part"] or "").lower()) or self._question(word, name)
         is_of_a_kind = (word and name[0].isdigit()) or (is_distinct and re.sub("[0-9].*", "", name) in self._kinds)
         if question or is_of_a_kind or self.has_parts(name):
@@ -82,19 +86,26 @@ class Labels:
         found = self._ids.get(_plain(word + name)) or self._ids.get(name)
         return found or (self._numbered.get(name) if word else None)
 
+    def names(self, number: str) -> bool:
+        """Whether a question, or a group of questions, has this number."""
+        return number in self._numbered or self.has_parts(number)
+
     def has_parts(self, written: str) -> bool:
-        """Whether a label is “Problem 2”, where the ids are 2a and 2b."""
-        return self._part(written, "a") is not None
+        """Whether a label is “Problem 2”, where the ids are 2a and 2b, or 2.1 and 2.2."""
+        path = _PATH.search(_plain(written))
+        firsts = ("i",) if path and path[2] else ("a", "ai", ".1", ".1a")
+        return path is not None and any(path[0] + first in self._numbered for first in firsts)
 
-    def part_at_start(self, line: str, written: str) -> Label | None:
-        """The “(b)” that goes on from the label “Problem 2” or “2a”."""
-        match = _PART.match(line)
-        question = match and self._part(written, match["named"] or match["letter"])
-        return Label(question, question, line[match.end() :]) if match and question else None
-
-    def _part(self, written: str, letter: str) -> str | None:
-        number = re.search(r"([0-9]+)[a-z]?$", _plain(written))
-        return number and self._numbered.get(number[1] + letter.lower())
+    def part_at_start(self, line: str, written: str, is_heading: bool = False) -> Label | None:
+        """The “(b)” that goes on from the label “Problem 2” or “2a”, or the “ii.” that goes on from “2a”."""
+        match, path = _PART.match(line), _PATH.search(_plain(written))
+        # On a line of its own, “b.” may be a formula.
+        if match and path and (is_heading or not re.fullmatch(r"\s*[a-z]+\.", line)):
+            part = (match["named"] or match["letter"]).lower()
+            for name in (path[1] + path[2] + part, path[1] + part):
+                if self.names(name):
+                    return Label(name, self._numbered.get(name), line[match.end() :])
+        return None
 
 
 @lru_cache(maxsize=16)
@@ -106,27 +117,3 @@ def is_mentioned(question: str, text: str) -> bool:
     """Whether something like the question's label stands in the text, where it opened no answer."""
     name, number = re.escape(question), re.escape(_number(question))
     return re.search(rf"(?im)(?<!\S){name}:|^\W{{0,4}}(?:{name}|{number})[.):](?:\s|$)", text) is not None
-
-
-def with_item_numbers(text: str) -> str:
-    """With the “1.” and “(a)” that LaTeX prints for the items of its lists, unless a counter is set by hand."""
-    counts: list[int] = []
-
-    def numbered(match: re.Match[str]) -> str:
-        if match[1] == "begin":
-            counts.append(0)
-        elif match[1] == "end":
-            del counts[-1:]
-        elif counts:
-            counts[-1] += 1
-            if len(counts) == 1:
-                return f"\n{counts[0]}. "
-            if len(counts) == 2 and counts[1] <= len(ascii_lowercase):
-                return f"\n({ascii_lowercase[counts[1] - 1]}) "
-        return match[0]
-
-    return (
-        text
-        if re.search(r"\{enumi+\}|\{enumerate\}\s*\[[^\]]{0,80}(?:start|resume)", text)
-        else _LIST.sub(numbered, text)
-    )

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linreg_sym.homework.submissions.documents import Cell
-from linreg_sym.homework.submissions.question_ids import is_mentioned, labels_for, question_called, with_item_numbers
+from linreg_sym.documents import ITEM, Heading, Passage, cells_in, passages_of
+from linreg_sym.homework.errors import HomeworkError
+from linreg_sym.homework.limits import MAX_TEXT
+from linreg_sym.homework.releasing.handout import without_handout
+from linreg_sym.homework.submissions.question_ids import is_mentioned, labels_for, question_called
+from linreg_sym.homework.submissions.uploads import suffix_of
 
 _MAGIC = re.compile(r"(?:[^\S\n]*+(?:#.*+)?\n)*+\s*+%%[^\S\n]*(answer|homework)\b[^\S\n]*(\S*)", re.IGNORECASE)
-_HEADING = re.compile(r"\s{0,3}(#{1,6})\s*(.*)|\s*\\((?:sub){0,2})(section|paragraph)\*?\s*\{([^}]*)\}(.*)")
+_LATER_MAGIC = re.compile(r"^[^\S\n]*+%%answer[^\S\n]+(\S+)", re.MULTILINE)
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _MATHEMATICS = re.compile(r"[$=^⊤ᵀ]|\\[(\[]|\\begin\{(?:align|eq)|!\[|<img|\\includegraphics")
 _WORDS_FOR_AN_ANSWER = re.compile(r"answer|solution|result|derivation|working|proof|step", re.IGNORECASE)
-_LINE_LEVEL = 7
 
 
 class Section(NamedTuple):
@@ -39,13 +42,26 @@ class _Opening(NamedTuple):
     level: int
 
 
-def find_sections(cells: Sequence[Cell], ids: Sequence[str]) -> Sections:
-    sections = _Cutter(ids).cut(cells)
+def sections_in(name: str, data: bytes, ids: Sequence[str]) -> Sections:
+    if not data.strip():
+        raise HomeworkError("It is empty.")
+    own = [(cell, *without_handout(cell.text)) for cell in cells_in(data, suffix_of(name), MAX_TEXT)]
+    # Code is kept, as NumPy is a notation for answers.
+    sections = _sections(list(passages_of([cell._replace(text=text) for cell, text, _ in own], code=str)), ids)
+    if any(is_changed for _, _, is_changed in own):
+        sections.strays.insert(0, "the text of a question was changed, and may hold an answer")
+    return sections
+
+
+def _sections(passages: Sequence[Passage], ids: Sequence[str]) -> Sections:
+    sections = _Cutter(ids).cut(passages)
     if not sections.found:
-        numbered = _Cutter(ids, by_number=True).cut([c._replace(text=with_item_numbers(c.text)) for c in cells])
+        cutter = _Cutter(ids, by_number=True)
+        numbered = cutter.cut(passages)
         places = [ids.index(section.question) for section in numbered.found]
-        # Numbered steps start again, or stay within one question.
-        if places and places == sorted(set(places)):
+        # Numbered steps start again, or stay within one question. Where the ids are q1 and q2, “1.” is no id at all.
+        is_complete = len(places) == len(ids) or all(question[0].isdigit() for question in ids)
+        if places and places == sorted(set(places)) and is_complete and not cutter.has_unknown_label:
             numbered.strays.append("answers were told apart only by the numbers in front of them")
             return numbered
     answered = {section.question for section in sections.found}
@@ -55,22 +71,33 @@ def find_sections(cells: Sequence[Cell], ids: Sequence[str]) -> Sections:
     return sections
 
 
+def _lines(passage: Passage) -> Iterator[tuple[Heading | None, str]]:
+    """Each line, with the heading that stands in front of it."""
+    heading, at = None, 0
+    for following in [*passage.headings, None]:
+        for line in passage.text[at : following.start if following else None].removesuffix("\n").split("\n"):
+            yield heading, line
+            heading = None
+        heading, at = following, following.end if following else at
+
+
 class _Cutter:
     def __init__(self, ids: Sequence[str], by_number: bool = False) -> None:
         self.ids, self.labels, self.by_number = ids, labels_for(tuple(ids)), by_number
         self.sections = Sections()
         self.question: str | None = None
         self.last_label = ""
+        self.has_unknown_label = False
         self.level = 0
         self.lines: list[str] = []
 
-    def cut(self, cells: Sequence[Cell]) -> Sections:
-        for cell in cells:
-            self.read(cell)
+    def cut(self, passages: Sequence[Passage]) -> Sections:
+        for passage in passages:
+            self.read(passage)
         self.open(None)
         return self.sections
 
-    def open(self, question: str | None, level: int = _LINE_LEVEL) -> None:
+    def open(self, question: str | None, level: int = ITEM) -> None:
         text = "\n".join(self.lines).strip()
         if self.question is not None:
             self.sections.found.append(Section(self.question, text))
@@ -82,20 +109,24 @@ class _Cutter:
         if what not in self.sections.strays:
             self.sections.strays.append(what)
 
-    def read(self, cell: Cell) -> None:
-        if cell.has_changed_prompt:
-            self.stray("the text of a question was changed, and may hold an answer")
-        magic = _MAGIC.match(cell.text)
+    def read(self, passage: Passage) -> None:
+        is_code = passage.cell.language == "code"
+        magic = _MAGIC.match(passage.text)
+        later = list(_LATER_MAGIC.finditer(passage.text)) if is_code and not magic else []
         if magic and magic[1].lower() == "answer":
-            self._answer_cell(magic[2], cell.text[magic.end() :])
-        elif cell.is_code and not magic:
+            self._answer_cell(magic[2], passage.text[magic.end() :])
+        elif len(later) == 1:
+            self._answer_cell(later[0][1], _LATER_MAGIC.sub("", passage.text))
+        elif is_code and not magic:
             # Scratch code under a heading is no part of the answer there.
             question, level = self.question, self.level
+            if question is not None and passage.text.strip():
+                self.stray(f"a cell of code stands under {question} without an %%answer line")
             self.open(None)
-            self._read_lines(cell.text)
+            self._read_lines(passage)
             self.open(question, level)
         elif not magic:
-            self._read_lines(cell.text)
+            self._read_lines(passage)
             self.lines.append("")
 
     def _answer_cell(self, label: str, text: str) -> None:
@@ -107,43 +138,50 @@ class _Cutter:
         # What follows an empty cell may be the answer, typed as Markdown.
         self.open(None if text.strip() else question)
 
-    def _read_lines(self, text: str) -> None:
-        lines = text.split("\n")
+    def _read_lines(self, passage: Passage) -> None:
         is_fenced = False
-        for line, following in zip(lines, [*lines[1:], ""], strict=True):
-            is_fenced ^= line.count("```") % 2 == 1
-            opening = self._opening(line, following)
-            if is_fenced and line.lstrip().startswith("#") and not (opening and opening.question):
-                continue
-            if opening is not None:
+        for heading, line in _lines(passage):
+            typed = f"{heading.title} {line}".strip() if heading else line
+            is_fenced ^= typed.count("```") % 2 == 1
+            opening = self._under(heading, line) if heading else self._opening(line)
+            if opening is not None and (opening.question or not (is_fenced and heading)):
                 self.open(opening.question, opening.level)
                 self.lines.append(opening.rest)
-            elif not _UNDERLINE.fullmatch(line):
-                self.lines.append(line)
+            elif not _UNDERLINE.fullmatch(typed):
+                self.lines.append(passage.text[heading.start : heading.end] if is_fenced and heading else typed)
 
-    def _opening(self, line: str, following: str) -> _Opening | None:
+    def _opening(self, line: str) -> _Opening | None:
         magic = _MAGIC.match(line) if "%%" in line else None
         if magic and (question := question_called(magic[2], self.ids)):
-            return _Opening(question, line[magic.end() :], _LINE_LEVEL)
-        heading = _HEADING.fullmatch(line)
-        if heading is None:
-            return self._labelled(line, 2 if _UNDERLINE.fullmatch(following) else _LINE_LEVEL)
-        level = len(heading[1] or "") or (4 if heading[4] == "paragraph" else 1 + len(heading[3]) // 3)
-        title, after = heading[2] or heading[5] or "", heading[6] or ""
+            return _Opening(question, line[magic.end() :], ITEM)
+        return self._labelled(line.lstrip(), ITEM)
+
+    def _under(self, heading: Heading, line: str) -> _Opening | None:
+        """What a heading opens. The number of a section is a label only where nothing else is."""
+        level, title, number = heading.level, heading.title, heading.number
+        if level == ITEM:
+            # A label that was typed outranks the one that is counted.
+            typed = self._opening(f"[{title}] {line}" if title else line)
+            return typed or self._labelled(f"{number} {line.lstrip()}", level)
         opening = self._labelled(title, level, is_heading=True)
+        is_subsection = "." in number and self.question is not None and not self.labels.names(number)
+        if opening is None and self.by_number and number and not is_subsection:
+            opening = self._labelled(number, level, is_heading=True)
         if opening is not None:
-            return opening._replace(rest=f"{opening.rest.rstrip('# ')} {after}")
-        ends = level <= self.level < _LINE_LEVEL or (self.level == _LINE_LEVEL and any(map(str.strip, self.lines)))
-        return _Opening(None, after, level) if ends and not _WORDS_FOR_AN_ANSWER.search(title) else None
+            return opening._replace(rest=f"{opening.rest} {line}")
+        ends = level <= self.level < ITEM or (self.level == ITEM and any(map(str.strip, self.lines)))
+        return _Opening(None, line, level) if ends and not _WORDS_FOR_AN_ANSWER.search(title) else None
 
     def _labelled(self, line: str, level: int, is_heading: bool = False) -> _Opening | None:
         label = self.labels.at_start(line, is_heading, self.by_number)
-        label = label or self.labels.part_at_start(line, self.last_label)
+        label = label or self.labels.part_at_start(line, self.last_label, is_heading)
         if label is None:
             return None
+        # As in “2. (a)”.
+        while label.question is None and (part := self.labels.part_at_start(label.rest, label.written)):
+            label = part
         self.last_label = label.question or label.written
         if label.question is None and not self.labels.has_parts(label.written):
+            self.has_unknown_label = True
             self.stray(f"“{label.written}” is no question")
-        # As in “2. (a)”.
-        part = None if label.question else self.labels.part_at_start(label.rest, label.written)
-        return _Opening((part or label).question, (part or label).rest, level)
+        return _Opening(label.question, label.rest, level)
