@@ -20,7 +20,7 @@ _COMMAND = re.compile(
     r"|(?:new|set|addto|step|refstep)counter|arabic|[aA]lph|[rR]oman|the(?!ta)[A-Za-z]+)(?![A-Za-z])(\*?)"
 )
 _PREAMBLE = re.compile(r"(?:\s*\\documentclass\b.*?|\s*)\\begin\{document\}", re.DOTALL)
-_ARGUMENTS = re.compile(rf"(?:[ \t]*\[([^\]\n]*+)\])?(?:[ \t]*{GROUP})?")
+_ARGUMENTS = re.compile(rf"(?:[ \t]*\[([^\]\n]{{0,200}}+)\])?(?:[ \t]*{GROUP})?")
 _VALUE = re.compile(r"\\(arabic|alph|Alph|roman|Roman)(?:\*|\{(\w+)\})|\\the([A-Za-z]+)")
 _NUMBER = re.compile(r"[0-9]{1,3}(?:\.?[0-9a-z]){0,3}")
 

@@ -93,7 +93,7 @@ class _Token(NamedTuple):
 
     @property
     def word(self) -> str:
-        return re.sub(r"\W", "", re.sub(r".*n['’]t\b", "not", self.text.lower())) if self.kind == "word" else ""
+        return re.sub(r"\W", "", re.sub(r"^.*n['’]t\b", "not", self.text.lower())) if self.kind == "word" else ""
 
 
 _BREAK = _Token("break", "\n")
