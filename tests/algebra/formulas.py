@@ -1,154 +1,73 @@
-"""Random well-shaped formulas over a few variables, so that factors repeat and cancel."""
+"""Random formulas that tempt a rewrite: parts repeat and cancel, and many have no value at some points."""
 
-import random
 from fractions import Fraction
 
 from linreg_sym import expr as ex
+from tests.formulas import VARIABLES, D, Formulas, M, N, S, lam
 
-N, M, ONE = ex.size_symbol("N"), ex.size_symbol("M"), ex.ONE
-
-
-def _variable(name, rows, cols, *properties):
-    return ex.Variable(name, ex.Shape(rows, cols), frozenset(properties))
+EXPONENTS = (2, 2, 3, -1, -2, Fraction(1, 2), Fraction(-1, 2), Fraction(3, 2))
 
 
-VARIABLES = [
-    _variable("X", N, M),
-    _variable("Z", N, M),
-    _variable("A", M, M),
-    _variable("B", M, M, "symmetric"),
-    _variable("S", M, M, "symmetric", "spd"),
-    _variable("Q", M, M, "orthogonal"),
-    _variable("C", N, N),
-    _variable("D", N, N, "symmetric", "spd", "diagonal"),
-    _variable("y", N, ONE),
-    _variable("t", N, ONE, "positive"),
-    _variable("w", M, ONE),
-    _variable("v", M, ONE),
-    _variable("a", ONE, ONE),
-    _variable("b", ONE, ONE),
-    _variable("lambda", ONE, ONE, "positive"),
-]
-NUMBERS = [-1, -1, 2, 3, Fraction(1, 2), -2]
-EXPONENTS = [2, 2, 3, -1, -2, Fraction(1, 2), Fraction(-1, 2), Fraction(3, 2)]
-
-
-class Formulas:
+class Tempting(Formulas):
     def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.indices = []
+        super().__init__(seed)
         self.made = []
 
-    def shape(self):
-        return ex.Shape(*self.random.choice([(ONE, ONE)] * 4 + [(M, ONE), (N, ONE), (M, M), (N, M), (N, N), (ONE, M)]))
-
-    def __call__(self, shape, depth):
+    def of(self, shape, depth=3):
         again = [
-            node for node in self.made if node.shape == shape and ex.free_indices(node) <= dict(self.indices).keys()
+            node
+            for node, indices in self.made
+            if node.shape == shape and (indices == self.indices or not ex.free_indices(node))
         ]
         if again and self.random.random() < 0.2:
-            return self.random.choice(again)
-        node = self.random.choice(self.options(shape, depth - 1))() if depth > 0 else self.leaf(shape)
-        self.made.append(node)
+            return self.pick(*again)
+        node = super().of(shape, depth)
+        self.made.append((node, list(self.indices)))
         return node
 
     def leaf(self, shape):
-        leaves = [form for v in VARIABLES for form in (v, v.T) if form.shape == shape]
-        for index, size in self.indices:
-            rows = [ex.Row(form, index) for v in VARIABLES for form in (v, v.T) if form.shape == (size, shape.rows)]
-            if shape.is_scalar:
-                leaves += [ex.Entry(row.operand, index, ex.Number(1)) for row in rows] * 2
-                pairs = [(v, other) for v in VARIABLES for other, cols in self.indices if v.shape == (size, cols)]
-                leaves += [ex.Entry(v, index, other) for v, other in pairs]
-            else:
-                leaves += [form for row in rows for form in (row, row.T) if form.shape == shape]
+        options = [super().leaf(shape)] * 5
+        if shape.is_column or shape.is_square:
+            options.append(ex.Ones(shape.rows) if shape.is_column else ex.identity(shape.rows))
         if shape.is_scalar:
-            leaves += [ex.Number(self.random.choice(NUMBERS)), ex.Size(N)]
-        elif shape.is_square:
-            leaves.append(ex.Identity(shape.rows))
-        elif shape.is_column:
-            leaves.append(ex.Ones(shape.rows))
-        return self.random.choice(leaves)
+            options += [
+                ex.Entry(matrix, row, column)
+                for row, rows in self.indices
+                for column, cols in self.indices
+                for matrix in VARIABLES
+                if matrix.shape == (rows, cols)
+            ]
+        return self.pick(*options)
 
-    def options(self, shape, depth):
-        pick, (rows, cols) = self.random.choice, shape
-        inner, size = pick([N, M, M, ONE]), pick([N, M])
+    def _operators(self, shape, depth):
+        """In place of derivatives and moments, operations on operands that nothing keeps inside their domains."""
+        (rows, cols), size, inner = shape, self.pick(N, M), self.pick(N, M, ex.ONE)
 
         def of(rows=rows, cols=cols):
-            return self(ex.Shape(rows, cols), self.random.randint(max(0, depth - 1), depth))
+            return self.of(ex.Shape(rows, cols), depth - self.pick(1, 1, 2))
 
         def scalar():
-            return of(ONE, ONE)
+            return of(ex.ONE, ex.ONE)
 
-        def repeated(kind):
-            index = ex.Index("ijklmn"[len(self.indices)])
-            self.indices.append((index, size))
-            body = of()
-            self.indices.pop()
-            self.made = [node for node in self.made if index not in ex.free_indices(node)]
-            return kind(body, index, ex.Number(1), ex.size_node(size))
-
-        common = [
-            lambda: ex.Sum(of(), of()),
-            lambda: ex.Sum(of(), -of()),
-            lambda: ex.Product(of(rows, inner), of(inner, cols)),
-            lambda: ex.Product(of(rows, size), of(size, cols)),
-            lambda: ex.Product(scalar(), of()),
-        ]
-        rare = [
-            lambda: ex.Transpose(of(cols, rows)),
-            lambda: ex.Quotient(of(), scalar()),
-            lambda: ex.Apply(of(), pick(["exp", "log", "abs", "sign", "tanh", "sigmoid", "sin"])),
-            lambda: repeated(ex.SumOver),
-            lambda: repeated(ex.SumOver),
-            lambda: pick(
-                [
-                    lambda: ex.Hadamard(of(), of()),
-                    lambda: ex.EntryPower(of(), ex.Number(pick(EXPONENTS))),
-                    lambda: ex.PseudoInverse(of(cols, rows)),
-                    lambda: pick([ex.Max, ex.Min])(of(), scalar()),
-                    lambda: ex.Indicator(of(), scalar(), pick(["<", ">=", "!="])),
-                    lambda: ex.Defined(of(), f"E_{len(self.made)}"),
-                    lambda: ex.Product(ex.Beside(of(rows, size), of(rows, inner)), ex.Stack(of(size), of(inner))),
-                ]
-            )(),
-        ]
+        yield from [lambda: ex.Sum(of(), of()), lambda: ex.Sum(of(), -of()), lambda: ex.Product(scalar(), of())] * 3
+        yield from [lambda: ex.Product(of(rows, inner), of(inner, cols))] * 4
+        yield lambda: ex.Quotient(of(), scalar())
+        yield lambda: ex.Apply(of(), self.pick("exp", "log", "abs", "sign", "tanh", "sigmoid"))
+        yield lambda: ex.EntryPower(of(), ex.Number(self.pick(*EXPONENTS)))
+        yield lambda: ex.PseudoInverse(of(cols, rows))
+        yield lambda: ex.Indicator(of(), scalar(), self.pick("<", ">=", "!="))
+        yield lambda: ex.Defined(of(), f"E_{len(self.made)}")
+        yield lambda: ex.Product(ex.Beside(of(rows, size), of(rows, inner)), ex.Stack(of(size), of(inner)))
+        yield from [lambda: self.repeated(ex.SumOver, lambda part=shape: of(*part))] * 2
         if shape.is_square:
-            rare += [lambda: ex.Inverse(of())] * 3 + [lambda: ex.Power(of(), ex.Number(pick(EXPONENTS)))] * 2
-        if shape.is_square and not shape.is_scalar:
-            rare += [lambda: ex.DiagonalMatrix(of(rows, ONE)), lambda: ex.Inverse(ex.Sum(of(), of()))]
-        if shape.is_column:
-            rare.append(lambda: ex.Diagonal(of(rows, rows)))
+            yield from [lambda: ex.Inverse(of()), lambda: ex.Power(of(), ex.Number(self.pick(*EXPONENTS)))] * 2
         if shape.is_scalar:
-            rare += [
-                lambda: ex.Trace(of(size, size)),
-                lambda: ex.Trace(of(size, size)),
-                lambda: ex.Determinant(of(size, size)),
-                lambda: ex.Apply(ex.Determinant(of(size, size)), "log"),
-                lambda: ex.Apply(scalar(), "log"),
-                lambda: ex.Norm(of(size, inner), pick(["2", "2", "1", "inf"])),
-                lambda: ex.Power(ex.Norm(of(size, inner)), ex.Number(2)),
-                lambda: ex.Power(scalar(), pick([ex.Size(N), ex.Size(M) / 2, self.leaf(ex.SCALAR)])),
-                lambda: ex.Entry(of(size, M), ex.Number(2), ex.Number(1)),
-                lambda: pick(
-                    [
-                        lambda: repeated(ex.ProductOver),
-                        lambda: ex.NormalDensity(
-                            of(inner), of(inner), of(inner, inner) if inner is ONE else self.spread(inner)
-                        ),
-                        lambda: ex.GammaDensity(scalar(), VARIABLES[-1], ex.Number(2)),
-                    ]
-                )(),
-            ]
-        return common * 3 + rare
-
-    def spread(self, size):
-        covariances = [v for v in VARIABLES if "spd" in v.properties and v.shape.rows == size]
-        return ex.Product(
-            VARIABLES[-1] ** self.random.choice([1, -1]), self.random.choice([*covariances, ex.Identity(size)])
-        )
-
-
-def formula(seed, shape=None, depth=3):
-    source = Formulas(seed)
-    return source(shape or source.shape(), depth)
+            yield lambda: ex.Trace(of(size, size))
+            yield lambda: ex.Apply(self.pick(scalar, lambda: ex.Determinant(of(size, size)))(), "log")
+            yield lambda: ex.Norm(of(size, inner), self.pick("2", "1", "inf"))
+            yield lambda: ex.Power(scalar(), self.pick(ex.Size(N), ex.Size(M) / 2, self.leaf(shape)))
+            yield lambda: ex.Entry(of(size, M), ex.Number(2), ex.Number(1))
+            spread = lam * self.pick(S if size == M else D, ex.Identity(size))
+            yield lambda: ex.NormalDensity(of(size), of(size), spread)
+            yield lambda: ex.NormalDensity(scalar(), scalar(), scalar())
+            yield lambda: ex.GammaDensity(scalar(), lam, ex.Number(2))

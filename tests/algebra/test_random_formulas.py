@@ -9,15 +9,16 @@ import pytest
 from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.normal import normal_form
-from tests.algebra.formulas import VARIABLES, formula
+from tests.algebra.formulas import Tempting
 from tests.algebra.oracle import NoValue, Point, disagreement
+from tests.formulas import VARIABLES
 
 SEEDS = range(150)
 
 
 def examples():
     for seed in SEEDS:
-        node = formula(seed)
+        node = Tempting(seed).any()
         yield node, random.Random(seed).choice(sorted(node.variables, key=str) or VARIABLES)
 
 

@@ -4,25 +4,15 @@ import numpy as np
 
 from linreg_sym import expr as ex
 from linreg_sym.notation import python_name
-from tests.floating import floating_value
+from tests.floating import draw, floating_value
 
 
 def sample(symbols, sizes, rng):
     """Arguments for all declared variables, with their declared properties."""
     arguments = {}
     for variable in symbols.variables:
-        rows, cols = (int(size.subs({s: sizes[s.name] for s in size.free_symbols})) for size in variable.shape)
-        value, properties = rng.normal(size=(rows, cols)), variable.properties
-        if "diagonal" in properties:
-            value = np.diag(rng.uniform(0.5, 2, rows))
-        elif "spd" in properties:
-            value = value @ value.T / rows + np.eye(rows)
-        elif "symmetric" in properties:
-            value = value + value.T
-        elif "orthogonal" in properties:
-            value = np.linalg.qr(value)[0]
-        elif "positive" in properties:
-            value = rng.uniform(0.5, 2, (rows, cols))
+        shape = [int(size.subs({s: sizes[s.name] for s in size.free_symbols})) for size in variable.shape]
+        value = draw(variable, shape, rng)
         arguments[python_name(variable.name)] = documented_shape(value, variable.shape)
     return arguments
 
