@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from enum import Flag
 from fractions import Fraction
 from functools import cache, reduce, singledispatch
+from typing import NamedTuple
 
 import sympy
 
@@ -47,6 +48,29 @@ _EXAMPLES = {
 
 def _possible(values: Iterable[Fraction | int]) -> Sign:
     return Sign(sum({1 if value < 0 else 4 if value else 2 for value in values}))
+
+
+class Declared(NamedTuple):
+    """What a property shows of a variable."""
+
+    entries: Sign = Sign.UNKNOWN
+    definiteness: Sign = Sign.UNKNOWN
+    is_invertible: bool = False
+
+
+SIGNS = {
+    ex.Property.POSITIVE: Declared(entries=Sign.POSITIVE),
+    ex.Property.SYMMETRIC: Declared(),
+    ex.Property.SPD: Declared(definiteness=Sign.POSITIVE, is_invertible=True),
+    ex.Property.DIAGONAL: Declared(),
+    ex.Property.ORTHOGONAL: Declared(is_invertible=True),
+}
+
+
+@cache
+def _declared(properties: frozenset[str]) -> Declared:
+    entries, forms, invertible = zip(Declared(), *map(SIGNS.__getitem__, ex.Property.stated(properties)), strict=True)
+    return Declared(reduce(Sign.__and__, entries), reduce(Sign.__and__, forms), any(invertible))
 
 
 def sign_of(node: ex.Node) -> Sign:
@@ -112,8 +136,8 @@ def _entry_sign(node: ex.Node) -> Sign:
 
 @_entry_sign.register
 def _of_variable(node: ex.Variable) -> Sign:
-    positive = ex.Property.POSITIVE in node.properties or (node.is_scalar and ex.Property.SPD in node.properties)
-    return Sign.POSITIVE if positive else Sign.UNKNOWN
+    declared = _declared(node.properties)
+    return declared.entries & declared.definiteness if node.is_scalar else declared.entries
 
 
 @_entry_sign.register
@@ -230,7 +254,9 @@ def _has_independent_columns(node: ex.Node) -> bool:
 
 def _factor_definiteness(node: ex.Node) -> Sign:
     kind = type(node)
-    if kind is ex.Identity or (type(node) is ex.Variable and ex.Property.SPD in node.properties):
+    if type(node) is ex.Variable:
+        return _declared(node.properties).definiteness
+    if kind is ex.Identity:
         return Sign.POSITIVE
     if kind in (ex.Defined, ex.Transpose, ex.PseudoInverse):
         return sign_of(node.args[0])
@@ -257,7 +283,7 @@ def is_invertible(node: ex.Node) -> bool:
     if sign_of(node) in Sign.NONZERO or type(node) is ex.Inverse:
         return True
     if type(node) is ex.Variable:
-        return ex.Property.ORTHOGONAL in node.properties
+        return _declared(node.properties).is_invertible
     if type(node) in (ex.Defined, ex.Transpose, ex.Power):
         return is_invertible(node.args[0])
     if type(node) is ex.DiagonalMatrix:

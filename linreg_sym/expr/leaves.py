@@ -64,8 +64,7 @@ class _Named(Node):
 class Variable(_Named):
     """A declared scalar, vector or matrix, named as in declarations: `lambda`, `beta_hat_1`.
 
-    `properties` holds all that is implied, out of `symmetric`, `spd`, `diagonal`, `orthogonal` and `positive`
-    (every entry is). A positive diagonal matrix is `diagonal`, `spd` and `symmetric`.
+    `properties` is closed, as by `Property.closed`: a positive diagonal matrix is `diagonal`, `spd` and `symmetric`.
     """
 
     __slots__ = ()

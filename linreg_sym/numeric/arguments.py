@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def lengths_of(name: str, symbol: ex.Node, shape: tuple[int, ...]) -> tuple[int,
     """The length that an array of this shape gives to each axis of the symbol."""
     rows, cols = symbol.shape
     axes = axes_of(symbol.shape)
-    if len(shape) == 1 and len(axes) == 2 and "diagonal" in properties_of(symbol):
+    if len(shape) == 1 and len(axes) == 2 and ex.Property.DIAGONAL in properties_of(symbol):
         shape *= 2
     elif len(shape) == 2 and len(axes) == 1 and shape[1 if cols is ex.ONE else 0] == 1:
         shape = (shape[1 if rows is ex.ONE else 0],)
@@ -130,21 +131,61 @@ def declared_diagonal(name: str, matrix: np.ndarray) -> np.ndarray:
 
 def with_properties(name: str, array: np.ndarray, properties: frozenset[str]) -> np.ndarray:
     """The array, if it is what it was declared to be; a symmetric one with its rounding errors averaged out."""
-    if ex.Property.SYMMETRIC in properties and array.ndim == 2 and (array != array.T).any():
-        if np.abs(array - array.T).max() > ASYMMETRY * np.abs(array).max():
-            raise ArgumentError(f"{name} is declared symmetric, but is not.")
-        array = (array + array.T) / 2
-    if ex.Property.POSITIVE in properties and array.min() < 0:
-        raise ArgumentError(
-            f"{name} is declared positive, but {'has an entry' if array.ndim else 'is'} {array.min():g}."
-        )
-    if ex.Property.SPD in properties and not _is_semidefinite(array):
+    for check, argument in _checks(properties):
+        array = check(name, array, argument)
+    return array
+
+
+Check = Callable[[str, np.ndarray, str], np.ndarray]
+
+
+@cache
+def _checks(properties: frozenset[str]) -> list[tuple[Check, str]]:
+    return [(CHECKS[member], argument) for member, argument in ex.Property.stated(properties).items()]
+
+
+def _positive(name: str, array: np.ndarray, _: str) -> np.ndarray:
+    if (least := array.min()) < 0:
+        raise ArgumentError(f"{name} is declared positive, but {'has an entry' if array.ndim else 'is'} {least:g}.")
+    return array
+
+
+def _symmetric(name: str, array: np.ndarray, _: str) -> np.ndarray:
+    if array.ndim < 2 or (array == array.T).all():
+        return array
+    if np.abs(array - array.T).max() > ASYMMETRY * np.abs(array).max():
+        raise ArgumentError(f"{name} is declared symmetric, but is not.")
+    return (array + array.T) / 2
+
+
+def _definite(name: str, array: np.ndarray, _: str) -> np.ndarray:
+    if not _is_semidefinite(array):
         raise ArgumentError(f"{name} is declared positive definite, but has a negative eigenvalue.")
-    if ex.Property.ORTHOGONAL in properties and array.ndim == 2:
+    return array
+
+
+def _diagonal(name: str, array: np.ndarray, _: str) -> np.ndarray:
+    if array.ndim == 2:
+        declared_diagonal(name, array)
+    return array
+
+
+def _orthogonal(name: str, array: np.ndarray, _: str) -> np.ndarray:
+    if array.ndim == 2:
         probe = np.cos(np.arange(array.shape[1]) ** 2)
         if np.abs(array.T @ (array @ probe) - probe).max() > 1e-2:
             raise ArgumentError(f"{name} is declared orthogonal, but is not.")
     return array
+
+
+CHECKS: dict[ex.Property, Check] = {
+    ex.Property.POSITIVE: _positive,
+    ex.Property.SYMMETRIC: _symmetric,
+    ex.Property.SPD: _definite,
+    ex.Property.DIAGONAL: _diagonal,
+    ex.Property.ORTHOGONAL: _orthogonal,
+}
+"""Each takes the symbol's name, its value and the property's argument. A diagonal matrix may come as its diagonal."""
 
 
 def _is_semidefinite(array: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ A value depends only on the variable's name, dimensions and properties, and on a
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
@@ -91,53 +92,93 @@ def draw(
     return (_remembered if rows * cols <= 200 else _draw)(name, rows, cols, properties, seed, style, literals)
 
 
+@dataclass
+class Request:
+    """What a sampler is asked for, and its supply of numbers."""
+
+    rows: int
+    cols: int
+    properties: dict[ex.Property, str]
+    seed: int
+    style: str
+    random: Random
+    signed: Source
+
+    def positive(self) -> Value:
+        size = abs(self.signed())
+        # A tiny variance would only make exponentials of the other inputs vanish.
+        return size + fmpq(1, 4) if self.style == "generic" else size or UNIT
+
+    def entries(self, count: int) -> list[Value]:
+        source = self.positive if ex.Property.POSITIVE in self.properties else self.signed
+        return [source() for _ in range(count)]
+
+    def filled(self, rows: int, cols: int) -> fmpq_mat:
+        return fmpq_mat(rows, cols, self.entries(rows * cols))
+
+    def thin_factor(self) -> fmpq_mat | None:
+        """The left factor of a value that is to lack full rank."""
+        least = min(self.rows, self.cols)
+        is_deficient = self.style == "deficient" and least > 1 and self.random.random() < 0.75
+        return self.filled(self.rows, _pick(self.random, (1, least - 1))) if is_deficient else None
+
+
 def _draw(
     name: str, rows: int, cols: int, properties: frozenset[str], seed: int, style: str, literals: tuple[Value, ...]
 ) -> fmpq_mat:
     random = Random(f"{name} {seed} {style}")
-    signed = STYLES[style](random, literals)
-
-    def positive() -> Value:
-        size = abs(signed())
-        # A tiny variance would only make exponentials of the other inputs vanish.
-        return size + fmpq(1, 4) if style == "generic" else size or UNIT
-
-    source = positive if ex.Property.POSITIVE in properties else signed
-
-    def filled(height: int, breadth: int) -> fmpq_mat:
-        return fmpq_mat(height, breadth, [source() for _ in range(height * breadth)])
-
-    if ex.Property.ORTHOGONAL in properties:
-        return _orthogonal(random, rows, cols, properties, simple=style in _INTEGER_STYLES and seed % 4 != 3)
-    if ex.Property.DIAGONAL in properties:
-        return diagonal_matrix([positive() if ex.Property.SPD in properties else source() for _ in range(rows)])
-    if ex.Property.SPD in properties:
-        factor = filled(rows, 1 if style in _INTEGER_STYLES else rows)
-        return factor * factor.transpose() + diagonal_matrix([positive() for _ in range(rows)])
-    if style == "deficient" and min(rows, cols) > 1 and random.random() < 0.75:
-        left = filled(rows, _pick(random, (1, min(rows, cols) - 1)))
-        return left * (left.transpose() if ex.Property.SYMMETRIC in properties else filled(left.ncols(), cols))
-    value = filled(rows, cols)
-    if ex.Property.SYMMETRIC in properties:
-        return fmpq_mat(rows, rows, [value[min(i, j), max(i, j)] for i in range(rows) for j in range(rows)])
-    return value
+    stated = ex.Property.stated(properties) if properties else {}
+    sampler = next((sampler for key, sampler in SAMPLERS.items() if key in stated), _entrywise)
+    return sampler(Request(rows, cols, stated, seed, style, random, STYLES[style](random, literals)))
 
 
 _remembered = lru_cache(4096)(_draw)
 
 
-def _orthogonal(random: Random, rows: int, cols: int, properties: frozenset[str], *, simple: bool) -> fmpq_mat:
+def _entrywise(ask: Request) -> fmpq_mat:
+    left = ask.thin_factor()
+    return ask.filled(ask.rows, ask.cols) if left is None else left * ask.filled(left.ncols(), ask.cols)
+
+
+def _symmetric(ask: Request) -> fmpq_mat:
+    if (left := ask.thin_factor()) is not None:
+        return left * left.transpose()
+    value, places = ask.filled(ask.rows, ask.cols), range(ask.rows)
+    return fmpq_mat(ask.rows, ask.rows, [value[min(i, j), max(i, j)] for i in places for j in places])
+
+
+def _definite(ask: Request) -> fmpq_mat:
+    factor = ask.filled(ask.rows, 1 if ask.style in _INTEGER_STYLES else ask.rows)
+    return factor * factor.transpose() + diagonal_matrix([ask.positive() for _ in range(ask.rows)])
+
+
+def _diagonal(ask: Request) -> fmpq_mat:
+    is_definite = ex.Property.SPD in ask.properties
+    return diagonal_matrix([ask.positive() for _ in range(ask.rows)] if is_definite else ask.entries(ask.rows))
+
+
+def _orthogonal(ask: Request) -> fmpq_mat:
     """Rotations and reflections alike. If it is not square, the columns or the rows are orthonormal."""
-    size = max(rows, cols)
+    random, properties, size = ask.random, ask.properties, max(ask.rows, ask.cols)
     unit = identity(size)
     signs = diagonal_matrix([fmpq(1 if ex.Property.SPD in properties else _pick(random, (1, -1))) for _ in range(size)])
     if ex.Property.DIAGONAL in properties:
         return signs
-    if simple:
+    if ask.style in _INTEGER_STYLES and ask.seed % 4 != 3:
         rotation = fmpq_mat(sorted(unit.tolist(), key=lambda _: random.random()))
     else:
         square = fmpq_mat(size, size, [fmpq(int(random.random() * 1024), 256) for _ in range(size * size)])
         skew = square - square.transpose()
         rotation = (unit + skew).solve(unit - skew)
     whole = rotation * signs * rotation.transpose() if ex.Property.SYMMETRIC in properties else rotation * signs
-    return fmpq_mat([row[:cols] for row in whole.tolist()[:rows]])
+    return fmpq_mat([row[: ask.cols] for row in whole.tolist()[: ask.rows]])
+
+
+SAMPLERS: dict[ex.Property, Callable[[Request], fmpq_mat]] = {
+    ex.Property.ORTHOGONAL: _orthogonal,
+    ex.Property.DIAGONAL: _diagonal,
+    ex.Property.SPD: _definite,
+    ex.Property.SYMMETRIC: _symmetric,
+    ex.Property.POSITIVE: _entrywise,
+}
+"""The first that a variable has makes its value, and sees to the properties below it."""

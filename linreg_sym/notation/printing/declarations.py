@@ -9,12 +9,8 @@ from linreg_sym.notation.symbols import Symbols
 def _declared_as(variable: ex.Variable) -> str:
     properties, shape = variable.properties, variable.shape
     if shape.is_scalar:
-        return "positive" if properties else "scalar"
-    if {"spd", "diagonal"} <= properties:
-        words = ["positive diagonal"]
-    else:
-        words = sorted(properties - ({"symmetric"} if properties & {"spd", "diagonal"} else set()))
-    return " ".join([str(shape.rows if shape.is_column else shape), *words])
+        return "positive" if properties & {ex.Property.POSITIVE, ex.Property.SPD} else "scalar"
+    return " ".join([str(shape.rows if shape.is_column else shape), *ex.Property.words(properties)])
 
 
 def write(symbols: Symbols) -> str:
