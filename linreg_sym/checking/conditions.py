@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.algebra.simplify.factoring import common_scale
+from linreg_sym.algebra.terms import Term, sum_of, term_of, terms_in
+
+
+class Clause(NamedTuple):
+    """A condition on a formula that makes it nonzero or invertible, such as "is negative"."""
+
+    subject: ex.Node
+    predicate: str
 
 
 def _of_inverse(operand: ex.Node) -> Iterator[algebra.Assumption]:
@@ -47,3 +56,44 @@ def conditions_for(*roots: ex.Node) -> tuple[algebra.Assumption, ...]:
     parts = dict.fromkeys(node for root in roots for node in ex.walk(root))
     found = [condition for node in parts if type(node) in _CONDITIONS for condition in _CONDITIONS[type(node)](node)]
     return algebra.unproved(*dict.fromkeys(found))
+
+
+def factored(node: ex.Node) -> Term:
+    """As a product, however long that is: 2 (XᵀX - λI) for 2 XᵀX - 2λI, and (a - b) I for a I - b I."""
+    terms = terms_in(algebra.tidy(node))
+    if len(terms) == 1:
+        return terms[0]
+    shared = common_scale(terms)
+    if any(term.coefficient.denominator > 1 for term in terms):
+        shared = Term(abs(terms[0].coefficient), shared.scalars)
+    rest = [term * shared**-1 for term in terms]
+    if len({term.chain for term in terms}) == 1:
+        return shared * term_of(sum_of([term.scale for term in rest], ex.SCALAR)) * terms[0].unscaled
+    return shared * term_of(sum_of(rest, node.shape))
+
+
+def _are_multiples(one: ex.Node, other: ex.Node) -> bool:
+    if one.shape != other.shape:
+        return False
+    left, right = (Term(scalars=term.scalars, chain=term.chain).node for term in map(factored, (one, other)))
+    return algebra.prove_equal(left, right) or algebra.prove_equal(left, -right)
+
+
+def stated(
+    roots: Iterable[ex.Node], further: Iterable[Clause | str], show: Callable[[ex.Node], str]
+) -> tuple[str, ...]:
+    """What the formulas need to exist, and the further conditions. "c is negative" replaces "2c is nonzero"."""
+    said: list[ex.Node] = []
+    others = []
+    for clause in further:
+        if isinstance(clause, str):
+            others.append(clause)
+        elif not any(algebra.prove_equal(clause.subject, s) for s in said if s.shape == clause.subject.shape):
+            said.append(clause.subject)
+            others.append(f"{show(clause.subject)} {clause.predicate}")
+    own = [
+        need.render(show)
+        for need in conditions_for(*roots)
+        if need.kind not in ("nonzero", "invertible") or not any(_are_multiples(need.subject, s) for s in said)
+    ]
+    return tuple(dict.fromkeys([*own, *others]))

@@ -38,16 +38,9 @@ def shapes_of(answer: ex.Node, reference: ex.Node) -> Words:
     )
 
 
-def _quoted(node: ex.Node, symbols: Symbols) -> str:
+def quoted(node: ex.Node, symbols: Symbols) -> str:
     text = to_unicode(node, symbols)
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
-
-
-def existence_conditions(answer: ex.Node, reference: ex.Node, symbols: Symbols) -> tuple[str, ...]:
-    from linreg_sym.checking.conditions import conditions_for
-
-    conditions = conditions_for(answer, reference)
-    return tuple(condition.render(lambda node: _quoted(node, symbols)) for condition in conditions)
 
 
 def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
@@ -59,12 +52,13 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
         return algebra.prove_equal(answer, reference)
 
     def assumptions() -> tuple[str, ...]:
-        clauses = list(existence_conditions(answer, reference, symbols))
-        clauses += [f"{_quoted(variable, symbols)} has full rank" for variable in comparison.full_rank]
+        from linreg_sym.checking.conditions import stated
+
+        clauses = [f"{quoted(variable, symbols)} has full rank" for variable in comparison.full_rank]
         if comparison.point is not None:
             sizes = sizes_that_must_exceed_one(answer, reference, comparison.point, symbols.at_least)
             clauses += [f"{size} is at least 2" for size in sizes]
-        return tuple(dict.fromkeys(clauses))
+        return stated((answer, reference), clauses, lambda node: quoted(node, symbols))
 
     def evidence() -> str:
         how = "exact" if comparison.exact else "high-precision interval"
@@ -98,7 +92,7 @@ def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison
             "At every point tested where {reference} has a value{distinct}, {answer} has none: "
             "{part} does not exist, because {failure}.",
             distinct=" and the sizes are distinct" if comparison.point and len(comparison.point.sizes) > 1 else "",
-            part=_quoted(failure.node, symbols),
+            part=quoted(failure.node, symbols),
             failure=str(failure),
         )
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
+from linreg_sym.checking.reasoning.solutions import vanishes
 from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.checking.wording import Words
-from linreg_sym.evaluation import Comparison, agree_at, compare, small_witness, variables_of
+from linreg_sym.evaluation import Comparison, Point, agree_at, degree, small_witness, variables_of
+
+if TYPE_CHECKING:
+    from linreg_sym.checking.conditions import Clause
 
 _CONSTANT = ex.Variable("const", properties=frozenset({ex.Property.POSITIVE}))
 _OTHER, _THIRD = "other", "third"
@@ -96,7 +100,7 @@ def _explicit(side: ex.Node, freedom: _Freedom) -> ex.Node:
 
 
 def _compared(step: Step, freedom: _Freedom, after: ex.Node, before: ex.Node) -> Comparison:
-    return compare(*freedom.identity(after, before, step.unknown), step.symbols.at_least, step.budget)
+    return step.compare(*freedom.identity(after, before, step.unknown))
 
 
 def _freedoms(step: Step) -> set[_Freedom | None]:
@@ -145,7 +149,7 @@ def _judge(step: Step, stated: set[_Freedom]) -> Verdict:
         return _refuted(step, freedom, comparison)
     if _needs_factor_zero(step, freedom, after, before):
         return step.different(step.say(f"{freedom.fails} Only a factor of 0 would do."))
-    return step.equal(freedom.holds, comparison.agreed)
+    return step.equal(freedom.holds, comparison.agreed, needs=lambda: _nonzero(step, freedom, after, before))
 
 
 def _without_unknown(step: Step, stated: set[_Freedom]) -> Verdict:
@@ -162,8 +166,30 @@ def _needs_factor_zero(step: Step, freedom: _Freedom, after: ex.Node, before: ex
         return False
     sides = [side if freedom is _FACTOR else _change(side, step.unknown) for side in (after, before)]
     zero = ex.zero(after.shape)
-    vanishing = [compare(side, zero, step.symbols.at_least, step.budget).status == "equal" for side in sides]
+    vanishing = [step.compare(side, zero).status == "equal" for side in sides]
     return vanishing[0] != vanishing[1]
+
+
+def _nonzero(step: Step, freedom: _Freedom, after: ex.Node, before: ex.Node) -> list[Clause | str]:
+    """What keeps the factor from being 0."""
+    from linreg_sym.checking.reasoning.degeneracy import ranks_needed, scale_of, slope_scale_of
+
+    if freedom is _TERM:
+        return []
+    unknown = step.unknown
+    sides = [side if freedom is _FACTOR else _change(side, unknown) for side in (after, before)]
+
+    def test(point: Point) -> Point | bool:
+        generic = point.copy(style="generic", given={})
+        moving = [v for v in variables_of(*sides) if v in unknown.variables or v not in variables_of(after, before)]
+        point = point.changed({variable: generic.value(variable) for variable in moving})
+        return point if len({vanishes(point, side) for side in sides} - {None}) == 2 else False
+
+    # The c of ‖c w‖² shows only in the derivative.
+    is_polynomial = all(degree(side, unknown.variables) for side in sides)
+    ours, theirs = ((slope_scale_of if is_polynomial else scale_of)(side, unknown) for side in (after, before))
+    fixed, _ = (ours * theirs**-1).split(unknown.occurs_in)
+    return ranks_needed(step, sides, [base for base, _ in fixed.scalars], test)
 
 
 def _refuted(step: Step, freedom: _Freedom, comparison: Comparison) -> Verdict:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import combinations, islice
-from typing import TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import judge
-from linreg_sym.checking.reasoning.solutions import NONE, is_combination, vanishes, zeros_of
+from linreg_sym.checking.reasoning.solutions import NONE, ignores, is_combination, vanishes, zeros_of
 from linreg_sym.checking.reasoning.step import LEAST_AGREEING, Step
 from linreg_sym.checking.reasoning.unknowns import Chart, Unknown
 from linreg_sym.checking.verdict import Reason, Verdict
@@ -23,7 +23,6 @@ from linreg_sym.evaluation import (
     Point,
     Undefined,
     Unsupported,
-    compare,
     degree,
     precision,
     sign_of,
@@ -31,9 +30,12 @@ from linreg_sym.evaluation import (
 )
 from linreg_sym.notation.conventions import unmarked
 
+if TYPE_CHECKING:
+    from linreg_sym.checking.conditions import Clause
+
 _GAINED: dict[Reason, Words] = {
     "gains": say("It gains solutions that {reference} lacks."),
-    "equivalent": "It has no others.",
+    "equivalent": "It has no others for random data.",
     "follows": "Whether it has others was not settled.",
 }
 _SIDES = Roles("the right side", "the left side", ("right side", "left side"))
@@ -54,6 +56,8 @@ class _Inclusion:
     unsettled: bool = False
     only_zero: bool = True
     """Whether no solution but 0 was met."""
+    unsolvable: bool = False
+    """Whether the source has no zero for some data."""
 
     @property
     def holds(self) -> bool:
@@ -82,7 +86,7 @@ class _Inclusion:
             kept = None
         if isinstance(kept, Point):
             self.lost = kept
-        self.kept += [point] * (kept is True and point.distinct)
+        self.kept += [point] if kept is True and point.distinct else []
         self.unsettled |= kept is None and point.style == "generic"
 
     def witness(self, point: Point) -> Point | None:
@@ -95,13 +99,31 @@ class _Inclusion:
             chart = Chart(self.step.unknown, point)
             found = zeros_of(self.source, chart)
             members = found.members or self._planted(chart)
+            self.unsolvable |= found == NONE and point.distinct
             checks = [self._keeps(member, chart) for member in members]
             self.only_zero &= found.complete and not any(sign_of(at) for m in members for at in chart.coordinates(m))
             if False in checks:
                 return members[checks.index(False)]
             if found.complete and None not in checks:
                 return bool(checks)
-            return is_combination(self.target, self.source, chart) or None
+            chart = chart.around(members[0]) if members else chart
+            follows = is_combination(self.target, self.source, chart)
+            return (follows and (bool(members) or not _is_contradictory(self.source, chart))) or None
+
+    def needs(self) -> list[Clause | str]:
+        """What the data must be like for no zero to be lost."""
+        from linreg_sym.checking.reasoning.degeneracy import coefficients_of, ranks_needed
+
+        def test(point: Point) -> Point | bool | None:
+            try:
+                found = replace(self).at(point)
+                return found if not isinstance(found, Point) or vanishes(found, self.target) is False else None
+            except Undefined:
+                return True  # That both sides exist is assumed already.
+
+        self.step.renew()
+        factors = coefficients_of(self.source, self.step.unknown)
+        return ranks_needed(self.step, (self.source, self.target), factors, test)
 
     def _keeps(self, member: Point, chart: Chart) -> bool | None:
         try:
@@ -125,6 +147,11 @@ class _Inclusion:
         return []
 
 
+def _is_contradictory(residual: ex.Node, chart: Chart) -> bool:
+    """Whether 1 = 0 can be combined from it, and with that much else."""
+    return is_combination(ex.Number(1), residual, chart)
+
+
 def _has_value(node: ex.Node, chart: Chart) -> bool:
     for number in range(1, 5):
         with suppress(NoValue):
@@ -133,10 +160,17 @@ def _has_value(node: ex.Node, chart: Chart) -> bool:
     return False
 
 
+def _difference(left: ex.Node, right: ex.Node) -> ex.Node:
+    """A system stays a stack of its equations."""
+    if type(left) is type(right) is ex.Stack and [a.shape for a in left.args] == [a.shape for a in right.args]:
+        return ex.Stack(*map(_difference, left.args, right.args))
+    return left if ex.is_zero(right) else ex.Sum(left, ex.negate(right))
+
+
 def _residual(equation: ex.Node, fixed: frozenset[ex.Index]) -> ex.Node:
     """Left less right. With a free index that is not `fixed`, an equation stands for one at each position."""
     left, right = equation.args
-    residual: ex.Node = left if ex.is_zero(right) else ex.Sum(left, ex.negate(right))
+    residual = _difference(left, right)
     for index in sorted(ex.free_indices(residual) - fixed, key=repr):
         addressed = (part for part in ex.walk(residual) if type(part) in (ex.Entry, ex.Row))
         pairs = (pair for part in addressed for pair in zip(part.args[1:], part.args[0].shape, strict=False))
@@ -164,7 +198,7 @@ def _without_marks(equation: ex.Node, other: ex.Node, unknown: Unknown) -> ex.No
 
 def _identity_points(step: Step, equation: ex.Node) -> int:
     """At how many points the equation was tested, if it holds for all values; otherwise 0."""
-    return compare(equation.args[0], equation.args[1], step.symbols.at_least, step.budget).agreed
+    return step.compare(*equation.args).agreed
 
 
 def judge_equations(step: Step) -> Verdict:
@@ -174,6 +208,8 @@ def judge_equations(step: Step) -> Verdict:
     after = _without_marks(step.after, before, step.unknown)
     if _identity_points(step, before):
         return _from_identity(step, after)
+    if _is_absurd(step, before):
+        return step.undecided(say("Nothing satisfies {reference}, so nothing can be concluded from it."), "no value")
     if agreed := _identity_points(step, after):
         return _to_identity(step, before, agreed)
     # An index in both may pick one equation, as in leaving out row i, or run over a whole system of them.
@@ -187,6 +223,17 @@ def judge_equations(step: Step) -> Verdict:
     return verdict
 
 
+def _is_absurd(step: Step, equation: ex.Node) -> bool:
+    """Whether the sides of an equation that is no identity are a mere number apart, as in w = w + 1."""
+    residual = _difference(*equation.args)
+    every = Unknown(tuple(variables_of(residual)))
+    if degree(residual, every.variables) is None or ex.contains(residual, ex.Size, ex.Index):
+        return False
+    with precision(FIRST_BITS):
+        points = (point for point in step.points(residual) if point.distinct)
+        return any(ignores(residual, Chart(every, p)) and vanishes(p, residual) is False for p in islice(points, 1))
+
+
 def _has_solutions(step: Step, residual: ex.Node) -> bool:
     for point in islice(step.points(residual), 2) if step.unknown else ():
         with precision(FIRST_BITS), suppress(NoValue):
@@ -198,7 +245,7 @@ def _has_solutions(step: Step, residual: ex.Node) -> bool:
 def _between(step: Step, before: ex.Node, after: ex.Node, fixed: frozenset[ex.Index]) -> Verdict:
     source, target = _residual(before, fixed), _residual(after, fixed)
     for form in (target, ex.negate(target)):
-        comparison = compare(form, source, step.symbols.at_least, step.budget)
+        comparison = step.compare(form, source)
         if comparison.status == "equal":
             return step.equal("{Answer} is {reference}, rearranged", comparison.agreed)
     if not step.unknown.occurs_in(source):
@@ -235,7 +282,8 @@ def _without_unknown(step: Step, source: ex.Node, target: ex.Node) -> Verdict:
     agreed = 0
     for point in step.points(source, target) if every else ():
         with precision(FIRST_BITS), suppress(Undefined):
-            if not all(is_combination(*direction, Chart(every, point)) for direction in directions):
+            chart = Chart(every, point)
+            if not all(is_combination(*pair, chart) for pair in directions) or _is_contradictory(source, chart):
                 agreed = 0
                 break
             agreed += 1
@@ -264,15 +312,27 @@ def _by_solving(step: Step, source: ex.Node, target: ex.Node, fixed: frozenset[e
     backward = cache(_Inclusion(target, source, step).run)
     if step.relation == "implies" and forward.holds:
         claim, gained = "{Answer} keeps every solution for {name} of {reference}", cache(lambda: _gain(step, backward))
-        return step.equal(claim, len(forward.kept), lambda: _GAINED[gained()], gained)
+        return step.equal(claim, len(forward.kept), lambda: _GAINED[gained()], gained, lambda: _needs(step, forward))
     if step.relation != "implies" and backward().lost is not None:
         return _refuted(step, backward(), fixed, is_loss=False)
     if forward.holds and backward().holds:
-        return step.equal("{Answer} has the same solutions for {name} as {reference}", len(forward.kept))
+        return step.equal(
+            "{Answer} has the same solutions for {name} as {reference}",
+            len(forward.kept),
+            needs=lambda: _needs(step, forward, backward()),
+        )
     if forward.unsettled or forward.holds:
         return step.undecided(f"An equation is not linear in {step.name}, and its solutions could not be found.")
     too_few = step.undecided(step.say("Too few data were found for which {reference} has a solution for {name}."))
     return _of_any_sign(step) or too_few
+
+
+def _needs(step: Step, *inclusions: _Inclusion) -> Iterator[Clause | str]:
+    if inclusions[0].unsolvable:
+        is_system = type(step.before.args[0]) is ex.Stack
+        yield f"{'the system' if is_system else step.show(step.before)} has a solution for {step.name}"
+    for inclusion in inclusions:
+        yield from inclusion.needs()
 
 
 def _is_solved(step: Step) -> bool:
@@ -287,7 +347,9 @@ def _of_any_sign(step: Step) -> Verdict | None:
     if not loose:
         return None
     before, after = (ex.substitute(side, loose) for side in (step.before, step.after))
-    return judge_equations(replace(step, before=before, after=after, unknown=Unknown(tuple(loose.values()))))
+    unknown = Unknown(tuple(loose.get(part, part) for part in step.unknown.parts))
+    verdict = judge_equations(replace(step, before=before, after=after, unknown=unknown))
+    return verdict.assuming(*(f"{step.show(variable)} may have any sign" for variable in loose))
 
 
 def _is_positive_scalar(node: ex.Node) -> TypeGuard[ex.Variable]:

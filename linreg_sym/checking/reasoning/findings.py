@@ -16,7 +16,7 @@ OPTIMA = (ex.ArgMin, ex.ArgMax)
 class Finding(NamedTuple):
     """A value is "probed" if nothing tried beats it, though the optimum is unknown; "none" means that there is none."""
 
-    kind: Literal["agree", "probed", "differ", "none", "open", "skipped"]
+    kind: Literal["agree", "probed", "differ", "none", "neither", "open", "skipped"]
     side: int = 0
     """The side that has no optimiser, or whose objective shows the difference."""
     offered: Point | None = None
@@ -45,7 +45,7 @@ def _between(problems: tuple[Problem, Problem], point: Point) -> Finding:
     found = [problem.minimisers(point) for problem in problems]
     if NONE in found:
         side = found.index(NONE)
-        return Finding("none", side) if found[1 - side].members else Finding("skipped")
+        return Finding("none", side) if found[1 - side].members else Finding("neither")
     for side in (0, 1):
         variable = problems[1 - side].node.variable
         for member in found[1 - side].members if found[1 - side].complete else ():

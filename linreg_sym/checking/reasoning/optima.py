@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, written
@@ -22,15 +23,18 @@ from linreg_sym.evaluation import (
     Point,
     Undefined,
     Unsupported,
-    compare,
     lazy,
     precision,
     same,
     sign_of,
 )
 
+if TYPE_CHECKING:
+    from linreg_sym.checking.conditions import Clause
+
 _MORE_POINTS = 30
 _SHRUNK_POINTS = 9
+_SIGNED_POINTS = 4
 _ROLES = ("reference", "answer")
 """The fields that name the two sides in a sentence."""
 
@@ -42,6 +46,8 @@ class _Tally:
     kinds: Counter[str] = field(default_factory=Counter)
     lacking: Counter[int] = field(default_factory=Counter)
     agreeing: list[Point] = field(default_factory=list)
+    without: list[Point] = field(default_factory=list)
+    """The points at which a side has no optimum."""
     is_unique: bool = True
     refutation: Finding | None = None
 
@@ -67,7 +73,8 @@ class _Tally:
             if point.distinct:
                 self.kinds[finding.kind] += 1
                 self.lacking[finding.side] += finding.kind == "none"
-                self.agreeing += [point] * (finding.kind in ("agree", "probed"))
+                self.agreeing += [point] if finding.kind in ("agree", "probed") else []
+                self.without += [point] if finding.kind in ("none", "neither") else []
                 self.is_unique &= finding.is_unique
             self.refutation = finding if finding.kind == "differ" else None
             if self.refutation or self.agreed == enough:
@@ -98,13 +105,17 @@ class _Trial:
 
     def verdict(self) -> Verdict:
         step, (before, after) = self.step, self.problems
+        if self.posed and not any(problem.unknown.occurs_in(problem.objective) for problem in self.posed):
+            return step.undecided(
+                step.say("The objective does not hold {name}, so it singles out no value."), "no unknown"
+            )
         if before and after and before.unknown == after.unknown:
             if agreed := self._rescaled(before, after):
-                return step.equal("The two objectives differ by a positive factor and a constant at most", agreed)
+                return self._alike("The two objectives differ by a positive factor and a constant at most", agreed)
             if agreed := self._sloped_alike(before, after):
                 claim = "The two objectives rise and fall together, so they have the same optimum in {name}"
                 found = _Tally().visit(self.sides, self._shrunk(2)).refutation
-                return self._refuted(found) if found else step.equal(claim, agreed)
+                return self._refuted(found) if found else self._alike(claim, agreed)
         # With the gradients among the formulas, the sizes stay small.
         tally = _Tally().visit(self.sides, step.points(*self.sides, *(problem.gradient for problem in self.posed)))
         if not tally.refutation and tally.agreed < LEAST_AGREEING and not tally.kinds["open"]:
@@ -112,11 +123,49 @@ class _Trial:
         is_unsure = not tally.refutation and (tally.kinds["open"] or tally.kinds["probed"])
         return self._conclusion(tally, _Tally().visit(self.sides, self._shrunk(_SHRUNK_POINTS) if is_unsure else ()))
 
+    def _alike(self, claim: str, agreed: int) -> Verdict:
+        """Two objectives that have the same optimum if they have one."""
+        step, tally = self.step, _Tally()
+        points = chain(step.points(*self.sides), step.more_points(self.sides, _MORE_POINTS))
+
+        def search(enough: int) -> _Tally:
+            for point in (point for point in points if point.distinct):
+                with precision(FIRST_BITS), suppress(NoValue):
+                    is_lacking = self.posed[0].lacks_optimum(point)
+                    (tally.without if is_lacking else tally.agreeing).append(point)
+                if tally.agreed >= enough:
+                    break
+            return tally
+
+        if not search(1).agreeing and tally.without:
+            return step.undecided(
+                f"The objective has no {self.posed[0].noun} for any data that were tried.", "no value"
+            )
+        return step.equal(claim, agreed, needs=lambda: self._needs(search(_SIGNED_POINTS), is_alike=True))
+
+    def _needs(self, tally: _Tally, *, is_alike: bool = False) -> list[Clause | str]:
+        from linreg_sym.checking.reasoning.degeneracy import coefficients_of, ranks_needed
+        from linreg_sym.checking.reasoning.existence import signs_needed
+
+        def test(point: Point) -> Point | bool:
+            kind = finding_at(self.sides, point).kind
+            return point if kind == "differ" else kind == "agree"
+
+        optima = dict.fromkeys(part for side in self.sides for part in ex.walk(side) if isinstance(part, OPTIMA))
+        values = [side for side in self.sides if self.posed and not ex.contains(side, *OPTIMA)]
+        needs = signs_needed([*map(Problem, optima)], values[0] if values else None, tally.agreeing, tally.without)
+        # Where a rank is lost, a pseudo-inverse jumps, and one of two objectives may gain optimisers.
+        pair = [] if is_alike or values else self.posed
+        factors = [factor for problem in pair for factor in coefficients_of(problem.gradient, problem.unknown)]
+        if pair or any(ex.contains(side, ex.PseudoInverse) for side in self.sides):
+            needs += ranks_needed(self.step, self.sides, factors, test)
+        return needs
+
     def _rescaled(self, before: Problem, after: Problem) -> int:
         """At how many points one objective was seen to be a positive multiple of the other, plus a constant."""
         step, objectives = self.step, (after.objective, before.objective)
         together, signs = joint_change(*objectives, step.unknown), set()
-        comparison = compare(*changes_in_proportion(*objectives, step.unknown), step.symbols.at_least, step.budget)
+        comparison = step.compare(*changes_in_proportion(*objectives, step.unknown))
         if comparison.status != "equal":
             return 0
         for point in (*step.points(together), *step.more_points([together], 9)):
@@ -158,7 +207,7 @@ class _Trial:
             return self._refuted(found)
         if tally.agreed >= LEAST_AGREEING and not tally.kinds["open"]:
             probed = "No better value was found near it or far from it." if tally.kinds["probed"] else ""
-            return step.equal(self._claim(tally.is_unique), tally.agreed, probed)
+            return step.equal(self._claim(tally.is_unique), tally.agreed, probed, needs=lambda: self._needs(tally))
         for side in (tally.never_has_one, shrunk.never_has_one):
             if side is not None and (problem := self.problems[side]):
                 return step.different(

@@ -71,6 +71,10 @@ class Problem:
     def verb(self) -> str:
         return "minimise" if type(self.node) is ex.ArgMin else "maximise"
 
+    @property
+    def noun(self) -> str:
+        return "minimum" if type(self.node) is ex.ArgMin else "maximum"
+
     def value_at(self, point: Point) -> Value | None:
         try:
             return point.value(self.objective)
@@ -133,6 +137,13 @@ class Problem:
         # The stationary points form a flat, on which the objective is constant.
         is_beaten = any(self.better_than(chart.around(member), True) for member in stationary.members[:1])
         return Solutions([] if is_beaten else stationary.members, stationary.complete)
+
+    def lacks_optimum(self, point: Point) -> bool:
+        """Whether there surely is none for these data. Raises `Undefined` if the objective has no value."""
+        try:
+            return self.minimisers(point) == NONE
+        except (Imprecise, Unsupported):
+            return False
 
     @lazy
     def _has_cusps(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from flint import fmpq
@@ -15,6 +15,7 @@ from linreg_sym.checking.reasoning.elimination import echelon
 from linreg_sym.checking.reasoning.roots import Function, crossings, grid, rational_roots
 from linreg_sym.checking.reasoning.unknowns import Chart, Unknown
 from linreg_sym.evaluation import (
+    OPEN_STYLES,
     Imprecise,
     NoValue,
     Point,
@@ -79,7 +80,7 @@ def zeros_of(residual: ex.Node, chart: Chart) -> Solutions:
             holds = None
         except NoValue:
             continue
-        members += [member] * bool(holds)
+        members += [member] if holds else []
         complete &= holds is not None
     return Solutions(members, complete)
 
@@ -119,10 +120,40 @@ def _in_space(residual: ex.Node, chart: Chart) -> Solutions:
     chart.point.value(residual)
     if degree(residual, chart.unknown.variables) in (0, 1):
         return _flat(residual, chart)
-    if chart.unknown.kinks_in(residual):
-        return UNKNOWN
+    if (in_turn := _in_turn(residual, chart)).complete or chart.unknown.kinks_in(residual):
+        return in_turn
     affine = next((form for form in _cleared(residual, chart.unknown) if _is_affine(form, chart)), None)
     return UNKNOWN if affine is None else _flat(affine, chart)
+
+
+def _in_turn(system: ex.Node, chart: Chart) -> Solutions:
+    """One equation for one unknown, and then the rest: w from Xᵀ(y - Xw)/σ² = 0, and σ after it."""
+    parts = chart.unknown.parts
+    for block, part in product(system.args, parts) if type(system) is ex.Stack and len(parts) > 1 else ():
+        first, rest = Unknown((part,)), Unknown(tuple(other for other in parts if other != part))
+        others = Chart(rest, chart.point)
+        alone = next((form for form in _cleared(block, rest) if ignores(form, others)), None)
+        if (
+            alone is None
+            or not first.occurs_in(block)
+            or not (found := zeros_of(alone, Chart(first, chart.point))).complete
+        ):
+            continue
+        remaining = ex.Stack(*([other for other in system.args if other != block] or [block]))
+        solved = [zeros_of(remaining, Chart(rest, member)) for member in found.members]
+        is_complete = all(each.complete for each in solved)
+        if NONE in solved and len(Chart(first, chart.point).axes) > 1:
+            # What has no solution at the generic points of a flat may have one elsewhere, if it varies on the flat.
+            is_complete &= all(same(found.members[0].value(remaining), at.value(remaining)) for at in found.members)
+        return Solutions([member for each in solved for member in each.members], is_complete)
+    return UNKNOWN
+
+
+def ignores(node: ex.Node, chart: Chart) -> bool:
+    with suppress(Undefined, Imprecise):
+        moved = (chart.at(chart.drawn(number, style)) for number, style in enumerate(OPEN_STYLES, 1))
+        return all(same(chart.point.value(node), point.value(node)) for point in moved)
+    return False
 
 
 def slopes_of(node: ex.Node, chart: Chart, stride: Value = _STRIDE) -> list[list[Value]]:

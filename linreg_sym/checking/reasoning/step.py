@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import groupby, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_with, written
-from linreg_sym.checking.judging import existence_conditions, shapes_of
+from linreg_sym.checking.judging import quoted, shapes_of
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Lazy, Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say
-from linreg_sym.evaluation import OPEN_STYLES, Budget, NoValue, Point, as_floats, sample_points, variables_of
-from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
+from linreg_sym.evaluation import (
+    OPEN_STYLES,
+    Budget,
+    Comparison,
+    NoValue,
+    Point,
+    as_floats,
+    compare,
+    sample_points,
+    variables_of,
+)
+from linreg_sym.notation import Formula, Symbols, Syntax
+
+if TYPE_CHECKING:
+    from linreg_sym.checking.conditions import Clause
 
 LEAST_AGREEING = 2
 _MOST_VARIED = 14
@@ -36,6 +50,8 @@ class Step:
     relation: str
     unknown: Unknown
     budget: Budget
+    full_rank: list[ex.Variable] = field(default_factory=list)
+    """The matrices on whose rank the identities that were found so far rest."""
 
     @property
     def name(self) -> str:
@@ -43,11 +59,16 @@ class Step:
         return " and ".join(map(self.show, self.unknown.parts))
 
     def show(self, node: ex.Node) -> str:
-        return to_unicode(node, self.symbols)
+        return quoted(node, self.symbols)
 
     def renew(self) -> None:
         """An explanation is worked out on demand, with a budget of its own."""
         self.budget.left = self.budget.units
+
+    def compare(self, answer: ex.Node, reference: ex.Node) -> Comparison:
+        comparison = compare(answer, reference, self.symbols.at_least, self.budget)
+        self.full_rank.extend(comparison.full_rank)
+        return comparison
 
     def points(self, *nodes: ex.Node) -> Iterator[Point]:
         """Sample points that satisfy no equation by design: `a w = a b` is not to be solved at a = 0."""
@@ -77,8 +98,28 @@ class Step:
     def undecided(self, finding: Words, reason: Reason = "unsettled") -> Verdict:
         return Verdict("undecided", finding, reason=reason, answer=Formula(self.after, self.symbols))
 
-    def equal(self, claim: str, agreed: int, remark: Lazy[Words] = "", reason: Lazy[Reason] = "equivalent") -> Verdict:
-        """`claim` is a template, which is filled in only when it is read."""
+    def equal(
+        self,
+        claim: str,
+        agreed: int,
+        remark: Lazy[Words] = "",
+        reason: Lazy[Reason] = "equivalent",
+        needs: Callable[[], Iterable[Clause | str]] = tuple,
+    ) -> Verdict:
+        """`claim` is a template. `needs` gives what it rests on, beyond that both sides exist."""
+        ranks = [f"{self.show(variable)} has full rank" for variable in self.full_rank]
+
+        @cache
+        def assumptions() -> tuple[str, ...]:
+            from linreg_sym.checking.conditions import stated
+
+            self.renew()
+            try:
+                further = list(needs())
+            except ex.LimitExceeded:
+                further = ["no factor is 0, no rank is lost and every optimum exists"]
+            return stated((self.after, self.before), [*ranks, *further], self.show)
+
         tested = f"This was tested at {agreed} random points, and not proved."
         return Verdict(
             "equal",
@@ -86,7 +127,7 @@ class Step:
             reason=reason,
             remark=lambda: joined(remark() if callable(remark) else remark, tested),
             answer=Formula(self.after, self.symbols),
-            assumptions=lambda: existence_conditions(self.after, self.before, self.symbols),
+            assumptions=assumptions,
         )
 
     def different(
