@@ -16,7 +16,7 @@ from linreg_sym.numeric.planning import normal_form, rewrites, rows  # noqa: F40
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.logarithms import prepare
 from linreg_sym.numeric.planning.nodes import Centring, centring_written_out
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import apply_rules
 
 LONGEST_TEXT = 200
 
@@ -56,7 +56,7 @@ class Plan:
 
 
 def rewritten(root: ex.Node, context: PlanContext) -> ex.Node:
-    return REWRITES.apply(prepare(root, context), context)
+    return apply_rules(prepare(root, context), context)
 
 
 def describe(node: ex.Node, symbols: Symbols) -> str:

@@ -8,7 +8,7 @@ from linreg_sym import expr as ex
 from linreg_sym.numeric.plan import rewritten
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import Batches, Centring, NumpyCall, entrywise_call
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import apply_rules
 from linreg_sym.numeric.planning.rows import NeedsLoop, Vectoriser
 from linreg_sym.numeric.planning.systems import blocks_of
 from linreg_sym.numeric.planning.terms import mirrored, product, transposed
@@ -29,8 +29,8 @@ def swept(root: ex.Node, variable: ex.Variable, count: int, context: PlanContext
     context.aliases[ex.Size(part)] = NumpyCall(batch, "len({0})", ex.SCALAR)
     one = ex.Entry(table, index, ex.Number(1)) if variable.is_scalar else ex.Row(table, index)
     planned = rewritten(ex.substitute(root, {variable: ex.Transpose(one) if variable.shape.is_row else one}), context)
-    planned = REWRITES.apply(ex.transform(planned, lambda node: _diagonalised(node, rows)), context)
-    planned = REWRITES.apply(rows.table(planned), context)
+    planned = apply_rules(ex.transform(planned, lambda node: _diagonalised(node, rows)), context)
+    planned = apply_rules(rows.table(planned), context)
     step = context.resize(part, min(count, max(SMALLEST_BATCH, BATCH_ENTRIES // rows.widest + 1)))
     return Batches(planned, batch, ex.Variable(variable.name, ex.Shape(whole, width), variable.properties), step)
 

@@ -182,3 +182,9 @@ def test_a_long_sweep_needs_memory_only_for_a_batch():
     errors, peak = with_peak_memory(lambda: error.sweep("lam", lams, X=X, y=y))
     assert peak < 10 * X.nbytes
     np.testing.assert_allclose(errors[::111], [error(X=X, y=y, lam=lam) for lam in lams[::111]], rtol=1e-12)
+
+
+@pytest.mark.parametrize("text", ["(X^T X)^-1 X^T X w", "X^T X (X^T X)^-1 w", "sum_{i=1}^N (X^T X) (X^T X)^-1 x_i"])
+def test_no_inverse_is_cancelled_so_a_singular_matrix_is_still_refused(text):
+    with pytest.raises(SingularMatrix):
+        lambdify(text, SYMBOLS)(X=np.ones((5, 2)), w=np.ones(2))

@@ -13,7 +13,7 @@ from linreg_sym.numeric.codegen.code import Axes, Code, as_column, axes_of, call
 from linreg_sym.numeric.codegen.factorising import Factorising
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import Centring, Fit, centring_written_out
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import apply_rules
 from linreg_sym.numeric.planning.systems import blocks_of, fused
 from linreg_sym.numeric.planning.terms import (
     are_mirrors,
@@ -61,7 +61,7 @@ class Ordering:
         self._best: dict[ex.Chain, Code] = {}
 
     def rewritten(self, node: ex.Node) -> Code:
-        return self.code(REWRITES.apply(node, self.context))
+        return self.code(apply_rules(node, self.context))
 
     def multiplied(self, chain: ex.Chain) -> Code:
         chain = _centred_on_both_sides(fused(chain))

@@ -23,35 +23,23 @@ def prepare(root: ex.Node, context: PlanContext) -> ex.Node:
     return ex.transform(root, rule)
 
 
-@singledispatch
 def _written_out(node: ex.Node) -> ex.Node:
-    return node
+    if type(node) is ex.Defined:
+        return node.body
+    if ex.Property.DIAGONAL in properties_of(node) and not node.is_scalar:
+        return ex.DiagonalMatrix(ex.Diagonal(node))
+    if type(node) is ex.GammaDensity:
+        logarithm = NumpyCall(*node.args, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape)
+        return ex.Apply(logarithm, "exp")
+    return _normal_density(node) if type(node) is ex.NormalDensity else node
 
 
-@_written_out.register
-def _definition(node: ex.Defined) -> ex.Node:
-    return node.body
-
-
-@_written_out.register
-def _declared_diagonal(node: ex.Variable) -> ex.Node:
-    is_diagonal = ex.Property.DIAGONAL in node.properties and not node.is_scalar
-    return ex.DiagonalMatrix(ex.Diagonal(node)) if is_diagonal else node
-
-
-@_written_out.register
 def _normal_density(node: ex.NormalDensity) -> ex.Node:
     point, mean, covariance = node.args
     offset = point - mean
     constant = ex.size_node(point.shape.rows) * ex.Apply(ex.Pi() * 2, "log")
     square = ex.Product(offset.T, ex.Inverse(covariance), offset)
     return ex.Apply((constant + LogDeterminant(covariance, "covariance") + square) * Fraction(-1, 2), "exp")
-
-
-@_written_out.register
-def _gamma_density(node: ex.GammaDensity) -> ex.Node:
-    point, a, b = node.args
-    return ex.Apply(NumpyCall(point, a, b, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape), "exp")
 
 
 def _may_overflow(node: ex.Node) -> bool:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import LogDeterminant
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import (
     entrywise_factors,
     product,
@@ -18,7 +18,6 @@ from linreg_sym.numeric.planning.terms import (
     whole_exponent,
 )
 
-rule = REWRITES.rule
 # The most factors that a power is written out to, and the most terms of a bracket that is multiplied out.
 LONGEST_REPEAT, LONGEST_OPENED = 3, 4
 

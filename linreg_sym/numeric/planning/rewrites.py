@@ -9,10 +9,9 @@ from linreg_sym import expr as ex
 from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import mirrored, product, term_of, transposed
 
-rule = REWRITES.rule
 DIAGONAL_LAW = "a diagonal matrix is kept as the vector of its diagonal"
 
 

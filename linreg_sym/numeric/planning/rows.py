@@ -10,7 +10,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import NumpyCall, Positions, Slice
-from linreg_sym.numeric.planning.rewriting import REWRITES
+from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import chain_of, mirrored, product, term_of, transposed
 
 
@@ -18,7 +18,7 @@ class NeedsLoop(Exception):
     """The values for all indices do not fit in one array operation."""
 
 
-@REWRITES.rule(ex.SumOver, ex.ProductOver, law="a sum or a product over rows is one operation on whole arrays")
+@rule(ex.SumOver, ex.ProductOver, law="a sum or a product over rows is one operation on whole arrays")
 def vectorise(node: ex.Repeated, context: PlanContext) -> ex.Node | None:
     first, last = ex.as_integer(node.lower), ex.as_integer(node.upper)
     if first is None or last is None or ex.free_indices(node.lower) or ex.free_indices(node.upper):
@@ -70,11 +70,8 @@ class Vectoriser:
             return ex.Transpose(self.summed(transposed(node)))
         fixed, weights, chain = self._parts(term_of(node))
         if not chain:
-            return product(
-                fixed,
-                transposed(weights[0] if len(weights) > 1 else self.ones),
-                self._entrywise(weights[1:] or weights),
-            )
+            left, right = (weights[0], weights[1:]) if len(weights) > 1 else (self.ones, weights)
+            return product(fixed, transposed(left), self._entrywise(right))
         if not any(map(self.varies, chain)):
             return product(fixed, self.summed(self._varying_scale(node)), *chain)
         if node.shape.is_column:
