@@ -8,14 +8,13 @@ from typing import Any
 
 from linreg_sym import expr as ex
 from linreg_sym.notation import Symbols, to_text
-from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.codegen.code import Code
 from linreg_sym.numeric.codegen.emit import FUNCTION, Writer, keyword_of, operations, size_source
 from linreg_sym.numeric.codegen.lowering import Lowering
 from linreg_sym.numeric.planning import normal_form, rewrites, rows  # noqa: F401  (they register their rewrites)
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.logarithms import prepare
-from linreg_sym.numeric.planning.nodes import Centring, centring_written_out
+from linreg_sym.numeric.planning.nodes import Centring, centring_written_out, is_declared
 from linreg_sym.numeric.planning.rewriting import apply_rules
 
 LONGEST_TEXT = 200
@@ -69,7 +68,7 @@ def describe(node: ex.Node, symbols: Symbols) -> str:
             return ex.Inverse(part.base)
         if type(part) is ex.DiagonalMatrix and type(part.operand) is ex.Diagonal:
             matrix = part.operand.operand
-            return matrix if ex.Property.DIAGONAL in properties_of(matrix) else part
+            return matrix if is_declared(matrix, ex.Property.DIAGONAL) else part
         return part
 
     public = ex.transform(node, as_written)

@@ -8,11 +8,10 @@ from operator import attrgetter
 from typing import Self
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.codegen.code import Axes, Code, as_column, axes_of, call, entrywise_product, flipped, infix
 from linreg_sym.numeric.codegen.factorising import Factorising
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import Centring, Fit, centring_written_out
+from linreg_sym.numeric.planning.nodes import Centring, Fit, centring_written_out, is_declared
 from linreg_sym.numeric.planning.rewriting import apply_rules
 from linreg_sym.numeric.planning.systems import blocks_of, fused
 from linreg_sym.numeric.planning.terms import (
@@ -274,7 +273,7 @@ class Ordering:
     def _diagonal_of(self, matrix: ex.Node, axes: Axes) -> Code:
         if type(matrix) is ex.Inverse:
             return Code("{0:5}.solved_diagonal()", self.systems.factorised(matrix.operand), axes=axes)
-        template = "diagonal_of({0})" if ex.Property.DIAGONAL in properties_of(matrix) else "{0:5}.diagonal()"
+        template = "diagonal_of({0})" if is_declared(matrix, ex.Property.DIAGONAL) else "{0:5}.diagonal()"
         return Code(template, self.code(matrix), axes=axes)
 
 

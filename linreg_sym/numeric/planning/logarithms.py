@@ -6,9 +6,8 @@ from fractions import Fraction
 from functools import singledispatch
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import LogDeterminant, NumpyCall
+from linreg_sym.numeric.planning.nodes import LogDeterminant, NumpyCall, is_declared
 
 PLUS = ex.Number(1)
 
@@ -26,7 +25,7 @@ def prepare(root: ex.Node, context: PlanContext) -> ex.Node:
 def _written_out(node: ex.Node) -> ex.Node:
     if type(node) is ex.Defined:
         return node.body
-    if ex.Property.DIAGONAL in properties_of(node) and not node.is_scalar:
+    if is_declared(node, ex.Property.DIAGONAL) and not node.is_scalar:
         return ex.DiagonalMatrix(ex.Diagonal(node))
     if type(node) is ex.GammaDensity:
         logarithm = NumpyCall(*node.args, "scipy.stats.gamma.logpdf({0}, {1}, scale=1 / {2:3})", node.shape)
@@ -66,7 +65,7 @@ def _logarithm(node: ex.Node) -> ex.Node:
 def _split(node: ex.Node) -> tuple[ex.Node, ex.Node]:
     """ln |node| and the node's sign."""
     is_positive_number = type(node) is ex.Pi or (type(node) is ex.Number and node.value > 0)
-    if is_positive_number or ex.Property.POSITIVE in properties_of(node):
+    if is_positive_number or is_declared(node, ex.Property.POSITIVE):
         return ex.Apply(node, "log"), PLUS
     return ex.Apply(ex.Apply(node, "abs"), "log"), ex.Apply(node, "sign")
 

@@ -80,6 +80,10 @@ class NumpyCall(ex.Node):
         return cls._make(shape, tuple(args), (template, shape))  # type: ignore[arg-type]
 
 
+def is_declared(node: ex.Node, wanted: ex.Property) -> bool:
+    return type(node) is ex.Variable and wanted in node.properties
+
+
 def entrywise_call(template: str, operand: ex.Node) -> ex.Node:
     return NumpyCall(operand, template, operand.shape)
 

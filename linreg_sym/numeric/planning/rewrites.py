@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, permutations
 
 from linreg_sym import expr as ex
-from linreg_sym.numeric.arguments import properties_of
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call
+from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call, is_declared
 from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import mirrored, product, term_of, transposed
 
@@ -111,7 +110,7 @@ def determinant_of_inverse(node: ex.Unary, context: PlanContext) -> ex.Node | No
 def determinant_of_multiple(node: LogDeterminant, context: PlanContext) -> ex.Node | None:
     term = term_of(node.operand)
     positive = term.coefficient > 0 and all(
-        exponent % 2 == 0 or ex.Property.POSITIVE in properties_of(base) for base, exponent in term.scalars
+        exponent % 2 == 0 or is_declared(base, ex.Property.POSITIVE) for base, exponent in term.scalars
     )
     if not term.is_scaled or not positive:
         return None
