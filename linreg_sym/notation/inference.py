@@ -3,55 +3,38 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice, pairwise, product
-from typing import NamedTuple
+from itertools import combinations, islice, product
 
 import sympy
 
 from linreg_sym import expr as ex
+from linreg_sym.notation import conventions
+from linreg_sym.notation.conventions import (
+    COUNTS,
+    DESIGNS,
+    EXAMPLE_COUNTS,
+    MATRIX,
+    POSITIVE,
+    SCALAR,
+    SIZE,
+    SIZE_LETTERS,
+    SPD,
+    VECTOR,
+    Kind,
+)
 from linreg_sym.notation.elaboration.arithmetic import widen_zero
 from linreg_sym.notation.elaboration.context import Context
 from linreg_sym.notation.elaboration.size_unification import Fitting, is_unknown
 from linreg_sym.notation.lexing.statements import Side, split_statements
-from linreg_sym.notation.lexing.vocabulary import LAMBDA_SPELLINGS
-from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
+from linreg_sym.notation.names import INDEX_LETTERS, split_name
 from linreg_sym.notation.parsing.syntax import Syntax
 from linreg_sym.notation.reading import parse_syntax
 from linreg_sym.notation.symbols import Symbols
+from linreg_sym.notation.uses import Uses
 
 _MOST_READINGS = 120
 _MOST_WORK = 30_000
-_RESERVED = frozenset(("I", "Id", "pi", "const", "otherwise", "fro", "inf", "max"))
-_SIZE_LETTERS = ("N", "n", "m", "M", "p", "D", "d", "K", "k", "q", "r", "s", "L")
 _MATRIX_SIGNS = ("transpose", "norm", "pinv", "matmul", "solve", "numpy", "matrix", "hadamard")
-
-
-class _Kind(NamedTuple):
-    """One way to read a name. A side is "rows" or "cols" of the design matrix, "?" for any size, or "1"."""
-
-    rows: str
-    cols: str = "1"
-    properties: frozenset[str] = frozenset()
-
-
-_SCALAR, _POSITIVE, _VECTOR, _MATRIX = (
-    _Kind("1"),
-    _Kind("1", "1", frozenset({ex.Property.POSITIVE})),
-    _Kind("?"),
-    _Kind("?", "?"),
-)
-_DESIGN, _TARGETS, _WEIGHTS, _SIZE = _Kind("rows", "cols"), _Kind("rows"), _Kind("cols"), _Kind("size")
-_SPD = _Kind("?", "same", frozenset({ex.Property.SYMMETRIC, ex.Property.SPD}))
-_CONVENTIONS = {
-    **dict.fromkeys(("X", "Phi"), (_DESIGN, _MATRIX, _Kind("cols", "rows"))),
-    **dict.fromkeys(("y", "t", "epsilon"), (_TARGETS, _VECTOR, _SCALAR)),
-    **dict.fromkeys(("w", "theta"), (_WEIGHTS, _VECTOR, _SCALAR)),
-    **dict.fromkeys(("lambda", "sigma", "alpha", "tau", "eta", "gamma", "nu"), (_POSITIVE, _VECTOR)),
-    **dict.fromkeys(("Sigma", "Lambda", "Omega"), (_SPD, _MATRIX)),
-    "beta": (_WEIGHTS, _POSITIVE, _VECTOR),
-    "Y": (_Kind("rows", "?"), _TARGETS, _MATRIX),
-    "c": (_SCALAR, _VECTOR),
-}
 
 
 def infer_symbols(
@@ -84,103 +67,29 @@ def _syntaxes(text: str | Side | Syntax, symbols: Symbols) -> Iterator[Syntax]:
             yield parse_syntax(side, symbols)
 
 
-class _Uses:
-    """The names in a formula, in order, and how they are used."""
-
-    def __init__(self, root: Syntax, known: Symbols) -> None:
-        self.known = known
-        self.names: dict[str, None] = {}
-        self.sizes: set[str] = set()
-        self.divisors: set[str] = set()
-        """Names that stand as factors in a denominator or under a logarithm or a root."""
-        self.indexed: dict[str, int] = {}
-        products = (piece.children for piece in root.walk() if piece.kind == "product")
-        self.arrays = {b.value for factors in products for a, b in pairwise(factors) if a.kind == "transpose"}
-        """Names that are transposed, or follow a transpose."""
-        self.arrays |= {piece.children[0].value for piece in root.walk() if piece.kind == "transpose"}
-        repeats = [piece for piece in root.walk() if piece.kind == "repeated"]
-        self.bound = {p.value for piece in repeats for p in (piece.children[1].items() or (piece,))[0].walk()}
-        pending = [root]
-        while pending:
-            pending.extend(reversed(self._visit(pending.pop())))
-
-    def _note(self, name: str) -> None:
-        name = self.known.spellings.get(name, "lambda" if name in LAMBDA_SPELLINGS else name)
-        if is_plain_name(name) and name not in _RESERVED and name not in self.known.names and name not in self.bound:
-            self.names[name] = None
-
-    def _note_sizes(self, syntax: Syntax) -> None:
-        for piece in syntax.walk():
-            if piece.kind == "name" and piece.value != "x":
-                self._note(piece.value)
-                self.sizes.add(piece.value)
-
-    def _indices(self, script: Syntax) -> int:
-        letters = [piece.value for piece in script.walk() if piece.kind == "name"]
-        are_indices = all(letter in self.bound or letter in "ijk:" for letter in letters)
-        return len(letters) * are_indices
-
-    def _visit(self, piece: Syntax) -> tuple[Syntax, ...]:
-        kind, children = piece.kind, piece.children
-        if kind == "quotient" or (kind == "function" and piece.value in ("log", "sqrt") and children):
-            self.divisors |= {part.value for part in children[-1].unbracketed().factors() if part.kind == "name"}
-        if kind == "name":
-            self._note(piece.value)
-        elif kind == "product":
-            return tuple(part for part in children[:-1] if not part.is_name("d")) + children[-1:]
-        elif kind == "repeated":
-            self._note_sizes(children[2])
-            return children[:1]
-        elif kind == "function" and piece.value in ("eye", "ones", "zeros") and all(not c.children for c in children):
-            self._note_sizes(piece)
-            return ()
-        elif kind in ("norm", "subscripted_function"):
-            return children[:1]
-        elif kind == "call":
-            if children[0].is_name("phi") and len(children) == 2 and children[1].kind in ("subscript", "power"):
-                self._note("Phi")
-                return ()
-            return children[1:]
-        elif kind == "power" and children[0].is_name("e"):
-            return children[1:]
-        elif kind == "subscript" or (kind == "power" and children[1].kind == "bracket" and self._indices(children[1])):
-            return self._scripted(piece)
-        return children
-
-    def _scripted(self, piece: Syntax) -> tuple[Syntax, ...]:
-        base, script = piece.children
-        if base.kind in ("ones", "number") or base.is_name("I"):
-            self._note_sizes(script)
-        elif base.kind != "name":
-            return (base,)
-        elif self.known.has(base.value, piece.value):
-            pass
-        elif self._indices(script):
-            if not self.known.is_indexable(base.value):
-                self.indexed[base.value] = max(self.indexed.get(base.value, 0), self._indices(script))
-                self._note(base.value)
-        else:
-            self._note(extend_name(base.value, piece.value))
-        return ()
-
-
 class _Inference:
     def __init__(self, known: Symbols, syntaxes: list[Syntax], context: Callable[[Symbols, Fitting], Context]) -> None:
         self.context = context
         self.known = known
         self.syntaxes = syntaxes
-        self.uses = {id(syntax): _Uses(syntax, known) for syntax in syntaxes}
+        self.uses = {id(syntax): Uses(syntax, known) for syntax in syntaxes}
         self.everywhere = {name for uses in self.uses.values() for name in uses.names}
         self.sizes = {name for uses in self.uses.values() for name in uses.sizes}
+        self.arrays = {name for uses in self.uses.values() for name in uses.arrays} & self.everywhere - self.sizes
+        self.transposed = {name for uses in self.uses.values() for name in uses.transposed}
+        self.inverted = {name for uses in self.uses.values() for name in uses.inverted}
+        self.signed = {name for uses in self.uses.values() for name in uses.signed}
+        self.arrays |= {name for name in self.inverted if name in COUNTS and name.isupper()}
         pieces = [piece for syntax in syntaxes for piece in syntax.walk()]
         self.has_arrays = any(piece.kind in _MATRIX_SIGNS for piece in pieces) or any(
-            name[0].isupper() and name not in ("N", "M") and name not in self.sizes for name in self.everywhere
+            name in self.arrays or (name[0].isupper() and name not in (*EXAMPLE_COUNTS, *COUNTS, *self.sizes))
+            for name in self.everywhere
         )
         self.has_arrays |= any(
             p.kind == "name" and p.value in known.names and known.names[p.value].shape.is_matrix for p in pieces
         )
         self.fitting = Fitting()
-        design = next((known.names[name] for name in ("X", "Phi") if name in known.names), None)
+        design = next((known.names[name] for name in DESIGNS if name in known.names), None)
         self.design = dict(zip(("rows", "cols"), design.shape if design else self._new_pair(), strict=True))
         self.apart: list[ex.Shape] = [ex.Shape(*self.design.values())]
         self.names: dict[str, ex.Node] = {}
@@ -190,31 +99,24 @@ class _Inference:
     def _new_pair(self) -> ex.Shape:
         return ex.Shape(self.fitting.new(), self.fitting.new())
 
-    def _kinds(self, name: str, uses: _Uses) -> tuple[_Kind, ...]:
-        base, _, subscript = split_name(name)
-        if name in self.sizes or name in ("N", "n"):
-            return (_SIZE,)
+    def _kinds(self, name: str, uses: Uses) -> tuple[Kind, ...]:
+        """Convention gives way where use asks for more, since a narrower reading may make a wrong formula right."""
+        if name in self.sizes:
+            return (SIZE,)
+        base = split_name(name).base
         if name in uses.indexed:
-            return (
-                (_MATRIX,) if uses.indexed[name] > 1 or base[0].isupper() else (_TARGETS if base in "yt" else _VECTOR,)
-            )
-        if name in ("m", "p", "k", "M", "D", "K") and name not in uses.arrays:
-            return (_SIZE, _MATRIX if name.isupper() else _VECTOR)
-        if name == "beta" and ("alpha" in self.everywhere or name in uses.divisors):
-            return (_POSITIVE, _WEIGHTS, _VECTOR)
-        if base in ("w", "beta", "theta") and subscript.isdigit() and base not in self.everywhere:
-            return (_SCALAR, _WEIGHTS)
-        if base in ("a", "b") and subscript in ("0", "N", "n"):
-            return (_POSITIVE, _VECTOR)
-        if base == "S" and subscript:
-            return (_SPD, _MATRIX, _SCALAR)
-        if base in _CONVENTIONS and (self.has_arrays or _CONVENTIONS[base][0] == _POSITIVE):
-            return _CONVENTIONS[base]
-        if base[0].isupper():
-            return (_MATRIX, _SCALAR, _VECTOR) if len(base) == 1 or base in _CONVENTIONS else (_SCALAR, _MATRIX)
-        return (_VECTOR, _SCALAR) if self.has_arrays else (_SCALAR, _VECTOR)
+            is_matrix = uses.indexed[name] > 1 or base[0].isupper()
+            return (MATRIX if is_matrix else conventions.PER_EXAMPLE if base in conventions.RESPONSES else VECTOR,)
+        kinds = conventions.usual_kinds(name, self.has_arrays, self.everywhere, name in uses.divisors)
+        if name in self.signed:
+            kinds = tuple(SCALAR if kind in (POSITIVE, SIZE) else kind for kind in kinds)
+        if name in self.transposed and name not in self.inverted:
+            kinds = tuple(kind for kind in kinds if kind != SPD)
+        if name in self.arrays or name in uses.acted_on:
+            kinds = (*(kind for kind in kinds if kind.is_array), MATRIX if base[0].isupper() else VECTOR, *kinds)
+        return tuple(dict.fromkeys(kinds))
 
-    def _options(self, uses: _Uses) -> Iterator[dict[str, _Kind]]:
+    def _options(self, uses: Uses) -> Iterator[dict[str, Kind]]:
         """Readings of the new names, those with the fewest departures from convention first."""
         kinds = {
             name: self._kinds(name, uses) for name in uses.names if name not in self.names and not self._is_mean(name)
@@ -223,9 +125,9 @@ class _Inference:
             matrix = name[0].upper() + name[1:]
             if matrix in self.everywhere or (name in ("x", "phi") and self.has_arrays) or uses.indexed[name] > 1:
                 del kinds[name]
-                kinds |= {} if matrix in self.names else {matrix: _CONVENTIONS.get(matrix, (_MATRIX,))}
+                kinds |= {} if matrix in self.names else {matrix: conventions.USUAL_KINDS.get(matrix, (MATRIX,))}
         usual = {name: choices[0] for name, choices in kinds.items()}
-        flexible = [name for name, choices in kinds.items() if len(choices) > 1]
+        flexible = sorted((name for name in kinds if len(kinds[name]) > 1), key=self.transposed.__contains__)
         for count in range(len(flexible) + 1):
             for changed in combinations(flexible, count):
                 for others in product(*(kinds[name][1:] for name in changed)):
@@ -234,10 +136,10 @@ class _Inference:
     def _is_mean(self, name: str) -> bool:
         return name.endswith("_bar") and name[:-4] in self.everywhere
 
-    def _nodes(self, kinds: dict[str, _Kind], fitting: Fitting) -> dict[str, ex.Node]:
+    def _nodes(self, kinds: dict[str, Kind], fitting: Fitting) -> dict[str, ex.Node]:
         nodes: dict[str, ex.Node] = {}
         for name, kind in kinds.items():
-            if kind == _SIZE:
+            if kind == SIZE:
                 nodes[name] = ex.Size(ex.size_symbol(name))
                 continue
             rows = fitting.new() if kind.rows == "?" else self.design.get(kind.rows, ex.ONE)
@@ -252,7 +154,7 @@ class _Inference:
         return nodes
 
     def _attempt(
-        self, syntax: Syntax, kinds: dict[str, _Kind]
+        self, syntax: Syntax, kinds: dict[str, Kind]
     ) -> tuple[bool, Fitting, dict[str, ex.Node], ex.Shape] | None:
         """Whether the reading gives the shape of the formula before, and what it teaches; None if it is invalid."""
         fitting = Fitting()
@@ -331,7 +233,7 @@ class _Inference:
         return replace(table, names={**table.names, **sizes})
 
     def _name_size(self, size: sympy.Dummy, wish: str, spare: list[str], taken: set[str], is_spare: bool) -> None:
-        names = (wish, *_SIZE_LETTERS[1:], *(f"n_{number}" for number in range(1, len(taken) + 2)))
+        names = (wish, *SIZE_LETTERS[1:], *(f"n_{number}" for number in range(1, len(taken) + 2)))
         name = wish if is_spare else next(name for name in names if name not in taken)
         if is_spare:
             spare.remove(name)
