@@ -7,7 +7,7 @@ from functools import cache
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
 from linreg_sym.checking.verdict import Mistake, Reason, Verdict
-from linreg_sym.checking.wording import Words, say
+from linreg_sym.checking.wording import Words, joined, say, tested_at
 from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness
 from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
 
@@ -20,7 +20,7 @@ def judge(answer: ex.Node, reference: ex.Node, symbols: Symbols, *, budget: Budg
     """Whether two trees are identically equal."""
     comparison = compare(answer, reference, symbols.at_least, budget)
     if comparison.status == "undecided":
-        return Verdict("undecided", comparison.reason, reason="unsettled", answer=Formula(answer, symbols))
+        return Verdict("undecided", obstacle_in(comparison), reason="unsettled", answer=Formula(answer, symbols))
     return (_equal if comparison.status == "equal" else _different)(answer, reference, symbols, comparison)
 
 
@@ -30,6 +30,10 @@ def refusal(error: ex.NotationError, text: str = "") -> Verdict:
         return Verdict("invalid", str(error), reason="malformed", source=text, span=error.span)
     reason: Reason = "limit" if isinstance(error, ex.LimitExceeded) else "unreadable"
     return Verdict("undecided", str(error), reason=reason, source=text, span=error.span)
+
+
+def obstacle_in(comparison: Comparison) -> Words:
+    return joined(say(f"{{{comparison.about.capitalize()}}}") if comparison.about else "", comparison.reason)
 
 
 def shapes_of(answer: ex.Node, reference: ex.Node) -> Words:
@@ -63,8 +67,9 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
     def evidence() -> str:
         how = "exact" if comparison.exact else "high-precision interval"
         where = " of smaller sizes" if comparison.generalised else ""
-        tested = f"This was tested at {comparison.agreed} random points{where} in {how} arithmetic, and not proved."
-        return "This is proved by rewriting." if proved() else tested
+        return (
+            "This is proved by rewriting." if proved() else tested_at(comparison.agreed, f"{where} in {how} arithmetic")
+        )
 
     claim, formula = say("{Answer} equals {reference}."), Formula(answer, symbols)
     return Verdict(

@@ -15,6 +15,7 @@ import numpy as np
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import counterexample_with
 from linreg_sym.checking.verdict import Verdict
+from linreg_sym.checking.wording import tested_at
 from linreg_sym.evaluation import NoValue, Point, as_floats, as_text, sample_points, variables_of
 from linreg_sym.notation import Symbols, python_name
 
@@ -134,7 +135,7 @@ def judge_program(function: Callable[..., Any], reference: ex.Node, symbols: Sym
     try:
         return _trial(program, reference, symbols, tolerance)
     except ex.LimitExceeded as limit:
-        return Verdict("undecided", str(limit))
+        return Verdict("undecided", str(limit), reason="limit")
 
 
 def _trial(program: _Program, reference: ex.Node, symbols: Symbols, tolerance: float) -> Verdict:
@@ -169,9 +170,9 @@ def _trial(program: _Program, reference: ex.Node, symbols: Symbols, tolerance: f
             point, result = _in_small_integers(program, reference, point, tolerance) or (point, result)
             shown = np.array2string(result, precision=9, separator=", ", threshold=150).replace("\n", "")
             witness = counterexample_with(point, reference, program.variables, result.tolist(), shown)
-            return Verdict("different", fault, counterexample=witness)
+            return Verdict("different", fault, reason="value", counterexample=witness)
         agreed.append(point)
     if sum(point.distinct for point in agreed) < _LEAST_AGREEING:
         return refused if refused is not None else Verdict("undecided", _TOO_FEW)
     found = f"The function agrees with the reference to a relative tolerance of {tolerance:g}."
-    return Verdict("equal", f"{found} This was tested at {len(agreed)} random points, and not proved.")
+    return Verdict("equal", found, reason="identity", remark=tested_at(len(agreed)))

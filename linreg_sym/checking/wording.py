@@ -65,6 +65,10 @@ def worded(words: object, roles: Roles) -> str:
     return words.template.format_map(roles.words() | {name: worded(part, roles) for name, part in words.values.items()})
 
 
+def tested_at(count: int, how: str = "") -> str:
+    return f"This was tested at {count} random points{how}, and not proved."
+
+
 def listed(clauses: Sequence[str]) -> str:
     """
     >>> listed(["a", "b", "c"])

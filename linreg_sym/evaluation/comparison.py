@@ -44,6 +44,8 @@ class Comparison:
     """The matrices, declared tall or wide, whose full rank an equality rests on."""
     generalised: bool = False
     """Whether it was the formulas with symbols for their large sizes that were tested."""
+    about: Literal["answer", "reference"] | None = None
+    """The side that `reason` speaks of, as a sentence without its subject."""
 
     @property
     def status(self) -> Literal["equal", "different", "undecided"]:
@@ -117,9 +119,10 @@ class _Trial:
         ]
 
     def _undecided(self, failure: NoValue | None, side: ex.Node | None) -> Comparison:
-        subject = "The two cannot be compared" if side is None else "The answer cannot be evaluated"
-        subject = "The reference cannot be evaluated" if side is self.reference else subject
-        return Comparison("undecided", reason=f"{subject}, because {failure}.", failure=failure)
+        if side is None:
+            return Comparison("undecided", reason=f"The two cannot be compared, because {failure}.", failure=failure)
+        reason = f"cannot be evaluated, because {failure}."
+        return Comparison("undecided", None, reason, failure, about="reference" if side is self.reference else "answer")
 
     def visit_all(self, points: Iterable[Point]) -> None:
         for point in points:
@@ -173,8 +176,8 @@ class _Trial:
         if self.absence and not self.general:
             return self.absence
         if self.no_reference and not self.general:
-            reason = f"The reference had no value at any point with distinct sizes, because {self.no_reference}."
-            return Comparison("undecided", reason=reason, failure=self.no_reference)
+            reason = f"had no value at any point with distinct sizes, because {self.no_reference}."
+            return Comparison("undecided", reason=reason, failure=self.no_reference, about="reference")
         return Comparison("undecided", reason="Too few points were found at which both formulas exist.")
 
 

@@ -31,6 +31,7 @@ def judged(answer, reference, relation="="):
         ("a + b", "b + a", "=", "identity"),
         ("a", "b", "=", "value"),
         ("w", "y", "=", "shape"),
+        (r"\int e^{-a^4} da", "b", "=", "unsettled"),
         ("X w = y", "X^T X w = X^T y", "implies", "loses"),
         ("X^T X w = X^T y", "X w = y", "implies", "gains"),
         ("X^T y", r"\arg\min_w \|X w - y\|^2", "=", "value"),

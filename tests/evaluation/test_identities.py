@@ -231,7 +231,7 @@ def test_answers_that_never_exist(answer, reference, more):
 @pytest.mark.parametrize(
     ("answer", "reference", "cause"),
     [
-        (r"\frac{1}{a - a}", r"\frac{1}{a - a}", "reference had no value"),
+        (r"\frac{1}{a - a}", r"\frac{1}{a - a}", "had no value"),
         ("(X^T X)^{-1} X^T (X X^T)^{-1}", "(X^T X)^{-1} X^T (X X^T)^{-1}", "distinct sizes"),
         (r"\mathbb{E}[|\epsilon_1|]", r"\sigma", "not a polynomial"),
         (r"\mathbb{1}[z^2 = 2]", "0", "tie"),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
+from linreg_sym.checking.judging import obstacle_in
 from linreg_sym.checking.reasoning.solutions import vanishes
 from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
@@ -137,7 +138,7 @@ def _judge(step: Step, stated: set[_Freedom]) -> Verdict:
     after, before = (_explicit(side, freedom) for side in (step.after, step.before))
     comparison = _compared(step, freedom, after, before)
     if comparison.status == "undecided":
-        return step.undecided(comparison.reason)
+        return step.undecided(obstacle_in(comparison))
     if comparison.outcome == "absent":
         return step.different(
             step.say(

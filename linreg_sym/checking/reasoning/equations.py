@@ -256,7 +256,7 @@ def _between(step: Step, before: ex.Node, after: ex.Node, fixed: frozenset[ex.In
 def _from_identity(step: Step, after: ex.Node) -> Verdict:
     verdict = judge(after.args[1], after.args[0], step.symbols, budget=step.budget)
     if verdict.status != "different":
-        return step.undecided(verdict.finding)
+        return step.undecided(verdict.replace(roles=_SIDES).finding)
 
     def counterexample() -> Counterexample | None:
         found = verdict.counterexample
@@ -269,7 +269,7 @@ def _from_identity(step: Step, after: ex.Node) -> Verdict:
 def _to_identity(step: Step, before: ex.Node, agreed: int) -> Verdict:
     verdict = judge(before.args[1], before.args[0], step.symbols, budget=step.budget)
     if verdict.status != "different":
-        return step.undecided(verdict.finding)
+        return step.undecided(verdict.replace(roles=_SIDES).finding)
     if step.relation == "implies":
         return step.equal("{Answer} holds for all values", agreed, _GAINED["gains"], "gains")
     return step.different(say("{Answer} holds for all values, but {reference} does not."), reason="gains")

@@ -14,7 +14,7 @@ from linreg_sym.checking.counterexample import Counterexample, counterexample_wi
 from linreg_sym.checking.judging import quoted, shapes_of
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Lazy, Mistake, Reason, Verdict
-from linreg_sym.checking.wording import Words, joined, say
+from linreg_sym.checking.wording import Words, joined, say, tested_at
 from linreg_sym.evaluation import (
     OPEN_STYLES,
     Budget,
@@ -120,12 +120,11 @@ class Step:
                 further = ["no factor is 0, no rank is lost and every optimum exists"]
             return stated((self.after, self.before), [*ranks, *further], self.show)
 
-        tested = f"This was tested at {agreed} random points, and not proved."
         return Verdict(
             "equal",
             lambda: self.say(f"{claim}."),
             reason=reason,
-            remark=lambda: joined(remark() if callable(remark) else remark, tested),
+            remark=lambda: joined(remark() if callable(remark) else remark, tested_at(agreed)),
             answer=Formula(self.after, self.symbols),
             assumptions=assumptions,
         )
