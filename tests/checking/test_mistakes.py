@@ -1,7 +1,10 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.checking.mistakes.search import SENTENCES
+from linreg_sym.checking.mistakes.names import EITHER, IN_A_LOGARITHM, IN_SOME_TERMS, SENTENCES, term_by_term
+from linreg_sym.checking.mistakes.places import fitted
+from linreg_sym.checking.mistakes.search import find_mistake, find_mistake_in_syntax
+from linreg_sym.notation import Syntax, declare, parse_syntax
 
 R = "X: N x M; y: N; w, m_0: M; lambda, alpha, beta, sigma: positive; x_i: row i of X; R: N x N spd; S: M x M spd"
 G = "A, B, C: n x n; x, b, mu: n; W: n x k; c: scalar"
@@ -42,6 +45,12 @@ SLIPS = {
         (R, r"-\frac N2\ln(2\pi\sigma^2) - \frac{\|y - Xw\|^2}{\sigma^2}", LIKELIHOOD),
         (R, LOSS, rf"\frac{{{LOSS}}}{{N - M}}"),
         (R, "3X^TXw - 2X^Ty", "2X^T(Xw - y)"),
+        (R, LOSS, rf"\frac12{LOSS}"),
+        (R, r"X^TXw - 2X^Ty + \lambda w", r"2((X^TX + \lambda I)w - X^Ty)"),
+        (R, r"w^TX^TXw - y^TXw + y^Ty", rf"\frac12{LOSS}"),
+        (R, r"w^TX^TXw - \frac2Ny^TXw + y^Ty + \lambda w^Tw", rf"\frac1N{LOSS} + \lambda w^Tw"),
+        (R, r"w^TSw + y^Ty", r"w^TSw + (y^Ty + y^Ty + y^Ty)"),
+        (G, "Ax + A^Tx - b", r"\frac12(A + A^T)x - b"),
         (R, r"7X^Ty", r"\sum_i y_ix_i"),
         (R, r"(X^TX + \frac\lambda2 I)w - X^Ty", r"X^T(Xw - y) + \lambda w"),
     ],
@@ -94,6 +103,7 @@ SLIPS = {
         (R, r"(S^{-1} + \beta X^TX)^{-1}\beta X^Ty", r"(S^{-1} + \beta X^TX)^{-1}(S^{-1}m_0 + \beta X^Ty)"),
         (R, r"2X^T(Xw - y)", rf"\nabla_w({LOSS} + \lambda\|w\|^2)"),
         (R, r"-SX^T(\beta^{-1}I + XSX^T)^{-1}XS", WOODBURY),
+        (f"{G}; d := c + n/2", "c", "c + n/2"),
         (G, "A^2 + AB + B^2", "(A + B)^2"),
         (R, r"m_0 + X^T(XX^T + \lambda I)^{-1}y", r"(X^TX + \lambda I)^{-1}(X^Ty + \lambda m_0)"),
         (R, r"\frac N2\ln\beta - \frac\beta2\|y - Xw\|^2", r"\ln\mathcal N(y|Xw, \beta^{-1}I)"),
@@ -156,7 +166,8 @@ NO_SINGLE_SLIP = [
 def test_the_slip_is_named(kind, symbols, answer, reference):
     verdict = ls.check(answer, reference, symbols)
     assert verdict.mistake == kind
-    assert verdict.message.endswith(SENTENCES[kind])
+    assert verdict.hint in (SENTENCES[kind], EITHER.get(kind), IN_SOME_TERMS)
+    assert verdict.message.endswith(verdict.hint)
 
 
 @pytest.mark.parametrize(("symbols", "answer", "reference"), NO_SINGLE_SLIP)
@@ -168,3 +179,112 @@ def test_nothing_is_named_unless_undoing_it_makes_the_answer_right(symbols, answ
 def test_a_factor_within_a_fraction_is_found_on_its_term(term):
     symbols = "X: N x M; y: N; w: M; lambda: positive"
     assert ls.check(rf"{term} y^T y + \lambda w^T w", r"\frac12 y^T y + \lambda w^T w", symbols).mistake == "factor"
+
+
+def slip(answer, reference, symbols=R, written=None):
+    table = declare(symbols)
+    written, expected = written or parse_syntax(answer, table), ls.parse(reference, table).expr
+    try:
+        return find_mistake(ls.parse(answer, table).expr, expected, table, written)
+    except ls.NotationError:
+        return find_mistake_in_syntax(written, expected, table)
+
+
+@pytest.mark.parametrize(
+    ("kind", "marked", "reference"),
+    [
+        ("sign", r"2X^T(Xw «+ y») + 2\lambda w", GRADIENT),
+        ("sign", r"2X^T«(y - Xw)»", "2X^T(Xw - y)"),
+        ("sign", r"«-2X^T(Xw - y)»", "2X^T(Xw - y)"),
+        ("sign", "(XᵀX «− λI»)⁻¹Xᵀy", RIDGE),
+        ("sign", r"«\lambda(X^TX + S)^{-1}w»", r"-\lambda(X^TX + S)^{-1}w"),
+        ("sign", "2 * X.T @ (X @ w - y) «- (2 * lam * w)»", GRADIENT),
+        ("sign", "2 * (X.T @ (X @ w)) «+ 2 * X.T @ y»", "2X^T(Xw - y)"),
+        ("sign", "2 X'y - 2 X'X w", "2X^T(Xw - y)"),
+        ("factor", "2 X'X w - «X'y»", "2X^T(Xw - y)"),
+        ("factor", "«2» X'X w - X'y", "X^T(Xw - y)"),
+        ("factor", rf"«\frac1N»{LOSS} + \lambda w^Tw", rf"\frac1{{2N}}{LOSS} + \lambda w^Tw"),
+        ("factor", "«½»‖Xw − y‖²", LOSS),
+        ("factor", r"«\sigma»(X^TX)^{-1}", r"\sigma^2(X^TX)^{-1}"),
+        ("factor", r"S - «2»SX^T(\beta^{-1}I + XSX^T)^{-1}XS", WOODBURY),
+        ("factor", "«2» * X.T @ (X @ w - y) / N", "X^T(Xw - y)/N"),
+        ("factor", "X'X w - X'y", "2X^T(Xw - y)"),
+        ("transpose", r"(X^TX + \lambda I)^{-1}«X»y", RIDGE),
+        ("transpose", "«(Xw - y)»(Xw - y)", LOSS),
+        ("transpose", r"(«X»X + \lambda I)^{-1}Xy", RIDGE),
+        ("transpose", "np.linalg.inv(X.T @ X) @ «X @ y»", "(X^TX)^{-1}X^Ty"),
+        ("order", "w + «X^TXS»w", "w + SX^TXw"),
+        ("inverse", r"«\left(X^TX + \lambda I\right)» X^Ty", RIDGE),
+        ("inverse", "inv(X' R^-1 X) X' «R» y", GLS),
+        ("identity", "np.linalg.solve(X.T @ X + «lam», X.T @ y)", RIDGE),
+        ("symbol", r"\frac1{\alpha + \beta} + \sqrt{\lambda + «\beta»}", r"\frac1{\alpha + \beta} + \sqrt{\lambda + \alpha}"),
+        ("extra-term", "2X^T(Xw - y) «+ m_0» + 2 lambda w", GRADIENT),
+        ("missing-term", "«(X^TX)»^{-1}X^Ty", RIDGE),
+        ("missing-term", "«w^TX^TXw + y^Ty»", LOSS),
+        ("term-by-term", "«‖Xw‖² − ‖y‖²» + λ‖w‖²", rf"{LOSS} + \lambda w^Tw"),
+    ],
+)
+def test_the_place_is_the_faulty_text(kind, marked, reference):
+    answer = marked.replace("«", "").replace("»", "")
+    found = slip(answer, reference)
+    start, end = fitted(found.place, answer) if found.place else (0, 0)
+    assert found.name == kind
+    assert (f"{answer[:start]}«{answer[start:end]}»{answer[end:]}" if found.place else answer) == marked
+
+
+@pytest.mark.parametrize(
+    ("operation", "answer", "reference"),
+    [
+        ("inverse", r"((X^TX)^{-1} + (\lambda I)^{-1})X^Ty", RIDGE),
+        ("inverse", r"((X^TX)^{-1} + I/\lambda)X^Ty", RIDGE),
+        ("inverse", r"(X^TX)^{-1}X^Ty + (\lambda I)^{-1}X^Ty", RIDGE),
+        ("inverse", r"S + \beta^{-1}(X^TX)^{-1}", WOODBURY),
+        ("inverse", "1/alpha + 1/beta + 1/sigma", "1/(alpha + beta + sigma)"),
+        ("inverse", "np.linalg.inv(X.T @ X) + np.linalg.inv(S)", "(X^TX + S)^{-1}"),
+        ("square", "alpha^2 + beta^2", "(alpha + beta)^2"),
+        ("square", r"\|Xw\|^2 + \|y\|^2", LOSS),
+        ("square", r"\frac12\|Xw\|^2 + w^Tw - \frac12\|y\|^2", rf"\frac12{LOSS} + w^Tw"),
+        ("square", "np.sum((X @ w)**2) - np.sum(y**2)", LOSS),
+        ("root", r"\sqrt\alpha + \sqrt\beta", r"\sqrt{\alpha + \beta}"),
+        ("logarithm", r"-\ln\alpha - \ln\beta", r"-\ln(\alpha + \beta)"),
+        ("determinant", r"\det(S) + \det(X^TX)", r"\det(S + X^TX)"),
+    ],
+)
+def test_an_operation_is_taken_term_by_term(operation, answer, reference):
+    assert slip(answer, reference)[:2] == ("term-by-term", term_by_term(operation))
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "sentence"),
+    [
+        ("X'(X w - y)", "2X^T(Xw - y)", SENTENCES["factor"]),
+        ("2 X'X w - X'y", "2X^T(Xw - y)", IN_SOME_TERMS),
+        (r"N\ln(2\pi)", r"N\ln(2\pi\sigma^2)", IN_A_LOGARITHM),
+        ("w @ X - y", "Xw - y", EITHER["transpose"]),
+        (r"\sum_i(y_i - x_iw^T)x_i", "X^T(y - Xw)", EITHER["identity"]),
+        (r"\|y\|^2 + \|X(X^TX)^{-1}X^Ty\|^2", r"\|y - X(X^TX)^{-1}X^Ty\|^2", EITHER["sign"]),
+    ],
+)
+def test_the_sentence_says_what_is_known_and_no_more(answer, reference, sentence):
+    assert slip(answer, reference).sentence == sentence
+
+
+@pytest.mark.parametrize(("kind", "penalty"), [("sign", "- lambda I"), ("factor", "+ 2 lambda I")])
+def test_a_slip_in_a_definition_has_a_name_and_no_place(kind, penalty):
+    found = slip("A^-1 X'y", RIDGE, f"{R}; A := X'X {penalty}")
+    assert (found.name, found.place) == (kind, None)
+
+
+def test_text_that_is_not_the_answer_gives_no_place():
+    found = slip("X'(X w + y)", "X^T(Xw - y)", written=parse_syntax("w + X'(X w - y)", declare(R)))
+    assert (found.name, found.place) == ("sign", None)
+
+
+def test_a_label_is_passed_over():
+    written = parse_syntax("m_0 = X'(X w + y)", declare(R))
+    assert slip("X'(X w + y)", "X^T(Xw - y)", written=written).place == (12, 16)
+
+
+def test_the_place_is_found_in_the_reading_that_was_judged():
+    ways = tuple(parse_syntax(text, declare(R)) for text in ("X (X w + y)", "X'(X w + y)"))
+    assert slip("X'(X w + y)", "X^T(Xw - y)", written=Syntax("either", ways, end=11)).place == (6, 10)

@@ -9,41 +9,52 @@ from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.checking.mistakes.names import IN_A_LOGARITHM, IN_SOME_TERMS, term_by_term
+from linreg_sym.checking.mistakes.places import Path, at, changed
 from linreg_sym.checking.mistakes.rereading import Rereader
 from linreg_sym.evaluation import variables_of
 from linreg_sym.notation import Symbols, Syntax, split_name
 
-Path = tuple[int, ...]
 Change = Callable[[Syntax], Iterable[Syntax]]
 
 _SUMS = ("sum", "array_sum")
 _PRODUCTS = ("product", "matmul")
-_WRAPPERS = ("bracket", "numpy", "neg")
+_POWERS = ("power", "entry_power")
+# A factor of one of these is a factor of the whole, or a divisor.
+_SCALING = (*_PRODUCTS, "array_product", "quotient", "array_quotient", "bracket", "numpy", "neg")
+_OPERATIONS = {
+    **{"sqrt": "root", "log": "logarithm", "exp": "exponential", "det": "determinant", "norm": "norm"},
+    **{"square": "square", "pinv": "pseudoinverse"},
+}
 _NO_VALUES = ("empty", "list", "row", "equation")
 # The children after the first are indices, variables or labels here, and no part of the formula's value.
 _BODY_ONLY = ("repeated", "derivative", "differential", "optimum", "norm", "integral", "subscripted_function")
+_INVERTED = (("inverse", 0), ("inv", 0), ("quotient", 1), ("array_quotient", 1), ("solve", 0))
 _LONGEST_PERMUTED = 4
 _MOST_PAIRS = 60
+_LONGEST_DIVIDED = 5
 _USUAL_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
 _GAP = ex.Variable("the gap")
 _IDENTITY = Syntax("name", value="I")
 
 
-class Place(NamedTuple):
+class Site(NamedTuple):
     path: Path
     piece: Syntax
     parent: Syntax | None
 
 
-class Filled(NamedTuple):
-    """A repair that differs from many others only in one scalar, so that their common form is read once."""
+class Repair(NamedTuple):
+    """A repaired formula. Those that differ only in one scalar have a gap for it, so that their form is read once."""
 
     form: Syntax
-    scalar: ex.Node
+    scalar: ex.Node = _GAP
+    sentence: str = ""
+    """If there is more to say than the name does."""
 
     def into(self, node: ex.Node) -> ex.Node:
         """What the form means, with the scalar in its gap."""
-        if node == _GAP or _GAP not in node.variables:
+        if node == _GAP or self.scalar is _GAP or _GAP not in node.variables:
             return self.scalar if node == _GAP else node
         return node.rebuild(map(self.into, node.args))
 
@@ -56,12 +67,16 @@ def _made(kind: str, *children: Syntax) -> Syntax:
     return Syntax(kind, children, "⊤" * (kind == "transpose"))
 
 
-def _bare(syntax: Syntax) -> Syntax:
-    """The same formula without its places in the text, so that equal pieces compare equal."""
-    children = tuple(map(_bare, syntax.children))
-    if syntax.kind == "matmul":
-        children = tuple(part for child in children for part in (child.children if child.kind == "matmul" else [child]))
-    return syntax._replace(children=children, start=0, end=0, joint=syntax.joint.replace("/", ""))
+def _flat(piece: Syntax) -> Syntax:
+    """NumPy's `A @ B @ C` as one product, whose factors can change places."""
+    if piece.kind == "matmul" and piece.children[0].kind == "matmul":
+        return piece._replace(children=(*piece.children[0].children, *piece.children[1:]))
+    return piece
+
+
+def _bare(piece: Syntax) -> Syntax:
+    """Without its place in the text, so that equal pieces compare equal."""
+    return _flat(piece)._replace(start=0, end=0, joint=piece.joint.replace("/", ""))
 
 
 def _put(root: Syntax, path: Path, piece: Syntax) -> Syntax:
@@ -73,18 +88,17 @@ def _put(root: Syntax, path: Path, piece: Syntax) -> Syntax:
 
 
 def _replaced(root: Syntax, changes: dict[Syntax, Syntax]) -> Syntax:
-    if root in changes:
-        return changes[root]
-    children = tuple(_replaced(child, changes) for child in root.children)
-    return root if children == root.children else root._replace(children=children)
+    return root.transform(lambda piece: changes.get(piece, piece))
 
 
 def _renamed(root: Syntax, letters: dict[str, str]) -> Syntax:
-    if root.kind == "name" and root.value.isascii():
-        parts = split_name(root.value)
-        return root._replace(value=str(parts._replace(base=letters[parts.base]))) if parts.base in letters else root
-    count = 1 if root.kind == "subscript" else len(root.children)
-    return root._replace(children=(*(_renamed(c, letters) for c in root.children[:count]), *root.children[count:]))
+    def change(piece: Syntax) -> Syntax:
+        parts = split_name(piece.value) if piece.kind == "name" and piece.value.isascii() else None
+        if parts is None or parts.base not in letters:
+            return piece
+        return piece._replace(value=str(parts._replace(base=letters[parts.base])))
+
+    return root.transform(change)
 
 
 def _toggled(kind: str, piece: Syntax) -> Syntax:
@@ -97,8 +111,10 @@ class Draft:
     """A wrong answer, and the reference from which repairs take their numbers, symbols and terms."""
 
     def __init__(self, answer: Syntax, reference: ex.Node, reference_syntax: Syntax, symbols: Symbols) -> None:
-        self.root, self.reference, self.symbols = _bare(answer), reference, symbols
-        self.reference_syntax = _bare(reference_syntax)
+        self.root, self.reference, self.symbols = answer.transform(_bare), reference, symbols
+        self.written = answer.transform(_flat)
+        """The same pieces as `root`, with their spans."""
+        self.reference_syntax = reference_syntax.transform(_bare)
         self.reader = Rereader(symbols)
         self._nodes: dict[Syntax, ex.Node | None] = {}
 
@@ -112,34 +128,37 @@ class Draft:
         node = self.node(piece)
         return node is None or test(node.shape)
 
-    def _places_in(self, root: Syntax) -> list[Place]:
+    def _sites_in(self, root: Syntax) -> list[Site]:
         """Outer pieces first."""
-        found = [Place((), root, None)]
+        found = [Site((), root, None)]
         for path, piece, _ in found:
             is_named = piece.kind == "call" or (piece.kind == "subscript" and piece.children[0].kind == "name")
             children = () if is_named else piece.children[: 1 if piece.kind in (*_BODY_ONLY, "subscript") else None]
-            found += [Place((*path, place), child, piece) for place, child in enumerate(children)]
-        return [place for place in found if place.piece.kind not in (*_NO_VALUES, "bracket", "numpy")]
+            found += [Site((*path, spot), child, piece) for spot, child in enumerate(children)]
+        return [site for site in found if site.piece.kind not in (*_NO_VALUES, "bracket", "numpy")]
 
     @cached_property
-    def places(self) -> list[Place]:
-        return self._places_in(self.root)
+    def sites(self) -> list[Site]:
+        return self._sites_in(self.root)
 
     @cached_property
-    def terms(self) -> list[Place]:
+    def terms(self) -> list[Site]:
         """The whole formula, the terms of its sums, and whatever a function, a bracket or an operator encloses."""
-        skipped = (*_PRODUCTS, "array_product", "transpose", "neg", "power")
-        return [p for p in self.places if p.parent is None or p.parent.kind not in skipped or p.piece.kind in _SUMS]
+        skipped = (*_PRODUCTS, "array_product", "transpose", "neg", *_POWERS)
+        return [p for p in self.sites if p.parent is None or p.parent.kind not in skipped or p.piece.kind in _SUMS]
 
-    def each(self, change: Change, places: Iterable[Place] | None = None) -> Iterator[Syntax]:
+    def is_whole_sum(self, path: Path) -> bool:
+        return path == self.sites[0].path and self.sites[0].piece.kind in _SUMS
+
+    def each(self, change: Change, sites: Iterable[Site] | None = None) -> Iterator[Syntax]:
         """The change at one place, and at all the places with the same piece, as a slip is often repeated."""
-        places = self.places if places is None else list(places)
-        for path, piece, _ in places:
-            twins = [other.path for other in places if other.piece == piece]
-            for changed in change(piece):
-                yield _put(self.root, path, changed)
+        sites = self.sites if sites is None else list(sites)
+        for path, piece, _ in sites:
+            twins = [twin.path for twin in sites if twin.piece == piece]
+            for other in change(piece):
+                yield _put(self.root, path, other)
                 if len(twins) > 1 and twins[0] == path:
-                    yield _replaced(self.root, {piece: changed})
+                    yield _replaced(self.root, {piece: other})
 
     def identities(self) -> Iterator[Syntax]:
         def change(piece: Syntax) -> Iterator[Syntax]:
@@ -157,7 +176,7 @@ class Draft:
                 yield _IDENTITY
 
         yield from self.each(change)
-        yield _replaced(self.root, {place.piece: mended for place in self.places for mended in change(place.piece)})
+        yield self.root.transform(lambda piece: next(change(piece), piece))
         yield from self.each(exchange)
 
     def signs(self) -> Iterator[Syntax]:
@@ -168,26 +187,32 @@ class Draft:
                     flipped = (_toggled("neg", term) for term in terms[start:end])
                     yield piece._replace(children=(*terms[:start], *flipped, *terms[end:]))
 
-        yield from self.each(lambda piece: [_toggled("neg", piece)], self.terms)
+        def rank(site: Site) -> int:
+            """A sign that is written is the likeliest fault, and then a difference that is the wrong way round."""
+            if site.piece.kind == "neg" or (site.parent and site.parent.kind in _SUMS and site.path[-1]):
+                return 0
+            return 1 if site.piece.kind in _SUMS and any(term.kind == "neg" for term in site.piece.children) else 2
+
+        yield from self.each(lambda piece: [_toggled("neg", piece)], sorted(self.terms, key=rank))
         yield from self.each(after_a_minus)
 
-    def _arrays(self, *, compound: bool) -> Iterator[Place]:
-        for place in self.places:
-            is_inner = place.parent is not None and place.parent.kind == "transpose"
-            core = place.piece.children[0].unbracketed() if place.piece.kind == "transpose" else place.piece
+    def _arrays(self, *, compound: bool) -> Iterator[Site]:
+        for site in self.sites:
+            is_inner = site.parent is not None and site.parent.kind == "transpose"
+            core = site.piece.children[0].unbracketed() if site.piece.kind == "transpose" else site.piece
             is_compound = core.kind in (*_PRODUCTS, *_SUMS, "neg", "quotient") and self._may_be(core, _is_square)
-            if not is_inner and is_compound == compound and self._may_be(place.piece, lambda s: not s.is_scalar):
-                yield place
+            if not is_inner and is_compound == compound and self._may_be(site.piece, lambda s: not s.is_scalar):
+                yield site
 
     def transposes(self) -> Iterator[Syntax]:
         return self.each(lambda piece: [_toggled("transpose", piece)], self._arrays(compound=False))
 
     def wider_transposes(self) -> Iterator[Syntax]:
         yield from self.each(lambda piece: [_toggled("transpose", piece)], self._arrays(compound=True))
-        for name in dict.fromkeys(place.piece for place in self._arrays(compound=False) if not place.piece.children):
-            flipped = [p.piece for p in self.places if p.piece.kind == "transpose" and p.piece.children[0] == name]
+        for name in dict.fromkeys(site.piece for site in self._arrays(compound=False) if not site.piece.children):
+            flipped = [p.piece for p in self.sites if p.piece.kind == "transpose" and p.piece.children[0] == name]
             yield _replaced(self.root, {name: _made("transpose", name), **dict.fromkeys(flipped, name)})
-        leaves = [place for place in self._arrays(compound=False) if place.piece.kind == "name"]
+        leaves = [site for site in self._arrays(compound=False) if site.piece.kind == "name"]
         for one, other in islice(combinations(leaves, 2), _MOST_PAIRS):
             if one.piece == other.piece:
                 transposed = _made("transpose", one.piece)
@@ -220,14 +245,25 @@ class Draft:
 
         return self.each(change)
 
+    def termwise(self) -> Iterator[Repair]:
+        """Terms f(a) and f(b) give way to f(a + b) or f(a - b)."""
+        for path, piece, _ in self.sites:
+            spots = range(len(piece.children) if piece.kind in _SUMS else 0)
+            for group in dict.fromkeys((*islice(combinations(spots, 2), _MOST_PAIRS), tuple(spots))):
+                terms = [piece.children[spot] for spot in group]
+                for operation, joined in (*_inverted_whole(terms), *_applied_whole(terms)):
+                    kept = (piece.children[spot] for spot in spots[group[0] :] if spot not in group)
+                    form = piece._replace(children=(*piece.children[: group[0]], joined, *kept))
+                    yield Repair(_put(self.root, path, form), sentence=operation and term_by_term(operation))
+
     def _is_symbolic(self, piece: Syntax) -> bool:
         return any(part.kind == "name" for part in piece.walk())
 
     def symmetries(self) -> Iterator[Syntax]:
         """A matrix that is not symmetric gives way to its symmetric part, or its transpose to it."""
-        places = [place for place in self.places if _may_be_asymmetric(self.node(place.piece))]
+        sites = [site for site in self.sites if _may_be_asymmetric(self.node(site.piece))]
         half = ready(ex.Number(Fraction(1, 2)))
-        return self.each(lambda p: [_made("product", half, _made("sum", p, _made("transpose", p)))], places)
+        return self.each(lambda p: [_made("product", half, _made("sum", p, _made("transpose", p)))], sites)
 
     @cached_property
     def _symbols(self) -> list[ex.Node]:
@@ -249,7 +285,11 @@ class Draft:
             own = self.node(piece)
             is_undeclared = own is None and piece.kind == "name" and piece.value != "I"
             if is_undeclared or own in self._symbols:
-                yield from (ready(node) for node in self._symbols if own is None or _same_kind(node, own))
+                # A defined name in place of the whole answer would be the solution, and no repair.
+                others = (
+                    node for node in self._symbols if piece != self.root or not node.args or node == self.reference
+                )
+                yield from (ready(node) for node in others if own is None or _same_kind(node, own))
 
         def reletter(piece: Syntax) -> Iterator[Syntax]:
             for ours, theirs in product(
@@ -257,31 +297,71 @@ class Draft:
             ):
                 yield _renamed(piece, {ours: theirs})
 
-        named = [place for place in self.places if place.piece.kind in ("name", "subscript")]
+        named = [site for site in self.sites if site.piece.kind in ("name", "subscript")]
         yield from self.each(change, named)
         for one, other in combinations(dict.fromkeys(p.piece for p in named if p.piece.children), 2):
             yield _replaced(self.root, {one: other, other: one})
-        yield from self.each(reletter, [place for place in self.places if place.piece.kind in ("subscript", *_SUMS)])
+        yield from self.each(reletter, [site for site in self.sites if site.piece.kind in ("subscript", *_SUMS)])
 
     def extra_terms(self) -> Iterator[Syntax]:
         def change(piece: Syntax) -> Iterator[Syntax]:
-            for spot in range(len(piece.children)) if piece.kind in _SUMS else ():
+            for spot in reversed(range(len(piece.children))) if piece.kind in _SUMS else ():
                 yield piece._replace(children=(*piece.children[:spot], *piece.children[spot + 1 :]))
 
         return self.each(change)
 
-    def _scaled(self, factors: Iterable[ex.Node], in_logs: bool = True) -> Iterator[Filled]:
-        terms = [place for place in self.terms if in_logs or place.parent is None or place.parent.value != "log"]
-        exponents = [
-            p for p in self.places if p.parent and p.parent.kind == "power" and p.piece.children and p.path[-1]
-        ]
+    @cached_property
+    def _gaps(self) -> list[Repair]:
+        """The formula with a gap at each place where a scalar factor may belong."""
+        exponents = [p for p in self.sites if p.parent and p.parent.kind in _POWERS and p.piece.children and p.path[-1]]
         # The factors come with their reciprocals, so one in a numerator or a denominator is one on the whole term.
-        paths = {place.path for place in terms}
-        needless = {_put(self.root, p.path, _with_gap(p.piece)) for p in terms if _is_factor(self.root, p.path, paths)}
-        forms = self.each(lambda piece: [_with_gap(piece)], terms + exponents)
-        return (Filled(form, factor) for factor, form in product(factors, [f for f in forms if f not in needless]))
+        paths = {site.path for site in self.terms}
+        needless = {
+            _put(self.root, p.path, _with_gap(p.piece)) for p in self.terms if _is_factor(self.root, p.path, paths)
+        }
+        forms = self.each(lambda piece: [_with_gap(piece)], self.terms + exponents)
+        return [Repair(form, sentence=self._extent(form)) for form in forms if form not in needless]
 
-    def numbers(self) -> Iterator[Filled]:
+    def _extent(self, form: Syntax) -> str:
+        path = changed(self.root, form).path
+        outer = [at(self.root, path[:depth]) for depth in reversed(range(len(path)))]
+        around = next((piece for piece in outer if piece.kind not in _SCALING), self.root)
+        if outer and around.value == "log":
+            return IN_A_LOGARITHM
+        return IN_SOME_TERMS if any(piece.kind in _SUMS for piece in outer) else ""
+
+    def _scaled(self, factors: Iterable[ex.Node], in_logs: bool = True) -> Iterator[Repair]:
+        gaps = [gap for gap in self._gaps if in_logs or gap.sentence != IN_A_LOGARITHM]
+        return (gap._replace(scalar=factor) for gap, factor in product(gaps, factors))
+
+    def shared_factors(self) -> Iterator[Repair]:
+        """One factor on several terms of a sum, though not on all."""
+
+        def change(piece: Syntax) -> Iterator[Syntax]:
+            count = len(piece.children) if piece.kind in _SUMS else 0
+            for size in range(2 if count <= _LONGEST_DIVIDED else count - 1, count):
+                for group in combinations(range(count), size):
+                    terms = (_with_gap(term) if spot in group else term for spot, term in enumerate(piece.children))
+                    yield piece._replace(children=tuple(terms))
+
+        scalars = (ex.power(scalar, exponent) for scalar in self._scalars for exponent in (1, -1))
+        factors = (*map(ex.Number, _USUAL_FACTORS[:2]), *scalars)
+        return (Repair(form, factor, IN_SOME_TERMS) for factor, form in product(factors, self.each(change)))
+
+    def coefficient(self, path: Path, factor: ex.Node) -> Path:
+        """Of the term at a path, the one written coefficient that is off by the factor; else the term."""
+        wanted, found, pending = _letters_of(factor), [], [path]
+        for inner in pending:
+            piece = at(self.root, inner)
+            node = self.node(piece) if piece.kind != "neg" else None
+            if node is not None and _is_coefficient(node) and piece.kind not in (*_PRODUCTS, "array_product"):
+                has_number = piece.kind not in _POWERS and any(part.kind == "number" for part in piece.walk())
+                found += [inner] if (wanted <= _letters_of(node) if wanted else has_number) else []
+            elif piece.kind in (*_SCALING, "inverse"):
+                pending += [(*inner, spot) for spot in range(len(piece.children))]
+        return found[0] if len(found) == 1 else (*path, 0) if at(self.root, path).kind == "neg" else path
+
+    def numbers(self) -> Iterator[Repair]:
         ours, theirs = (_literals(root) for root in (self.root, self.reference_syntax))
         ratios = (Fraction(a) / b for pair in product(theirs, ours) for a, b in (pair, pair[::-1]))
         return self._scaled(ex.Number(ratio) for ratio in dict.fromkeys((*_USUAL_FACTORS, *ratios)) if ratio != 1)
@@ -290,18 +370,18 @@ class Draft:
     def _scalars(self) -> list[ex.Node]:
         """The scalar symbols and sizes that either formula mentions."""
         sizes = map(ex.Size, ex.sizes_in(self.reference))
-        mentioned = {*ex.walk(self.reference), *sizes, *(self.node(place.piece) for place in self.places)}
+        mentioned = {*ex.walk(self.reference), *sizes, *(self.node(site.piece) for site in self.sites)}
         return [node for node in self._symbols if node.is_scalar and node in mentioned]
 
-    def factors(self) -> Iterator[Filled]:
+    def factors(self) -> Iterator[Repair]:
         powers = [ex.power(scalar, exponent) for exponent in (1, -1, 2, -2) for scalar in self._scalars]
         yield from self._scaled(powers)
-        written = [self.node(place.piece) for place in self._places_in(self.reference_syntax) + self.places]
+        written = [self.node(site.piece) for site in self._sites_in(self.reference_syntax) + self.sites]
         made = [node for node in written if node is not None and node.args and _is_coefficient(node)]
         yield from self._scaled(dict.fromkeys(form for node in made for form in (node, ex.invert(node))), in_logs=False)
         yield from self._scaled(power * number for number in _USUAL_FACTORS[:2] for power in powers)
 
-    def missing_terms(self) -> Iterator[Syntax | Filled]:
+    def missing_terms(self) -> Iterator[Syntax | Repair]:
         """Terms of the reference, and multiples of I and 1 such as a rewritten form of it may have."""
         sums = [piece for piece in self.reference_syntax.walk() if piece.kind in _SUMS]
         terms = [term for piece in sums for term in piece.children]
@@ -315,7 +395,7 @@ class Draft:
             yield from self.each(lambda piece: [_made("sum", piece, term)], fitting)  # noqa: B023
         multiple = _made("product", ready(_GAP), _IDENTITY)
         for form in self.each(lambda piece: [_made("sum", piece, multiple)], self.terms):
-            yield from (Filled(form, coefficient) for coefficient in (ex.Number(1), *coefficients))
+            yield from (Repair(form, coefficient) for coefficient in (ex.Number(1), *coefficients))
 
     def missing_offsets(self) -> Iterator[Syntax]:
         """A vector that lacks its mean or its prediction, as y does for y - X m."""
@@ -335,11 +415,50 @@ def _with_gap(piece: Syntax) -> Syntax:
     return _made("product", ready(_GAP), piece)
 
 
+def _inverted_whole(terms: list[Syntax]) -> Iterator[tuple[str, Syntax]]:
+    """By the terms' values, since (λI)⁻¹ is also written I/λ."""
+    if any(p.kind in ("inverse", "quotient", "array_quotient") or p.value == "inv" for t in terms for p in t.walk()):
+        yield "inverse", _made("inverse", _made("sum", *(_made("inverse", term) for term in terms)))
+
+
+def _applied_whole(terms: list[Syntax]) -> Iterator[tuple[str, Syntax]]:
+    """Where the terms are alike but for the operand of a function that is not linear, the operands are added."""
+    pieces = cores = [term.children[0] if term.kind == "neg" else term for term in terms]
+    path: Path = ()
+    operation: str | None = None
+    while len({(piece.kind, piece.value, len(piece.children)) for piece in pieces}) == 1:
+        columns = list(zip(*(piece.children for piece in pieces), strict=True))
+        differing = [spot for spot, column in enumerate(columns) if len({p.unbracketed() for p in column}) > 1]
+        if len(differing) != 1:
+            return
+        own = _operation(pieces[0], differing[0])
+        operation = own if operation is None else operation
+        path, pieces = (*path, differing[0]), list(columns[differing[0]])
+        for signs in islice(product((False, True), repeat=len(terms) - 1), 4) if own is not None else ():
+            operands = (_made("neg", p) if minus else p for p, minus in zip(pieces, (False, *signs), strict=True))
+            joined = _put(cores[0], path, _made("bracket", _made("sum", *operands))._replace(value="("))
+            for sign in dict.fromkeys(term.kind == "neg" for term in terms):
+                yield operation or "", _made("neg", joined) if sign else joined
+
+
+def _operation(piece: Syntax, spot: int) -> str | None:
+    """What is done to the child at a spot: None if it is linear, and empty if there is no word for it."""
+    if piece.kind in _POWERS:
+        return "exponential" if spot else "square" if piece.children[1].unbracketed().value == "2" else "power"
+    if (piece.value if piece.kind == "function" else piece.kind, spot) in _INVERTED:
+        return "inverse"
+    return "" if piece.kind == "bars" else _OPERATIONS.get(piece.kind) or _OPERATIONS.get(piece.value)
+
+
+def _letters_of(node: ex.Node) -> set[ex.Node]:
+    return {part for part in ex.walk(node) if not part.args and type(part) is not ex.Number}
+
+
 def _is_factor(root: Syntax, path: Path, terms: set[Path]) -> bool:
     """Whether the piece at the path only multiplies or divides one of the terms."""
     is_factor = False
     for depth, step in enumerate(path):
-        is_factor = (is_factor or path[:depth] in terms) and root.kind in (*_PRODUCTS, *_WRAPPERS, "quotient")
+        is_factor = (is_factor or path[:depth] in terms) and root.kind in _SCALING
         root = root.children[step]
     return is_factor
 

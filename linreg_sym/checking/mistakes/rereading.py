@@ -40,8 +40,8 @@ class _Remembering(Context):
         finally:
             # Without a culprit, no time is spent on wording a complaint.
             self.culprit = None
-        # Under a sum, or with an I that is not sized yet, a piece's meaning depends on where it stands.
-        if not self.bounds and (len(self.fitting.unknowns) == unknowns or _is_sized(node)):
+        # Under a sum, among several readings or with an I that is not sized yet, a piece has no meaning of its own.
+        if not self.bounds and not self.choices and (len(self.fitting.unknowns) == unknowns or _is_sized(node)):
             self.known[id(syntax)] = syntax, node
         return node
 

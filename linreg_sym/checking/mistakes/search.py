@@ -5,40 +5,34 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache, partial
+from itertools import islice, product
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.judging import REASONED
-from linreg_sym.checking.mistakes.repairs import Draft, Filled, is_general_square, ready
-from linreg_sym.checking.verdict import Mistake
+from linreg_sym.checking.mistakes.names import EITHER, IN_SOME_TERMS, SENTENCES
+from linreg_sym.checking.mistakes.places import Run, around, at, changed, span_of
+from linreg_sym.checking.mistakes.repairs import Draft, Repair, is_general_square, ready
+from linreg_sym.checking.verdict import Mistake, Span
 from linreg_sym.evaluation import Budget, Reference, compare, variables_of
 from linreg_sym.notation import Symbols, Syntax, parse_syntax, to_latex
 
 _MOST_PIECES = 60_000
 """Over all the repairs that are read."""
 _LARGEST_ANSWER = 1_500
+_MOST_READINGS = 4
 _MOST_PARTS = 3
 """Into so many one term may fall, as ln(2πσ²) does."""
 
-SENTENCES = {
-    "identity": "Look at where a scalar meets a matrix: an identity matrix is missing, or out of place.",
-    "sign": "A sign is wrong.",
-    "transpose": "A transpose is missing, or out of place.",
-    "order": "Factors are in the wrong order: matrix products do not commute.",
-    "inverse": "An inverse is missing, or out of place.",
-    "symmetry": "This treats a matrix as symmetric, which it need not be.",
-    "factor": "A scalar factor is missing or wrong.",
-    "symbol": "One symbol stands where another belongs.",
-    "extra-term": "There is a term too many.",
-    "missing-term": "A term is missing.",
-}
+Repairs = Callable[[Draft], Iterator[Syntax | Repair]]
 # Where several fit, the one that changes least comes first.
-_REPAIRS: tuple[tuple[str, Callable[[Draft], Iterator[Syntax | Filled]]], ...] = (
+_REPAIRS: tuple[tuple[str, Repairs], ...] = (
     ("identity", Draft.identities),
     ("sign", Draft.signs),
     ("transpose", Draft.transposes),
     ("order", Draft.orders),
     ("transpose", Draft.wider_transposes),
     ("symmetry", Draft.symmetries),
+    ("term-by-term", Draft.termwise),
     ("extra-term", Draft.extra_terms),
     ("factor", Draft.numbers),
     ("symbol", Draft.swapped_letters),
@@ -46,55 +40,150 @@ _REPAIRS: tuple[tuple[str, Callable[[Draft], Iterator[Syntax | Filled]]], ...] =
     ("symbol", Draft.other_symbols),
     ("missing-term", Draft.missing_offsets),
     ("factor", Draft.factors),
+    ("factor", Draft.shared_factors),
     ("missing-term", Draft.missing_terms),
 )
+# These are as small as each other, and can undo the same slip: `w @ X` is mended by `w @ X.T` and by `X @ w`.
+_RIVALS: dict[Repairs, Repairs] = {
+    Draft.identities: Draft.orders,
+    Draft.signs: Draft.termwise,
+    Draft.transposes: Draft.orders,
+}
 Mends = Callable[[ex.Node], bool]
 
 
 def find_mistake(
     answer: ex.Node, reference: ex.Node, symbols: Symbols, written: Syntax | None = None
 ) -> Mistake | None:
-    """The slip in an answer that differs from its reference, if undoing one makes it right."""
+    """The slip in an answer that differs from its reference, if undoing one makes it right.
+
+    It has a place if the answer's syntax is given as `written`, and holds the slip.
+    """
     budget = Budget()
-    found = find_repair(answer, reference, symbols, _equals(reference, symbols, budget))
+    mends = _equals(reference, symbols, budget)
+    found = find_repair(answer, reference, symbols, mends, written)
     if found is None and answer.shape == reference.shape:
         with suppress(ex.LimitExceeded, ex.DerivationError):
             budget.spend(1)
             found = _by_symmetry(answer, reference, symbols, budget) or _by_terms(answer, reference, symbols, budget)
+        if found and found.name == "missing-term" and written and not _has_own_names(answer, reference):
+            return found._replace(place=span_of(next(_readings(written, answer)), Run(())))
     return found
 
 
-def find_mistake_in_text(text: str, reference: ex.Node, symbols: Symbols) -> Mistake | None:
+def find_mistake_in_syntax(written: Syntax, reference: ex.Node, symbols: Symbols) -> Mistake | None:
     """The same for an answer whose shapes do not conform."""
+    mends = _equals(reference, symbols, Budget())
+    found = (_Search(reading, reference, symbols, mends).mistake() for reading in _readings(written, reference))
+    return next(filter(None, found), None)
+
+
+def find_mistake_in_text(text: str, reference: ex.Node, symbols: Symbols) -> Mistake | None:
     try:
-        syntax = parse_syntax(text, symbols)
+        return find_mistake_in_syntax(parse_syntax(text, symbols), reference, symbols)
     except ex.NotationError:
         return None
-    return find_repair(syntax, reference, symbols, _equals(reference, symbols, Budget()))
 
 
 def find_repair(
-    answer: ex.Node | Syntax, reference: ex.Node, symbols: Symbols, mends: Mends, written: Syntax | None = None
+    answer: ex.Node, reference: ex.Node, symbols: Symbols, mends: Mends, written: Syntax | None = None
 ) -> Mistake | None:
     """The kind of the first repair that passes the test `mends`. The search gives up at a fixed amount of work."""
-    written = _as_written(answer, symbols) if isinstance(answer, ex.Node) else answer
-    size = sum(1 for _ in written.walk())
-    if size > _LARGEST_ANSWER:
+
+    def unplaced(node: ex.Node) -> Mistake | None:
+        found = _Search(_as_written(node, symbols), reference, symbols, mends).mistake()
+        return found and found._replace(place=None)
+
+    searches = (_Search(reading, reference, symbols, mends) for reading in _readings(written, answer))
+    search = next((search for search in searches if search.is_of(answer)), None)
+    found = search.mistake() if search else unplaced(answer)
+    if found is None and written is not None and _has_own_names(answer, reference):
+        return unplaced(ex.unfold(answer))
+    return found
+
+
+def _has_own_names(answer: ex.Node, reference: ex.Node) -> bool:
+    """Whether the slip may lie in a definition, out of sight."""
+    return not {node for node in ex.walk(answer) if type(node) is ex.Defined} <= set(ex.walk(reference))
+
+
+def _readings(written: Syntax | None, like: ex.Node) -> Iterator[Syntax]:
+    """The text without a label, in each way that it can be read."""
+    if written is None:
+        return
+    if written.kind == "equation" and type(like) is not ex.Equation:
+        written = written.children[-1]
+    choices = list(dict.fromkeys(piece.span for piece in written.walk() if piece.kind == "either"))
+    ways = (range(max(len(p.children) for p in written.walk() if p.kind == "either" and p.span == c)) for c in choices)
+    for way in islice(product(*ways), _MOST_READINGS):
+        yield written.transform(partial(_chosen, dict(zip(choices, way, strict=True)))) if way else written
+
+
+def _chosen(taken: dict[Span, int], piece: Syntax) -> Syntax:
+    return piece.children[taken[piece.span] % len(piece.children)] if piece.kind == "either" else piece
+
+
+class _Search:
+    def __init__(self, answer: Syntax, reference: ex.Node, symbols: Symbols, mends: Mends) -> None:
+        self.draft = Draft(answer, reference, _forms_of(reference, symbols), symbols)
+        self.mends, self.meaning = mends, cache(partial(_meaning, self.draft))
+        self.size = sum(1 for _ in answer.walk())
+        self.tried = {Repair(self.draft.root)[:2]}
+
+    def is_of(self, answer: ex.Node) -> bool:
+        """Whether the text means the answer that was judged. A constant need not know its variable."""
+        meant = self.draft.reader.meaning(self.draft.root, None if type(answer) is ex.Equation else answer.shape)
+        return meant is not None and (
+            meant == answer or to_latex(meant, self.draft.symbols) == to_latex(answer, self.draft.symbols)
+        )
+
+    def mistake(self) -> Mistake | None:
+        with suppress(ex.LimitExceeded):
+            for name, repairs in _REPAIRS if self.size <= _LARGEST_ANSWER else ():
+                for repair in self._mending(repairs):
+                    run = changed(self.draft.root, repair.form)
+                    if name == "missing-term" and self._only_rescales(run, repair):
+                        continue
+                    if rival := self._rival(repairs):
+                        return Mistake(name, EITHER[name], span_of(self.draft.written, around(run, rival)))
+                    return Mistake(name, repair.sentence or SENTENCES[name], self._place(name, run, repair))
         return None
-    draft = Draft(written, reference, _forms_of(reference, symbols), symbols)
-    meaning = cache(partial(_meaning, draft))
-    tried: set[Syntax | Filled] = {draft.root}
-    with suppress(ex.LimitExceeded):
-        for name, repairs in _REPAIRS:
-            for repaired in repairs(draft):
-                if len(tried) * size > _MOST_PIECES:
-                    return None
-                if repaired not in tried:
-                    tried.add(repaired)
-                    node = meaning(repaired.form if isinstance(repaired, Filled) else repaired)
-                    if node and mends(repaired.into(node) if isinstance(repaired, Filled) else node):
-                        return _named(name)
-    return None
+
+    def _mending(self, repairs: Repairs) -> Iterator[Repair]:
+        for found in repairs(self.draft):
+            if len(self.tried) * self.size > _MOST_PIECES:
+                raise ex.LimitExceeded("There are too many repairs to try.")
+            repair, count = found if isinstance(found, Repair) else Repair(found), len(self.tried)
+            self.tried.add(repair[:2])
+            node = self.meaning(repair.form) if len(self.tried) > count else None
+            if node and self.mends(repair.into(node)):
+                yield repair
+
+    def _rival(self, repairs: Repairs) -> Run | None:
+        with suppress(ex.LimitExceeded):
+            for repair in self._mending(_RIVALS[repairs]) if repairs in _RIVALS else ():
+                return changed(self.draft.root, repair.form)
+        return None
+
+    def _only_rescales(self, run: Run, repair: Repair) -> bool:
+        """Whether what a repair adds is like the terms that are there: w + w mends w, but no term was missing."""
+        from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
+
+        old, new = (self.draft.node(at(root, run.path)) for root in (self.draft.root, repair.form))
+        with suppress(ex.DerivationError):
+            if old is not None and new is not None:
+                ours, theirs = (
+                    {term.key for term in multiplied_out(ex.unfold(side))} for side in (old, repair.into(new))
+                )
+                return theirs <= ours
+        return False
+
+    def _place(self, name: str, run: Run, repair: Repair) -> Span | None:
+        if name in ("sign", "factor") and self.draft.is_whole_sum(run.path):
+            return None
+        if name == "factor" and run.count == 1:
+            run = Run(self.draft.coefficient(run.path, repair.scalar))
+        return span_of(self.draft.written, run, signed=name in ("sign", "extra-term"))
 
 
 def _named(name: str) -> Mistake:
@@ -172,10 +261,10 @@ def _by_terms(answer: ex.Node, reference: ex.Node, symbols: Symbols, budget: Bud
         return None
     if compare(ex.add(answer, *(term.node for term in gap)), reference, symbols.at_least, budget).status != "equal":
         return None
-    count = len(multiplied_out(ours))
-    lacking = len(multiplied_out(theirs)) - count
-    if abs(lacking) == len(gap):
-        return _named("missing-term" if lacking > 0 else "extra-term")
-    if lacking == 0 and len(gap) == 1:
-        return _named("sign" if len(multiplied_out(theirs + ours)) < count else "factor")
-    return None
+    before, after = ({term.key: term.coefficient for term in multiplied_out(side)} for side in (ours, theirs))
+    if abs(len(after) - len(before)) == len(gap):
+        return _named("missing-term" if len(after) > len(before) else "extra-term")
+    ratios = {after[key] / before[key] for key in before} if before.keys() == after.keys() else set()
+    if len(ratios - {1}) != 1:
+        return None
+    return _named("sign") if -1 in ratios else Mistake("factor", IN_SOME_TERMS) if 1 in ratios else _named("factor")

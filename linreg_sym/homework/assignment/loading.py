@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.checking.mistakes.names import SENTENCES
 from linreg_sym.documents import decode
 from linreg_sym.homework.assignment.questions import Assignment, Chain, Question, ReferenceKey
 from linreg_sym.homework.assignment.references import resolve_reference
@@ -23,7 +24,6 @@ from linreg_sym.homework.submissions.question_ids import question_called
 from linreg_sym.notation import Symbols, declare, read
 
 FORMAT = 1
-_MISTAKES = "sign factor transpose inverse order missing-term extra-term identity symmetry symbol".split()  # noqa: SIM905
 _VISIBILITIES = ("after_published", "after_due_date", "visible")
 _SHARED_KEYS = ("symbols", "credit", "slip")
 _ASSIGNMENT_KEYS = ("format", "title", "introduction", "visibility", "question", *_SHARED_KEYS)
@@ -46,7 +46,7 @@ class _Defaults(NamedTuple):
         with table.at("symbols"):
             text = declarations or table.text("symbols", "")
             symbols = self.symbols if not text else self.symbols.declare(text) if self.symbols else declare(text)
-        shares = table.table("credit", _MISTAKES)
+        shares = table.table("credit", tuple(SENTENCES))
         credit = {**self.credit, **{mistake: shares.number(mistake, 0, 0, 1) for mistake in shares.entries}}
         return _Defaults(symbols, credit, table.number("slip", self.slip, 0, 1))
 
