@@ -1,7 +1,7 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.checking.mistakes.names import EITHER, IN_A_LOGARITHM, IN_SOME_TERMS, SENTENCES, term_by_term
+from linreg_sym.checking.mistakes.names import EITHER, IN_A_LOGARITHM, ON_SOME_TERMS, SENTENCES, term_by_term
 from linreg_sym.checking.mistakes.places import fitted
 from linreg_sym.checking.mistakes.search import find_mistake, find_mistake_in_syntax
 from linreg_sym.notation import Syntax, declare, parse_syntax
@@ -166,7 +166,7 @@ NO_SINGLE_SLIP = [
 def test_the_slip_is_named(kind, symbols, answer, reference):
     verdict = ls.check(answer, reference, symbols)
     assert verdict.mistake == kind
-    assert verdict.hint in (SENTENCES[kind], EITHER.get(kind), IN_SOME_TERMS)
+    assert verdict.hint in (SENTENCES[kind], EITHER.get(kind), ON_SOME_TERMS)
     assert verdict.message.endswith(verdict.hint)
 
 
@@ -212,12 +212,17 @@ def slip(answer, reference, symbols=R, written=None):
         ("transpose", r"(X^TX + \lambda I)^{-1}«X»y", RIDGE),
         ("transpose", "«(Xw - y)»(Xw - y)", LOSS),
         ("transpose", r"(«X»X + \lambda I)^{-1}Xy", RIDGE),
-        ("transpose", "np.linalg.inv(X.T @ X) @ «X @ y»", "(X^TX)^{-1}X^Ty"),
+        ("transpose", "np.linalg.inv(X.T @ X) @ «X» @ y", "(X^TX)^{-1}X^Ty"),
+        ("transpose", "w + «X @ y»", "w + X^Ty"),
         ("order", "w + «X^TXS»w", "w + SX^TXw"),
         ("inverse", r"«\left(X^TX + \lambda I\right)» X^Ty", RIDGE),
         ("inverse", "inv(X' R^-1 X) X' «R» y", GLS),
         ("identity", "np.linalg.solve(X.T @ X + «lam», X.T @ y)", RIDGE),
-        ("symbol", r"\frac1{\alpha + \beta} + \sqrt{\lambda + «\beta»}", r"\frac1{\alpha + \beta} + \sqrt{\lambda + \alpha}"),
+        (
+            "symbol",
+            r"\frac1{\alpha + \beta} + \sqrt{\lambda + «\beta»}",
+            r"\frac1{\alpha + \beta} + \sqrt{\lambda + \alpha}",
+        ),
         ("extra-term", "2X^T(Xw - y) «+ m_0» + 2 lambda w", GRADIENT),
         ("missing-term", "«(X^TX)»^{-1}X^Ty", RIDGE),
         ("missing-term", "«w^TX^TXw + y^Ty»", LOSS),
@@ -258,7 +263,10 @@ def test_an_operation_is_taken_term_by_term(operation, answer, reference):
     ("answer", "reference", "sentence"),
     [
         ("X'(X w - y)", "2X^T(Xw - y)", SENTENCES["factor"]),
-        ("2 X'X w - X'y", "2X^T(Xw - y)", IN_SOME_TERMS),
+        ("2 X'X w - X'y", "2X^T(Xw - y)", ON_SOME_TERMS),
+        (rf"\frac1N{LOSS} + w^Tw", rf"({LOSS} + w^Tw)/N", ON_SOME_TERMS),
+        ("2 * X.T @ X @ w - X.T @ y + lam * w", GRADIENT, ON_SOME_TERMS),
+        ("2 X'X w - 2 X'y", "4X^TXw - 2X^Ty", SENTENCES["factor"]),
         (r"N\ln(2\pi)", r"N\ln(2\pi\sigma^2)", IN_A_LOGARITHM),
         ("w @ X - y", "Xw - y", EITHER["transpose"]),
         (r"\sum_i(y_i - x_iw^T)x_i", "X^T(y - Xw)", EITHER["identity"]),

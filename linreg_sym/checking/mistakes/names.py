@@ -13,7 +13,7 @@ SENTENCES = {
     "extra-term": "There is a term too many.",
     "missing-term": "A term is missing.",
 }
-IN_SOME_TERMS = "A scalar factor is missing or wrong in only some of the terms."
+ON_SOME_TERMS = "A scalar factor stands on only some of the terms: look at which of them need it."
 IN_A_LOGARITHM = "A factor is missing or wrong in a logarithm, or a term outside it."
 # For a slip that two repairs undo equally well.
 EITHER = {

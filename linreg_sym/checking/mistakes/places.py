@@ -15,10 +15,10 @@ _BEFORE_A_SIGN = re.compile(r"(?:[\s)&]|\\[\\,;!]|\\q?quad)*")
 
 
 class Run(NamedTuple):
-    """The piece at a path, with the siblings after it that make up the count."""
+    """The piece at a path, with the siblings after it that make up the length."""
 
     path: Path
-    count: int = 1
+    length: int = 1
 
 
 def at(root: Syntax, path: Path) -> Syntax:
@@ -58,9 +58,9 @@ def around(one: Run, other: Run) -> Run:
     """The least run that holds both."""
     depth = _in_common(one.path, other.path)
     if depth == min(len(one.path), len(other.path)):
-        return min(one, other, key=lambda run: (len(run.path), -run.count))
+        return min(one, other, key=lambda run: (len(run.path), -run.length))
     first = min(run.path[depth] for run in (one, other))
-    end = max(run.path[depth] + (run.count if len(run.path) == depth + 1 else 1) for run in (one, other))
+    end = max(run.path[depth] + (run.length if len(run.path) == depth + 1 else 1) for run in (one, other))
     return Run((*one.path[:depth], first), end - first)
 
 
@@ -69,7 +69,7 @@ def span_of(root: Syntax, run: Run, *, signed: bool = False) -> Span | None:
     while run.path and (outer := at(root, run.path[:-1])).kind == "bracket" and outer.value in ("(", "["):
         run = Run(run.path[:-1])
     siblings, spot = (at(root, run.path[:-1]).children, run.path[-1]) if run.path else ((root,), 0)
-    first, last = siblings[spot], siblings[spot + run.count - 1]
+    first, last = siblings[spot], siblings[spot + run.length - 1]
     if not first.start < first.end <= last.end:
         return None  # The piece was put in by a program.
     parent = at(root, run.path[:-1])

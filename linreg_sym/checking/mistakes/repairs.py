@@ -9,7 +9,7 @@ from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.checking.mistakes.names import IN_A_LOGARITHM, IN_SOME_TERMS, term_by_term
+from linreg_sym.checking.mistakes.names import IN_A_LOGARITHM, term_by_term
 from linreg_sym.checking.mistakes.places import Path, at, changed
 from linreg_sym.checking.mistakes.rereading import Rereader
 from linreg_sym.evaluation import variables_of
@@ -228,6 +228,13 @@ class Draft:
 
         return self.each(change)
 
+    def exchanges(self) -> Iterator[Syntax]:
+        """The least changes of order, in which two neighbours change places."""
+        for form in self.orders():
+            run = changed(self.root, form)
+            if run.length == 2 or len(at(self.root, run.path).children) == 2:
+                yield form
+
     def inverses(self) -> Iterator[Syntax]:
         def change(piece: Syntax) -> Iterator[Syntax]:
             node = self.node(piece)
@@ -320,15 +327,14 @@ class Draft:
             _put(self.root, p.path, _with_gap(p.piece)) for p in self.terms if _is_factor(self.root, p.path, paths)
         }
         forms = self.each(lambda piece: [_with_gap(piece)], self.terms + exponents)
-        return [Repair(form, sentence=self._extent(form)) for form in forms if form not in needless]
+        gaps = {form: self._enclosing(changed(self.root, form).path) for form in forms if form not in needless}
+        in_logs = {form for form, path in gaps.items() if path is not None and at(self.root, path).value == "log"}
+        return [Repair(form, sentence=IN_A_LOGARITHM if form in in_logs else "") for form in gaps]
 
-    def _extent(self, form: Syntax) -> str:
-        path = changed(self.root, form).path
-        outer = [at(self.root, path[:depth]) for depth in reversed(range(len(path)))]
-        around = next((piece for piece in outer if piece.kind not in _SCALING), self.root)
-        if outer and around.value == "log":
-            return IN_A_LOGARITHM
-        return IN_SOME_TERMS if any(piece.kind in _SUMS for piece in outer) else ""
+    def _enclosing(self, path: Path) -> Path | None:
+        """The sum or the function in whose term or argument the piece at a path is a factor."""
+        outer = (path[:depth] for depth in reversed(range(len(path))))
+        return next((above for above in outer if at(self.root, above).kind not in _SCALING), None)
 
     def _scaled(self, factors: Iterable[ex.Node], in_logs: bool = True) -> Iterator[Repair]:
         gaps = [gap for gap in self._gaps if in_logs or gap.sentence != IN_A_LOGARITHM]
@@ -346,20 +352,39 @@ class Draft:
 
         scalars = (ex.power(scalar, exponent) for scalar in self._scalars for exponent in (1, -1))
         factors = (*map(ex.Number, _USUAL_FACTORS[:2]), *scalars)
-        return (Repair(form, factor, IN_SOME_TERMS) for factor, form in product(factors, self.each(change)))
+        return (Repair(form, factor) for factor, form in product(factors, self.each(change)))
 
-    def coefficient(self, path: Path, factor: ex.Node) -> Path:
-        """Of the term at a path, the one written coefficient that is off by the factor; else the term."""
-        wanted, found, pending = _letters_of(factor), [], [path]
+    def _coefficients(self, path: Path, factor: ex.Node) -> dict[Path, Syntax]:
+        """The coefficients of the term at a path that hold the factor's letters, or a number if it has none."""
+        wanted, found, pending = _letters_of(factor), {}, [path]
         for inner in pending:
             piece = at(self.root, inner)
-            node = self.node(piece) if piece.kind != "neg" else None
-            if node is not None and _is_coefficient(node) and piece.kind not in (*_PRODUCTS, "array_product"):
+            node = self.node(piece) if piece.kind not in ("neg", *_PRODUCTS, "array_product") else None
+            if node is not None and _is_coefficient(node):
                 has_number = piece.kind not in _POWERS and any(part.kind == "number" for part in piece.walk())
-                found += [inner] if (wanted <= _letters_of(node) if wanted else has_number) else []
+                if wanted <= _letters_of(node) if wanted else has_number:
+                    found[inner] = piece
             elif piece.kind in (*_SCALING, "inverse"):
                 pending += [(*inner, spot) for spot in range(len(piece.children))]
+        return found
+
+    def wrong_coefficient(self, path: Path, factor: ex.Node) -> Path:
+        """In the term at a path, the one coefficient that can be off by the factor; else the term."""
+        found = list(self._coefficients(path, factor))
         return found[0] if len(found) == 1 else (*path, 0) if at(self.root, path).kind == "neg" else path
+
+    def is_on_some_terms(self, path: Path, factor: ex.Node) -> bool:
+        """Whether the factor or its reciprocal is written on some terms of the sum around a path, but not on all."""
+
+        def has_it(term: Path) -> bool:
+            found = self._coefficients(term, factor).values()
+            if type(factor) is not ex.Number:
+                return bool(found)
+            return any({factor.value, 1 / factor.value} & set(_literals(piece)) for piece in found)
+
+        outer = self._enclosing(path)
+        terms = at(self.root, outer).children if outer is not None and at(self.root, outer).kind in _SUMS else ()
+        return len({has_it((*(outer or ()), spot)) for spot in range(len(terms))}) == 2
 
     def numbers(self) -> Iterator[Repair]:
         ours, theirs = (_literals(root) for root in (self.root, self.reference_syntax))

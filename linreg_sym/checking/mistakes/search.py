@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.judging import REASONED
-from linreg_sym.checking.mistakes.names import EITHER, IN_SOME_TERMS, SENTENCES
+from linreg_sym.checking.mistakes.names import EITHER, ON_SOME_TERMS, SENTENCES
 from linreg_sym.checking.mistakes.places import Run, around, at, changed, span_of
 from linreg_sym.checking.mistakes.repairs import Draft, Repair, is_general_square, ready
 from linreg_sym.checking.verdict import Mistake, Span
@@ -45,9 +45,9 @@ _REPAIRS: tuple[tuple[str, Repairs], ...] = (
 )
 # These are as small as each other, and can undo the same slip: `w @ X` is mended by `w @ X.T` and by `X @ w`.
 _RIVALS: dict[Repairs, Repairs] = {
-    Draft.identities: Draft.orders,
+    Draft.identities: Draft.exchanges,
     Draft.signs: Draft.termwise,
-    Draft.transposes: Draft.orders,
+    Draft.transposes: Draft.exchanges,
 }
 Mends = Callable[[ex.Node], bool]
 
@@ -146,7 +146,7 @@ class _Search:
                         continue
                     if rival := self._rival(repairs):
                         return Mistake(name, EITHER[name], span_of(self.draft.written, around(run, rival)))
-                    return Mistake(name, repair.sentence or SENTENCES[name], self._place(name, run, repair))
+                    return self._explained(name, run, repair)
         return None
 
     def _mending(self, repairs: Repairs) -> Iterator[Repair]:
@@ -178,12 +178,14 @@ class _Search:
                 return theirs <= ours
         return False
 
-    def _place(self, name: str, run: Run, repair: Repair) -> Span | None:
-        if name in ("sign", "factor") and self.draft.is_whole_sum(run.path):
-            return None
-        if name == "factor" and run.count == 1:
-            run = Run(self.draft.coefficient(run.path, repair.scalar))
-        return span_of(self.draft.written, run, signed=name in ("sign", "extra-term"))
+    def _explained(self, name: str, run: Run, repair: Repair) -> Mistake:
+        draft, sentence = self.draft, repair.sentence or SENTENCES[name]
+        if name in ("sign", "factor") and draft.is_whole_sum(run.path):
+            return Mistake(name, sentence)
+        if name == "factor":
+            sentence = ON_SOME_TERMS if draft.is_on_some_terms(run.path, repair.scalar) else sentence
+            run = Run(draft.wrong_coefficient(run.path, repair.scalar)) if run.length == 1 else run
+        return Mistake(name, sentence, span_of(draft.written, run, signed=name in ("sign", "extra-term")))
 
 
 def _named(name: str) -> Mistake:
@@ -267,4 +269,4 @@ def _by_terms(answer: ex.Node, reference: ex.Node, symbols: Symbols, budget: Bud
     ratios = {after[key] / before[key] for key in before} if before.keys() == after.keys() else set()
     if len(ratios - {1}) != 1:
         return None
-    return _named("sign") if -1 in ratios else Mistake("factor", IN_SOME_TERMS) if 1 in ratios else _named("factor")
+    return _named("sign" if -1 in ratios else "factor")
