@@ -9,7 +9,7 @@ import typer
 
 def audit(
     files: Annotated[
-        list[Path], typer.Argument(help="Markdown, LaTeX or text files, or notebooks.", metavar="FILE...")
+        list[Path], typer.Argument(help="Markdown, LaTeX, HTML or text files, or notebooks.", metavar="FILE...")
     ],
     symbols: Annotated[str | None, typer.Option(help='Declarations, such as "X: N x M; y: N".')] = None,
     everything: Annotated[bool, typer.Option("--all", help="Show every finding, not only the wrong steps.")] = False,

@@ -4,6 +4,7 @@ from linreg_sym.documents.displays import Display, displays_in
 from linreg_sym.documents.encodings import decode
 from linreg_sym.documents.files import cells_in, passages_of
 from linreg_sym.documents.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Macros
+from linreg_sym.documents.notebooks import without_outputs
 from linreg_sym.documents.passages import ITEM, Cell, Heading, Passage
 from linreg_sym.documents.prose import Span, formulas_in, without_quotation
 
@@ -23,5 +24,6 @@ __all__ = [
     "displays_in",
     "formulas_in",
     "passages_of",
+    "without_outputs",
     "without_quotation",
 ]

@@ -28,14 +28,19 @@ def cells_in(data: bytes, suffix: str, longest: int) -> list[Cell]:
     if suffix == ".ipynb":
         cells = notebook_cells(text)
     elif suffix in (".html", ".htm"):
-        cells = html_cells(text)
+        cells = html_cells(_bounded(text, longest))
     elif suffix in (".tex", ".ltx", ".latex", ".rnw"):
         cells = [Cell(text, "latex")]
     else:
         cells = [Cell(text, "plain" if suffix in (".txt", ".text", "") else "markdown")]
-    if sum(len(cell.text) for cell in cells) > longest:
-        raise ex.LimitExceeded(f"The text is longer than {longest:,} characters, which is the limit.")
+    _bounded("".join(cell.text for cell in cells), longest)
     return cells
+
+
+def _bounded(text: str, longest: int) -> str:
+    if len(text) > longest:
+        raise ex.LimitExceeded(f"The text is longer than {longest:,} characters, which is the limit.")
+    return text
 
 
 def passages_of(cells: Sequence[Cell], code: CodeRule = blank, folder: Path | None = None) -> Iterator[Passage]:

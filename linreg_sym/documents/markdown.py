@@ -15,7 +15,7 @@ _QUOTE_MARKS = re.compile(r"^(?:[ \t]*>(?![=>]\S|=))+")
 _ENTITY = re.compile(r"&(amp|lt|gt|nbsp);")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "nbsp": " "}
 _INLINE = re.compile(
-    r"\$`[^`\n]+`\$|(?<!`)(?P<code>`+)[^`\n]+(?P=code)(?!`)|<!--(?P<comment>.*?)(?:-->|\Z)"
+    r"\$`[^`\n]+`\$|(?<!`)(?P<code>`+)[^`\n]+(?P=code)(?!`)|<!--(?P<comment>.*?)-->"
     r"|(?P<struck>(?<![\w~}])~~(?=[^\s~])[^~\n]+(?<=\S)~~(?![\w\\]))",
     re.DOTALL,
 )
@@ -23,7 +23,9 @@ _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]*(.*)|^(.+)\n[ \t]*(?:={3,}|-{3,})[ 
 
 
 def read_markdown(cell: Cell, code: CodeRule) -> Passage:
-    lines = _ENTITY.sub(lambda entity: _ENTITIES[entity[1]], cell.text).split("\n")
+    # A comment that is never closed must not hide the rest of the file.
+    head, closing, tail = _ENTITY.sub(lambda entity: _ENTITIES[entity[1]], cell.text).rpartition("-->")
+    lines = (head + closing + tail.replace("<!--", " ")).split("\n")
     fences = []
     for token in _BLOCKS.parse(cell.text):
         first, last = token.map or (0, 0)
@@ -41,23 +43,26 @@ def read_markdown(cell: Cell, code: CodeRule) -> Passage:
 
 
 def _untypeset(text: str, fences: list[tuple[int, int]]) -> Iterator[Untypeset]:
-    at = 0
+    """A comment may reach across fences, but none opens within one."""
+    at, found = 0, _INLINE.search(text)
     for start, end in [*fences, (len(text), len(text))]:
-        while found := _INLINE.search(text, at, max(at, start)):
-            # A comment may reach across fences.
-            found = _INLINE.match(text, found.start()) or found
+        while found and found.start() < start:
             at = found.end()
             if found["comment"] is not None:
                 yield Untypeset(*found.span(), "comment", found["comment"])
             elif found["code"] or found["struck"]:
                 yield Untypeset(*found.span(), "code" if found["code"] else "hidden", found[0])
+            found = _INLINE.search(text, at)
         if at <= start < end:
             yield Untypeset(start, end, "code", text[start:end])
             at = end
+            found = _INLINE.search(text, at) if found and found.start() < at else found
 
 
 def markdown_headings(text: str) -> list[Heading]:
     return [
-        Heading(*found.span(), len(found[1] or "##"), (found[2] or found[3] or "").rstrip("# "))
+        Heading(
+            *found.span(), len(found[1] or "##"), (found[2] or found[3] or "").rstrip("# "), is_underlined=not found[1]
+        )
         for found in _HEADING.finditer(text)
     ]

@@ -19,6 +19,14 @@ def notebook_cells(text: str) -> list[Cell]:
         raise ex.LinregError("This is not a Jupyter notebook.") from None
 
 
+def without_outputs(data: bytes) -> bytes:
+    notebook = json.loads(data)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+
+
 def _cell(cell: dict[str, Any], number: int) -> Cell:
     # JSON can hold half of a surrogate pair, which no file could be written with.
     text = "".join(cell["input" if "input" in cell else "source"]).encode(errors="replace").decode()

@@ -27,6 +27,8 @@ class Heading(NamedTuple):
     title: str
     number: str = ""
     """What LaTeX prints for it from a counter, such as 1.2 or (a)."""
+    is_underlined: bool = False
+    """Markdown makes a heading of any line above ---, which its author may have meant as a rule."""
 
 
 class Passage(NamedTuple):

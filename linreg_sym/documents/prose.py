@@ -41,9 +41,10 @@ _TOKEN = re.compile(
     rf"([^\S\n]*+)(\n|{_HELD}|[{_OTHER_SCRIPTS}]+|#+|%+(?=[^\W\d_]{{2}})"
     rf"|(?:\\(?:text[a-z]*|mbox|tag)\{{[^{{}}{_HELD}]*\}}|[^\s{_HELD}{_OTHER_SCRIPTS}])+|\Z)"
 )
-_WORD = re.compile(r"""[("“*_]*([^\W\d_]+)(?:['’](?:s|t|m|re|ve|ll|d)|(?:-[^\W\d_]{3,})+)?[.,:;!?)"”*_]*""")
+_WORD = re.compile(r"""[("“*_]*([^\W\d_]+)(?:['’](?:s|t|m|re|ve|ll|d)|(?:-[^\W\d_]{3,})+)?[.,:;!?)"”*_]*(?:\\\\)?""")
 _ABBREVIATION = re.compile(r"\(?(?:[a-z]\.){2,},?|[—–?!]+|--+|#+|:\)|w\.r\.t")
 _NUMBER = re.compile(r"\(?[0-9]+(?:\.[0-9]+)*[a-z]?\)?[.,:]?")
+_NO_STOP = re.compile(r"(?:\\left|\\right|^\W*(?:[a-z]\.)+[a-z]|^\W*(?i:eqn?|cf))\.$")
 _TAG = re.compile(r"\([0-9]+(?:\.[0-9]+)*[a-z]?\)")
 _NUMBERED = re.compile(r"(?:step|line|page|slide|lecture|week|chapter|section|figure|theorem|eq|eqn|equation)s?")
 _LATIN = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
@@ -58,6 +59,7 @@ _OPERATIONS = frozenset(
 )
 _HEDGES = frozenset(("or", "either", "maybe", "perhaps", "possibly", "alternatively", "could", "might"))
 _FILLERS = frozenset(("of", "by", "the", "be"))
+_ALWAYS_WORDS = _SHORT_WORDS | _OPERATIONS | _HEDGES | {""}
 _CLAUSES = ("where", "with")
 
 _Kind = Literal["word", "bare", "inline", "display", "break"]
@@ -183,19 +185,11 @@ def _settled(tokens: list[_Token], symbols: Symbols) -> list[_Token]:
     for place in range(len(tokens) - 2, 0, -1):
         before, token, after = tokens[place - 1 : place + 2]
         goes_on = before.kind == "bare" and not before.text.endswith((".", ",", ":", ";"))
-        is_pronoun = token.text.lstrip("(") in ("I", "a", "A") and after.kind == "word" and not goes_on
-        is_percent = _NUMBER.fullmatch(before.text) and not tokens[place - 2].text.endswith(tuple("+-*/^"))
-        opens_remark = not token.text.strip("%") and not is_percent and after.kind in ("word", "break")
-        is_number = _NUMBER.fullmatch(token.text) and (after.kind != "bare" or token.text[-1] in ".,:")
-        is_reference = is_number and _NUMBERED.fullmatch(before.word)
-        is_price = before.kind == after.kind == "word" and re.fullmatch(r"\\?\$[0-9.,]+", token.text)
-        if token.kind == "bare" and (is_pronoun or opens_remark or is_reference or is_price):
+        if token.kind == "bare" and _is_wordlike(tokens, place, goes_on):
             tokens[place] = token._replace(kind="word")
-        elif token.word in _CLAUSES and _is_clause(before, tokens, place):
+        elif token.word in (*_CLAUSES, "and") and _is_clause(tokens, place):
             tokens[place] = token._replace(kind="bare")
-        elif token.kind == "word" and token.word not in _SHORT_WORDS | _OPERATIONS | _HEDGES and token.text.isascii():
-            if not token.word:
-                continue
+        elif token.kind == "word" and token.word not in _ALWAYS_WORDS and token.text.isascii():
             is_followed = after.kind == "bare" and token.text[-1].isalpha()
             is_applied = is_followed and _role(token.text, symbols) == "operator" and "imum" not in token.word
             is_operand = (goes_on and before.text[-1] in "+-*/=@^") or (is_followed and after.text[0] in "+*/@^")
@@ -206,19 +200,32 @@ def _settled(tokens: list[_Token], symbols: Symbols) -> list[_Token]:
     return tokens
 
 
-def _is_clause(before: _Token, tokens: list[_Token], place: int) -> bool:
-    """Whether the “where” at this place stands between a formula and an equation, to be read with both."""
+def _is_wordlike(tokens: list[_Token], place: int, goes_on: bool) -> bool:
+    """The I of “I get”, the % of a remark, the 3 of “page 3”, a price, or the tag after a display."""
+    earlier, before, token, after = tokens[place - 2], *tokens[place - 1 : place + 2]
+    if token.text.lstrip("(") in ("I", "a", "A"):
+        return after.kind == "word" and not goes_on
+    if not token.text.strip("%"):
+        is_percent = _NUMBER.fullmatch(before.text) and not earlier.text.endswith(tuple("+-*/^"))
+        return not is_percent and after.kind in ("word", "break")
+    if _TAG.fullmatch(token.text) and before.kind == "display":
+        return after is _BREAK
+    if _NUMBER.fullmatch(token.text) and _NUMBERED.fullmatch(before.word) and not token.text.startswith("0"):
+        return after.kind != "bare" or token.text[-1] in ".,:"
+    return before.kind == after.kind == "word" and bool(re.fullmatch(r"\\?\$[0-9.,]+", token.text))
+
+
+def _is_clause(tokens: list[_Token], place: int) -> bool:
+    """Whether a “where”, or an “and” after one, stands between a formula and an equation, to be read with both."""
+    line = takewhile(lambda token: token is not _BREAK, reversed(tokens[max(0, place - 40) : place + 1]))
     following = takewhile(lambda token: token.kind in ("bare", "inline"), tokens[place + 1 : place + 5])
-    goes_on = before.kind in ("bare", "inline") and not _ends_sentence(before)
-    return goes_on and any("=" in token.text for token in following)
+    goes_on = tokens[place - 1].kind in ("bare", "inline") and not _ends_sentence(tokens[place - 1])
+    return goes_on and any(token.word in _CLAUSES for token in line) and any("=" in token.text for token in following)
 
 
 def _ends_sentence(token: _Token) -> bool:
-    if token.kind == "word":
-        return token.text.endswith((".", "!", "?")) and not re.fullmatch(
-            r"\W*(?:\w\.){2,}|(?i:eqn?\.|cf\.)", token.text
-        )
-    return token.kind == "bare" and token.text.endswith(".") and not token.text.endswith((r"\left.", r"\right."))
+    stops = (".", "!", "?") if token.kind == "word" else (".",) if token.kind == "bare" else ()
+    return token.text.endswith(stops) and not _NO_STOP.search(token.text)
 
 
 def _stops(tokens: list[_Token], place: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.marking.answers import mark_answers
@@ -11,6 +12,7 @@ from linreg_sym.homework.submissions.answers import Submission, read_submission
 from linreg_sym.homework.submissions.roster import Student
 
 _MOST_NOTES = 5
+_UNFINISHED = "The answer may go on in the mathematics after it, which was not read."
 
 
 def read_student(assignment: Assignment, student: Student) -> Submission:
@@ -26,6 +28,8 @@ def read_student(assignment: Assignment, student: Student) -> Submission:
 
 def result_of(student: Student, submission: Submission, marks: Mapping[str, Mark]) -> Result:
     """No answer is taken for missing while it may be in something that was not read."""
+    doubted = [label for label in submission.unfinished if marks[label].outcome in ("wrong", "partial")]
+    marks = {**marks, **{label: replace(marks[label], review=marks[label].review or _UNFINISHED) for label in doubted}}
     blank = [label for label, mark in marks.items() if mark.outcome == "blank"]
     unsettled = bool(blank) or any(mark.review for mark in marks.values())
     notes = [*submission.faults, *(f"{note[0].upper()}{note[1:]}." for note in submission.unread if unsettled)]

@@ -1,8 +1,9 @@
 """The notebooks that ship with the package, and a student's copy of them."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
+
+from linreg_sym.documents import without_outputs
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -23,17 +24,9 @@ def copy_course(directory: Path) -> Copies:
     copies = Copies([], [])
     for source in course_notebooks():
         target = directory / source.name
-        (copies.copied if _create(target, _unexecuted(source)) else copies.kept).append(target)
+        # Stored outputs show each whole derivation, which the student is to try first.
+        (copies.copied if _create(target, without_outputs(source.read_bytes())) else copies.kept).append(target)
     return copies
-
-
-def _unexecuted(source: Path) -> bytes:
-    """Stored outputs show each whole derivation, which the student is to try first."""
-    notebook = json.loads(source.read_bytes())
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def _create(target: Path, content: bytes) -> bool:

@@ -161,7 +161,7 @@ def test_text_that_was_typed_into_an_online_editor(read):
 @pytest.mark.parametrize(
     ("ids", "text"),
     [
-        (("1.1", "1.2", "2"), r"\section{S} \subsection{T} A \subsection{U} B \section{V} \subsection{W} C"),
+        (("1.1", "1.2", "2"), r"\section{S} \subsection{T} $A$ \subsection{U} $B$ \section{V} \subsection{W} $C$"),
         (
             ("1a", "1b", "2"),
             r"\section*{Problem 1} \begin{enumerate}[(a)] \item A \item B \end{enumerate} \section*{Problem 2} C",
@@ -195,3 +195,32 @@ def test_numpy_in_verbatim_is_an_answer_and_tex_is_not(read):
         + "\nq2:\n\\begin{verbatim}\nX.T @ (X @ w - y)\n\\end{verbatim}"
     )
     assert read("a.tex", text) == ([2, 3], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "unfinished"),
+    [
+        ("a.md", "q1: Invert $A$.\n### The weights\n$w = A^{-1} b$\nq2: $y$", {"q1"}),
+        ("a.md", "## q1\n$y$\n## Scratch\n$w = 0$", set()),
+        ("a.md", "q1: $y$\nq7: $w = 0$", set()),
+        ("a.ipynb", notebook(("code", "%%answer q1\ny"), ("markdown", "Working: $w = 0$")), {"q1"}),
+        ("a.ipynb", notebook(("code", "%%answer q1\ny"), ("markdown", "Give $w$."), ("code", "%%answer q2\nw")), set()),
+        ("a.ipynb", notebook(("code", "%%answer q1\ny"), ("code", "w = 0")), set()),
+    ],
+)
+def test_an_answer_that_may_go_on(name, text, unfinished):
+    assert sections_in(name, text.encode(), ("q1", "q2")).unfinished == unfinished
+
+
+def test_a_rule_under_an_answer_makes_no_heading_of_it():
+    assert sections_of("1: so\n3 w\n---\n3: $y$\n===") == ({"1": "so\n3 w", "3": "$y$"}, [])
+
+
+def test_a_counted_number_never_takes_an_answer_from_a_typed_label():
+    text = r"\newtheorem{problem}{Problem} \section*{Question 2} \begin{problem} $A$"
+    assert sections_of(text, ("q1", "q2"), "a.tex")[0] == {"q2": "$A$"}
+    assert sections_of(r"\section{Introduction} Words. \section{Gradient} $A$", ("1", "2"), "a.tex")[0] == {}
+
+
+def test_a_comment_that_is_never_closed_hides_nothing():
+    assert list(sections_of("1: A <!-- B\n3: C")[0]) == ["1", "3"]

@@ -26,6 +26,8 @@ class Submission:
     """Files that should have been readable, and were not."""
     unread: list[str] = field(default_factory=list)
     """Files of other kinds, and text under no id. They matter if an answer is missing."""
+    unfinished: set[str] = field(default_factory=set)
+    """The questions whose answer may go on under no id."""
 
 
 def read_submission(uploads: Iterable[Upload], ids: Sequence[str]) -> Submission:
@@ -80,4 +82,5 @@ class _Reader:
         sections = sections_in(name, data, self.ids)
         for question, text in sections.found:
             self.submission.answers.setdefault(question, []).append(text)
+        self.submission.unfinished |= sections.unfinished
         self.submission.unread += [f"in {name}, {stray}" for stray in sections.strays]

@@ -32,6 +32,8 @@ class Sections:
 
     found: list[Section] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+    """The questions whose answer may go on in the mathematics after it."""
 
 
 class _Opening(NamedTuple):
@@ -40,6 +42,8 @@ class _Opening(NamedTuple):
     question: str | None
     rest: str
     level: int
+    is_label: bool = False
+    is_counted: bool = False
 
 
 def sections_in(name: str, data: bytes, ids: Sequence[str]) -> Sections:
@@ -61,7 +65,9 @@ def _sections(passages: Sequence[Passage], ids: Sequence[str]) -> Sections:
         places = [ids.index(section.question) for section in numbered.found]
         # Numbered steps start again, or stay within one question. Where the ids are q1 and q2, “1.” is no id at all.
         is_complete = len(places) == len(ids) or all(question[0].isdigit() for question in ids)
-        if places and places == sorted(set(places)) and is_complete and not cutter.has_unknown_label:
+        # A section of words alone may be an introduction, which would put every number out by one.
+        is_shifted = cutter.has_section_numbers and not all(_MATHEMATICS.search(text) for _, text in numbered.found)
+        if places and places == sorted(set(places)) and is_complete and not (cutter.has_unknown_label or is_shifted):
             numbered.strays.append("answers were told apart only by the numbers in front of them")
             return numbered
     answered = {section.question for section in sections.found}
@@ -86,8 +92,10 @@ class _Cutter:
         self.ids, self.labels, self.by_number = ids, labels_for(tuple(ids)), by_number
         self.sections = Sections()
         self.question: str | None = None
+        self.cut_short: str | None = None
+        """The question before the present text, if only the end of a cell or a heading of no known rank closed it."""
         self.last_label = ""
-        self.has_unknown_label = False
+        self.has_unknown_label = self.has_section_numbers = self.is_counted = False
         self.level = 0
         self.lines: list[str] = []
 
@@ -103,6 +111,8 @@ class _Cutter:
             self.sections.found.append(Section(self.question, text))
         elif _MATHEMATICS.search(text):
             self.stray("mathematics or a picture stands under no question's id")
+            self.sections.unfinished.update(filter(None, [self.cut_short]))
+        self.cut_short = self.question if question is None and self.level == ITEM else None
         self.question, self.level, self.lines = question, level, []
 
     def stray(self, what: str) -> None:
@@ -123,6 +133,7 @@ class _Cutter:
             if question is not None and passage.text.strip():
                 self.stray(f"a cell of code stands under {question} without an %%answer line")
             self.open(None)
+            self.cut_short = None
             self._read_lines(passage)
             self.open(question, level)
         elif not magic:
@@ -133,6 +144,7 @@ class _Cutter:
         question = question_called(label, self.ids)
         if question is None:
             self.stray(f"a cell answers “{label[:40]}”, which is no question")
+        self.cut_short = None  # What stands above the cell may be its prompt.
         self.open(question)
         self.lines.append(text)
         # What follows an empty cell may be the answer, typed as Markdown.
@@ -144,11 +156,14 @@ class _Cutter:
             typed = f"{heading.title} {line}".strip() if heading else line
             is_fenced ^= typed.count("```") % 2 == 1
             opening = self._under(heading, line) if heading else self._opening(line)
-            if opening is not None and (opening.question or not (is_fenced and heading)):
+            is_comment = is_fenced and heading and passage.text[heading.start : heading.end].lstrip().startswith("#")
+            if opening is not None and (opening.question or not is_comment):
                 self.open(opening.question, opening.level)
                 self.lines.append(opening.rest)
-            elif not _UNDERLINE.fullmatch(typed):
-                self.lines.append(passage.text[heading.start : heading.end] if is_fenced and heading else typed)
+                self.is_counted = opening.is_counted
+                self.cut_short = None if opening.is_label else self.cut_short
+            elif not _UNDERLINE.fullmatch(typed) and not is_comment:
+                self.lines.append(typed)
 
     def _opening(self, line: str) -> _Opening | None:
         magic = _MAGIC.match(line) if "%%" in line else None
@@ -159,18 +174,26 @@ class _Cutter:
     def _under(self, heading: Heading, line: str) -> _Opening | None:
         """What a heading opens. The number of a section is a label only where nothing else is."""
         level, title, number = heading.level, heading.title, heading.number
+        if heading.is_underlined:
+            return self._labelled(title, level)
         if level == ITEM:
-            # A label that was typed outranks the one that is counted.
-            typed = self._opening(f"[{title}] {line}" if title else line)
-            return typed or self._labelled(f"{number} {line.lstrip()}", level)
+            # A label that was typed outranks those that are counted, also further on in its answer.
+            typed = (
+                self._opening(f"[{title}] {line}") or self._opening(f"{title} {line}") if title else self._opening(line)
+            )
+            if typed or not number or (self.question is not None and not self.is_counted):
+                return typed
+            counted = self._labelled(f"{number} {line.lstrip()}", level)
+            return counted and counted._replace(is_counted=True)
         opening = self._labelled(title, level, is_heading=True)
         is_subsection = "." in number and self.question is not None and not self.labels.names(number)
         if opening is None and self.by_number and number and not is_subsection:
             opening = self._labelled(number, level, is_heading=True)
+            self.has_section_numbers |= opening is not None
         if opening is not None:
             return opening._replace(rest=f"{opening.rest} {line}")
         ends = level <= self.level < ITEM or (self.level == ITEM and any(map(str.strip, self.lines)))
-        return _Opening(None, line, level) if ends and not _WORDS_FOR_AN_ANSWER.search(title) else None
+        return _Opening(None, f"{title} {line}", level) if ends and not _WORDS_FOR_AN_ANSWER.search(title) else None
 
     def _labelled(self, line: str, level: int, is_heading: bool = False) -> _Opening | None:
         label = self.labels.at_start(line, is_heading, self.by_number)
@@ -184,4 +207,4 @@ class _Cutter:
         if label.question is None and not self.labels.has_parts(label.written):
             self.has_unknown_label = True
             self.stray(f"“{label.written}” is no question")
-        return _Opening(label.question, label.rest, level)
+        return _Opening(label.question, label.rest, level, is_label=True)
