@@ -168,6 +168,7 @@ def test_text_that_was_typed_into_an_online_editor(read):
         ),
         (("q1a", "q1b", "q2"), r"\begin{questions} \question \begin{parts} \part[2] A \part B \end{parts} \question C"),
         (("1", "2", "3"), r"\newtheorem{task}{Task}" + "".join(rf"\begin{{task}} {x} \end{{task}}" for x in "ABC")),
+        (("1a", "1b", "2"), r"\newtheorem{ex}{Exercise}\begin{ex} \item[(a)] A \item[(b)] B \end{ex}\begin{ex} C"),
         (("5ai", "5aii", "5b"), "Problem 5:\n(a) (i) A\n(ii) B\n(b) C"),
         (("3.3a", "3.3b", "3.4a"), "Exercise 3.3\n(a) A\n(b) B\nExercise 3.4\n(a) C"),
     ],

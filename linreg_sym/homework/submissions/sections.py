@@ -160,7 +160,7 @@ class _Cutter:
             if opening is not None and (opening.question or not is_comment):
                 self.open(opening.question, opening.level)
                 self.lines.append(opening.rest)
-                self.is_counted = opening.is_counted
+                self.is_counted = opening.is_counted if opening.is_label else self.is_counted
                 self.cut_short = None if opening.is_label else self.cut_short
             elif not _UNDERLINE.fullmatch(typed) and not is_comment:
                 self.lines.append(typed)
@@ -197,6 +197,8 @@ class _Cutter:
 
     def _labelled(self, line: str, level: int, is_heading: bool = False) -> _Opening | None:
         label = self.labels.at_start(line, is_heading, self.by_number)
+        # A part goes on from its problem, whether the number of that was typed or counted.
+        is_counted = label is None and self.is_counted
         label = label or self.labels.part_at_start(line, self.last_label, is_heading)
         if label is None:
             return None
@@ -207,4 +209,4 @@ class _Cutter:
         if label.question is None and not self.labels.has_parts(label.written):
             self.has_unknown_label = True
             self.stray(f"“{label.written}” is no question")
-        return _Opening(label.question, label.rest, level, is_label=True)
+        return _Opening(label.question, label.rest, level, is_label=True, is_counted=is_counted)
