@@ -11,7 +11,8 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import require_hessian, underlying_variable
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
-from linreg_sym.algebra.solving.soft_threshold import without_even_sizes
+from linreg_sym.algebra.solving.domains import domain, is_refuted
+from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
 from linreg_sym.derivation.board import NothingToDo
 from linreg_sym.derivation.core import Derivation
 from linreg_sym.notation import Symbols, canonical_name, declare, infer_symbols, parse, split_statements
@@ -54,6 +55,8 @@ def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Deriv
     variable, first = begun._variable(wrt), begun.steps[0]
     if type(first.formula.expr) is ex.Equation:
         raise ex.DerivationError("An equation cannot be differentiated or minimised. Give one of its sides.")
+    for condition in filter(is_refuted, algebra.unproved(*domain(first.formula.expr))):
+        raise ex.DerivationError(f"The formula has no value anywhere: it needs that {condition.render(begun._text)}.")
     if first.name is not None or type(first.formula.expr) is ex.Defined:
         return begun, variable
     name = f"{begun._unused('f', 'g', 'J', 'F')}({underlying_variable(variable).name})"
@@ -111,24 +114,33 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     if not begun._line.is_scalar or ex.contains(begun._line, ex.ArgMin, ex.ArgMax):
         raise ex.DerivationError("Only a loss can be minimised: give a scalar formula, without an arg min.")
     work = _prepared(begun)
-    for line in without_even_sizes(work._line):
+    for line in without_needless_sizes(work._line):
         work = work._then(line)
     if algebra.drop_monotone(ex.ArgMin(work._line, variable), variable):
         work = work.argmin(variable).drop_monotone(variable)
     if not variable.is_scalar:
         work = _if_possible(work, Derivation.to_matrix_form)
-    loss = work._subject(variable).form
-    if variable.is_scalar and ex.Apply(variable, "abs") in ex.walk(loss):
-        work = _multiplied_out(work, variable).by_cases(variable)
-        return work.record(work._text(variable))
-    if any(_is_corner(part) and holds(variable)(part) for part in ex.walk(loss)):
-        raise ex.DerivationError(
-            f"The loss has corners in {work._text(variable)}, so a zero gradient does not find its minimum."
-        )
-    algebra.second_order_test(loss, variable)
-    solved = _multiplied_out(work, variable).gradient(variable).set_to_zero()
-    solved = _if_possible(solved, lambda equation: equation.solve(variable))
-    return solved.record(solved._text(variable)).confirm_minimum()
+    objective = work._subject(variable)
+    loss, name = objective.form, work._text(variable)
+    if corner := next((part for part in ex.walk(loss) if _is_corner(part) and holds(variable)(part)), None):
+        try:
+            algebra.convex_corner(loss, variable)
+        except ex.DerivationError as error:
+            raise ex.DerivationError(
+                f"With {work._text(corner)} the loss may have corners in {name}, so a zero gradient need not find its "
+                "minimum. Cases are taken only for a convex quadratic in a scalar plus a multiple of its absolute value."
+            ) from error
+        return _multiplied_out(work, variable).by_cases(variable).record(name)
+    work._tested(objective)
+    stationary = (work if objective.is_wrapped else _multiplied_out(work, variable)).gradient(variable).set_to_zero()
+    try:
+        solved = _if_possible(stationary, lambda equation: equation.solve(variable))
+    except ex.DerivationError as error:
+        raise ex.DerivationError(f"A minimum was sought where {work._text(stationary._line)}. {error}") from error
+    found = solved.record(name).confirm_minimum()
+    if found.minima[-1][0].is_local:
+        raise ex.DerivationError(f"The only stationary point is {name} = {found.result}. {found.steps[-1].notes[-1]}")
+    return found
 
 
 def _is_corner(node: ex.Node) -> bool:

@@ -30,6 +30,12 @@ class Objective(NamedTuple):
     label: ex.Node
     form: ex.Node
     variable: ex.Node
+    stated: ex.Node | None = None
+    """The loss as it was first written, before anything was cancelled or dropped."""
+    is_wrapped: bool = False
+    """Whether an increasing function has been dropped from that."""
+    is_local: bool = False
+    """Whether the point that was found for it is claimed only to be a local minimum."""
 
 
 class Recorded(NamedTuple):

@@ -20,6 +20,10 @@ class Outdone(Exception):
     """An optimiser has stopped short, at a point that is no better than the derived one."""
 
 
+class Refuted(Exception):
+    """The loss has no value at the point that is claimed as its minimum, or a lower one elsewhere."""
+
+
 def solver(name: str, digits: int = 12) -> Callable[[Function], Solver]:
     """Decorate a function to make it a `Solver`, for `Derivation.record`."""
     return lambda function: Solver(name, function, digits)

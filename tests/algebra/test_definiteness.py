@@ -86,8 +86,8 @@ def test_a_minimum_may_need_an_assumption():
         ("v^T v", "w", "does not depend"),
         ("-||y - X w||^2", "w", "concave"),
         ("-||W||_F^2", "W", "concave"),
-        ("(u^T w)^2 - ||w||^2", "w", "without end"),
-        ("w_1 w_2", "w", "without end"),
+        ("(u^T w)^2 - ||w||^2", "w", "curves downwards"),
+        ("w_1 w_2", "w", "curves downwards"),
     ],
 )
 def test_there_is_no_minimum(objective, variable, message):

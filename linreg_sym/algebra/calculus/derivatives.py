@@ -58,6 +58,18 @@ def require_hessian(node: ex.Node, variable: ex.Node) -> None:
         raise ex.DerivationError("A Hessian is taken of a scalar, by a column vector or a scalar.")
 
 
+def require_known_dependence(derivative: ex.Derivative) -> None:
+    """Whoever writes ∂Y/∂x of a bare symbol means that Y may depend on x, so it is not 0."""
+    symbol, varied = derivative.body, underlying_variable(derivative.variable)
+    while type(symbol) in (ex.Transpose, ex.Entry, ex.Row):
+        symbol = symbol.args[0]
+    if type(symbol) is ex.Variable and symbol.name != varied.name:
+        raise ex.DerivationError(
+            f"The derivative of {symbol.name} by {varied.name} is not known, as nothing says how it depends on it. "
+            f"Define {symbol.name} with := in terms of {varied.name}."
+        )
+
+
 @lru_cache(maxsize=256)
 def differentiate(node: ex.Node, variable: ex.Node) -> Differentiation:
     """The derivative by a variable, by an entry of one, or by a power of a scalar one."""
@@ -182,6 +194,8 @@ def carry_out_derivatives(node: ex.Node, for_proof: bool = False) -> Rewrite:
             changed = part.rebuild(map(carried_out, part.args))
             return changed.args[0] if type(part) is ex.Defined else changed
         body = with_children(part, carried_out).args[0]
+        if type(part) is ex.Derivative:
+            require_known_dependence(part)
         if for_proof and length(ex.unfold(body)) > LONGEST_IN_A_PROOF:
             raise ex.DerivationError("This is too long to differentiate in a proof.")
         if type(part) is ex.Derivative:

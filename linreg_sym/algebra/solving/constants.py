@@ -6,16 +6,19 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.definiteness import unproved
 from linreg_sym.algebra.laws import Law, Lines, Rewrite
 from linreg_sym.algebra.scope import Test, holds, with_children
 from linreg_sym.algebra.signs import Sign, entry_sign
 from linreg_sym.algebra.simplify.factoring import common_scale
+from linreg_sym.algebra.solving.domains import domain
 from linreg_sym.algebra.terms import Term, atom, product, sum_of, term_of, terms_in
 
 CONSTANT_TERM = Law("a constant term does not move an optimum", r"\arg\min_w \, (f(w) + c) = \arg\min_w f(w)")
 POSITIVE_FACTOR = Law("a positive factor does not move an optimum", r"\arg\min_w c \, f(w) = \arg\min_w f(w)")
 OPPOSITE = Law("to maximise is to minimise the opposite", r"\arg\max_w \, (-f(w)) = \arg\min_w f(w)")
 INCREASING = Law("an increasing function does not move an optimum", r"\arg\min_w g(f(w)) = \arg\min_w f(w)")
+_INCREASING = ("log", "exp", "sigmoid", "softplus", "tanh", "sinh", "arctan")
 
 
 def _in_objective(node: ex.Node, variable: ex.Node, change: Callable[[ex.Node], ex.Node]) -> ex.Node:
@@ -84,13 +87,20 @@ def _without_constant_exponent(base: ex.Node, depends: Test) -> ex.Node:
 
 
 def drop_monotone(node: ex.Node, variable: ex.Node) -> list[Rewrite]:
-    """Drop logarithms, exponentials and powers around the one part of an objective that holds the variable."""
+    """Drop logarithms, exponentials and powers around the one part of an objective that holds the variable.
+
+    Each line assumes that the dropped function has a value.
+    """
     lines = Lines(node)
-    while True:
-        inner = _in_objective(lines.current, variable, lambda objective: _unwrapped(objective, holds(variable)))
-        if inner == lines.current:
-            return lines.written
+
+    def unwrapped(objective: ex.Node) -> ex.Node:
+        inner = _unwrapped(objective, holds(variable))
+        lines.assumptions += unproved(*(c for c in domain(objective, variable) if c not in domain(inner, variable)))
+        return inner
+
+    while (inner := _in_objective(lines.current, variable, unwrapped)) != lines.current:
         lines.write(inner, "Drop the increasing function around the objective.", INCREASING)
+    return lines.written
 
 
 def is_likelihood(node: ex.Node) -> bool:
@@ -108,9 +118,13 @@ def _unwrapped(node: ex.Node, depends: Test) -> ex.Node:
     ((base, exponent),) = rest.scalars
     if type(base) is ex.Norm and base.order == "2":
         inner = atom(base, Fraction(2)) if exponent != 2 else None
+    elif type(base) is ex.Apply and base.function == "abs":
+        inner = term_of(base.operand) ** 2
     elif exponent == 1:
-        is_wrapper = type(base) is ex.Apply and base.function in ("log", "exp")
+        is_wrapper = type(base) is ex.Apply and base.function in _INCREASING
         inner = term_of(base.args[0]) if is_wrapper and not is_likelihood(base.args[0]) else None
+    elif exponent.denominator > 1 or entry_sign(base) in Sign.NONNEGATIVE or (exponent > 0 and exponent % 2):
+        inner = term_of(base)
     else:
-        inner = term_of(base) if exponent.denominator > 1 or entry_sign(base) in Sign.NONNEGATIVE else None
+        inner = atom(base, Fraction(2)) if exponent != 2 and exponent % 2 == 0 else None
     return node if inner is None else (fixed * inner).times(1 if exponent > 0 else -1).node

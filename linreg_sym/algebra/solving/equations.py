@@ -20,6 +20,7 @@ from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import to_matrix_form
 from linreg_sym.algebra.simplify.tidying import common_denominator, tidy
+from linreg_sym.algebra.solving.domains import at, domain, is_refuted, still_open
 from linreg_sym.algebra.solving.roots import scalar_root
 from linreg_sym.algebra.terms import UNIT, Term, as_power, atom, merged, sum_of, term_of, terms_in, transposed
 
@@ -43,6 +44,9 @@ def solve(equation: ex.Node, unknown: ex.Node) -> list[Rewrite]:
     if not any(holds(variable)(term.node) for term in _terms(lines.current, variable)):
         raise ex.DerivationError(f"The equation does not depend on {variable.name}.")
     denominators = _clear_denominators(lines, variable)
+    if not holds(variable)(left := sum_of(_terms(lines.current, variable), lines.current.shape)):
+        unless = "" if entry_sign(left) in Sign.NONZERO else ", unless every one does"
+        raise ex.DerivationError(f"No admissible {variable.name} solves the equation{unless}.")
     _clear_inverses(lines, variable)
     _cancel_left_factor(lines, variable)
     try:
@@ -51,11 +55,11 @@ def solve(equation: ex.Node, unknown: ex.Node) -> list[Rewrite]:
         _solve_linear(lines, variable)
     except NotLinear as error:
         if not variable.is_scalar:
-            raise ex.DerivationError(f"The equation cannot be solved in closed form. {error}") from error
+            raise ex.DerivationError(f"No closed form is found for {variable.name}. {error}") from error
         root, assumptions = scalar_root(_terms(lines.current, variable), unknown)
         lines.assumptions += assumptions
         lines.write(ex.Equation(unknown, root), "Take the one admissible root.")
-    return _checked(lines.written, variable, denominators)
+    return _checked(equation, lines.written, variable, denominators)
 
 
 def _terms(equation: ex.Node, variable: ex.Node) -> list[Term]:
@@ -232,7 +236,9 @@ def _moving_reason(terms: list[Term], system: _System) -> str:
     return "Separate the terms, and cancel a factor." if is_scaled else "Separate the terms in the unknown."
 
 
-def _checked(written: list[Rewrite], variable: ex.Variable, denominators: list[ex.Node]) -> list[Rewrite]:
+def _checked(
+    equation: ex.Node, written: list[Rewrite], variable: ex.Variable, denominators: list[ex.Node]
+) -> list[Rewrite]:
     """The candidate is a solution only if no denominator vanishes there, and it is what the variable is declared."""
     if not written or written[-1].result.args[0] != variable:
         return written
@@ -242,15 +248,20 @@ def _checked(written: list[Rewrite], variable: ex.Variable, denominators: list[e
     there = [tidy(ex.substitute(base, {variable: value})) for base in doubtful]
     if any(prove_equal(denominator, ex.Number(0)) for denominator in there):
         raise ex.DerivationError("The equation has no solution: its only candidate makes a denominator zero.")
-    if ex.Property.POSITIVE in variable.properties and entry_sign(value) in Sign.NONPOSITIVE:
-        raise ex.DerivationError(f"No admissible {variable.name} solves the equation.")
     needed = [Assumption("nonzero", denominator) for denominator in there]
     needed += [Assumption(kind, value) for declared, kind in _DECLARED if declared in variable.properties]
-    return [*written[:-1], last._replace(assumptions=distinct([*last.assumptions, *unproved(*needed)]))]
+    needed += [
+        Assumption(kind, at(part, variable, value))
+        for kind, part in unproved(*domain(equation, variable))
+        if kind in ("positive", "nonnegative")
+    ]
+    if any(is_refuted(condition, last.assumptions) for condition in needed):
+        raise ex.DerivationError(f"No admissible {variable.name} solves the equation.")
+    return [*written[:-1], last._replace(assumptions=distinct([*last.assumptions, *still_open(*needed)]))]
 
 
-_DECLARED: tuple[tuple[str, Kind], ...] = (
-    ("positive", "positive"),
-    ("symmetric", "symmetric"),
-    ("spd", "positive definite"),
+_DECLARED: tuple[tuple[ex.Property, Kind], ...] = (
+    (ex.Property.POSITIVE, "positive"),
+    (ex.Property.SYMMETRIC, "symmetric"),
+    (ex.Property.SPD, "positive definite"),
 )

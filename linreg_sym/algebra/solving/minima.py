@@ -1,13 +1,17 @@
-"""The second-order test: whether a stationary point is a minimum."""
+"""Whether a stationary point is the minimum, only a local one, or none.
+
+Two arguments are global: a convex objective on a convex domain, and the only stationary point on an interval.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import differentiate, underlying_variable
 from linreg_sym.algebra.definiteness import best_sign, in_words, never_invertible, unproved
-from linreg_sym.algebra.laws import Assumption, Remark, distinct
+from linreg_sym.algebra.laws import Assumption, Remark
 from linreg_sym.algebra.normal import normal_form
 from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.scope import holds
@@ -15,8 +19,8 @@ from linreg_sym.algebra.signs import Sign, entry_sign
 from linreg_sym.algebra.simplify.collection import NotLinear, linear_parts
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import in_matrix_form
-from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.solving.constants import drop_monotone, is_likelihood
+from linreg_sym.algebra.solving.domains import at, domain, is_refuted, positive, sign_given, still_open
 from linreg_sym.algebra.terms import atom, sum_of, terms_in
 
 LARGEST_SIZE_BY_MINORS = 4
@@ -26,28 +30,30 @@ class Minimum(NamedTuple):
     """Why a stationary point is a minimum, given the assumptions. There is no Hessian by a matrix."""
 
     reason: Remark
-    assumptions: tuple[Assumption, ...]
-    hessian: ex.Node | None
+    assumptions: tuple[Assumption, ...] = ()
+    hessian: ex.Node | None = None
+    is_global: bool = True
+    facts: tuple[Assumption, ...] = ()
+    """What the reason asserts without a condition."""
 
 
-def second_order_test(objective: ex.Node, variable: ex.Node, point: ex.Node | None = None) -> Minimum:
-    """Raises `DerivationError` where there provably is no minimum. `point` is the stationary point, if known."""
-    name = underlying_variable(variable).name
+def second_order_test(
+    objective: ex.Node,
+    variable: ex.Node,
+    point: ex.Node | None = None,
+    *,
+    stated: ex.Node | None = None,
+    is_wrapped: bool = False,
+    given: tuple[Assumption, ...] = (),
+    show: Callable[[ex.Node], str] = str,
+) -> Minimum:
+    """Raises `DerivationError` where the test finds no minimum. `point` is the only stationary point, if known.
+
+    `stated` is the loss as it was written, and `is_wrapped` says that increasing functions have been dropped from it.
+    """
     simpler = _simpler(objective, variable)
-    if simpler is not None:
-        (template, subjects), assumptions, _ = second_order_test(simpler, variable, point)
-        opening = f"The objective rises and falls with {{{len(subjects)}}}, so test that instead. "
-        return Minimum(Remark(opening + template, (*subjects, simpler)), assumptions, None)
-    first = differentiate(objective, variable)
-    if not holds(variable)(first.result):
-        if ex.is_zero(first.result):
-            raise ex.DerivationError(f"The objective does not depend on {name}, so it singles out no minimum.")
-        raise ex.DerivationError(f"The objective is linear in {name}, so it has no minimum.")
-    if variable.shape.cols is not ex.ONE:
-        return _by_log_determinant(first.result, variable, point) or _by_matrix(first.result, variable, name)
-    second = differentiate(first.result, variable)
-    found = _by_hessian(second.result, variable, point, name)
-    return found._replace(assumptions=distinct([*first.assumptions, *second.assumptions, *found.assumptions]))
+    test = _Test(simpler or objective, stated or objective, variable, point, is_wrapped or bool(simpler), given, show)
+    return test.run()._replace(hessian=None, facts=()) if simpler else test.run()
 
 
 def _simpler(objective: ex.Node, variable: ex.Node) -> ex.Node | None:
@@ -57,65 +63,213 @@ def _simpler(objective: ex.Node, variable: ex.Node) -> ex.Node | None:
     return next((line.result for line in reversed(drop_monotone(objective, variable))), None)
 
 
-def _positive(node: ex.Node) -> Assumption:
-    return Assumption("positive" if node.is_scalar else "positive definite", node)
+def inside_domain(
+    loss: ex.Node, variable: ex.Node, point: ex.Node, given: tuple[Assumption, ...], show: Callable[[ex.Node], str]
+) -> tuple[Assumption, ...]:
+    """What it takes for the loss to have a value at the point. Raises if it has none."""
+    needed = []
+    for condition in unproved(*domain(loss, variable)):
+        needed.append(Assumption(condition.kind, at(condition.subject, variable, point)))
+        if is_refuted(needed[-1], given):
+            raise ex.DerivationError(
+                f"The only candidate is {show(variable)} = {show(point)}, and the loss has no value there: "
+                f"it needs that {condition.render(show)}."
+            )
+    return still_open(*given, *needed)
 
 
-def _by_hessian(hessian: ex.Node, variable: ex.Node, point: ex.Node | None, name: str) -> Minimum:
-    called = "second derivative" if hessian.is_scalar else "Hessian"
-    sign = _curvature(hessian, name, is_constant=not holds(variable)(hessian))
-    if sign in Sign.NONNEGATIVE:
-        convex = "strictly convex" if sign is Sign.POSITIVE else "convex"
-        fact = f"The {called} {{0}} is {in_words(sign, hessian)}, so the objective is {convex}"
-        return Minimum(Remark(fact + " and a stationary point is its minimum.", (hessian,)), (), hessian)
-    if not holds(variable)(hessian):
-        sentence = f"The stationary point is the minimum if the {called} {{0}} is {_positive(hessian).kind}."
-        return Minimum(Remark(sentence, (hessian,)), (_positive(hessian),), hessian)
-    deciding = unproved(_positive(hessian)) if hessian.is_scalar and entry_sign(variable) is Sign.POSITIVE else ()
-    if deciding and not any(holds(variable)(subject) for _, subject in deciding) and _is_smooth(hessian, variable):
-        sentence = "By what is assumed, the second derivative {0} is positive, so a stationary point is the minimum."
-        return Minimum(Remark(sentence, (hessian,)), deciding, hessian)
-    there = hessian if point is None else tidy(_at(hessian, variable, point))
-    sign = best_sign(there)
-    if sign is Sign.NEGATIVE:
-        raise ex.DerivationError(f"The only stationary point in {name} is a maximum.")
-    if sign in Sign.NONPOSITIVE:
-        raise ex.DerivationError(f"At the stationary point the {called} is not positive, so it shows no minimum.")
-    needed = _positive(there)
-    if sign is Sign.POSITIVE:
-        sentence = f"At the stationary point the {called} is {{0}}, which is {needed.kind}, so it is a local minimum."
-        if entry_sign(variable) is Sign.POSITIVE and variable.is_scalar and _is_smooth(hessian, variable):
-            sentence += " As the only stationary point, it is the minimum."
-        return Minimum(Remark(sentence, (there,)), (), hessian)
-    sentence = f"The stationary point is a local minimum if the {called} there, {{0}}, is {needed.kind}."
-    return Minimum(Remark(sentence, (there,)), (needed,), hessian)
+def _borders(node: ex.Node, variable: ex.Node) -> tuple[Assumption, ...]:
+    """The conditions under which the formula is smooth in the variable."""
+    needed = (*domain(node, variable), *differentiate(node, variable).assumptions)
+    strict = [Assumption("positive" if kind == "nonnegative" else kind, subject) for kind, subject in needed]
+    strict.sort(key=lambda condition: condition.kind != "positive")
+    return tuple(border for border in still_open(*strict) if holds(variable)(border.subject))
 
 
-def _is_smooth(node: ex.Node, variable: ex.Node) -> bool:
-    """Whether the formula is a sum of powers of the positive variable, which has no pole between two points."""
-    bases = {base for term in multiplied_out(node, underlying_variable(variable)) for base, _ in term.scalars}
-    return all(type(base) is ex.Variable for base in bases if holds(variable)(base))
+def _is_convex_set(border: Assumption, variable: ex.Node) -> bool:
+    """An affine function is positive on a convex set, and so is a concave one."""
+    if border.kind not in ("positive", "positive definite") or variable.shape.cols is not ex.ONE:
+        return False
+    if not (border.subject.shape.cols is ex.ONE or variable.is_scalar) or _borders(border.subject, variable):
+        return False
+    slope = differentiate(border.subject, variable).result
+    if not holds(variable)(slope):
+        return True
+    return border.subject.is_scalar and best_sign(differentiate(slope, variable).result) in Sign.NONPOSITIVE
 
 
-def _at(node: ex.Node, variable: ex.Node, point: ex.Node) -> ex.Node:
-    if type(variable) is ex.Power:
-        variable, point = variable.base, ex.power(point, 1 / variable.exponent)
-    return ex.substitute(node, {variable: point})
+def _on_positive_side(objective: ex.Node, square: ex.Power) -> tuple[ex.Node, ex.Node]:
+    """A function of a² takes all its values at a ≥ 0. Returns it and the square, with a declared positive."""
+    base = underlying_variable(square)
+    if square.exponent.params[0] % 2 or not prove_equal(objective, ex.substitute(objective, {base: -base})):
+        raise ex.DerivationError(f"To minimise this by a power of {base.name}, declare {base.name} as positive.")
+    twin = {base: ex.Variable(base.name, properties=frozenset([ex.Property.POSITIVE]))}
+    return ex.substitute(objective, twin), ex.substitute(square, twin)
 
 
-def _curvature(hessian: ex.Node, name: str, is_constant: bool) -> Sign:
-    """The definiteness of a Hessian. Raises if it shows that there is no minimum."""
-    sign = best_sign(hessian)
-    if sign in Sign.NONPOSITIVE:
-        raise ex.DerivationError(f"The objective is concave in {name}, so a stationary point is no minimum.")
-    if sign in Sign.NONNEGATIVE or hessian.is_scalar or not is_constant:
-        return sign
-    minors = _leading_minors(hessian)
-    if minors and all(minor is Sign.POSITIVE for minor in minors):
-        return Sign.POSITIVE
-    if Sign.NEGATIVE in minors or _curves_down_somewhere(hessian):
-        raise ex.DerivationError(f"The objective falls without end in some direction of {name}, so it has no minimum.")
-    return sign
+class _Test:
+    """`loss` is the user's formula. It rises and falls with `objective`, which is the one that is differentiated."""
+
+    def __init__(
+        self,
+        objective: ex.Node,
+        loss: ex.Node,
+        variable: ex.Node,
+        point: ex.Node | None,
+        is_wrapped: bool,
+        given: tuple[Assumption, ...],
+        show: Callable[[ex.Node], str],
+    ) -> None:
+        self.objective, self.loss, self.variable, self.point, self.show = objective, loss, variable, point, show
+        self.name, self.is_wrapped = show(variable), is_wrapped
+        self.given = given if point is None else inside_domain(loss, variable, point, given, show)
+        self.closed = [edge.subject for edge in unproved(*domain(loss, variable)) if edge.kind == "nonnegative"]
+        if type(variable) is ex.Power and entry_sign(variable.base) is not Sign.POSITIVE:
+            self.closed.append(variable)
+            objective, variable = _on_positive_side(objective, variable)
+        self.borders = _borders(objective, variable)
+        self.breaks = [border for border in self.borders if not _is_convex_set(border, variable)]
+
+    def run(self) -> Minimum:
+        slope = differentiate(self.objective, self.variable).result
+        if not holds(self.variable)(slope):
+            if ex.is_zero(slope) and not self.borders:
+                raise ex.DerivationError(f"The loss does not depend on {self.name}, so it singles out no minimum.")
+            raise self.none(f"is linear in {self.name}" if not self.breaks else "has a constant slope", slope)
+        if self.variable.shape.cols is ex.ONE:
+            found = self.by_hessian(differentiate(slope, self.variable).result)
+        else:
+            found = self.by_log_determinant(slope) or self.by_matrix(slope)
+        template, subjects = found.reason
+        if self.is_wrapped:
+            called = f"{{{len(subjects)}}}"
+            template = f"Where it has a value, the loss rises and falls with {called}. " + template
+            template, subjects = template.replace("the objective", called), (*subjects, self.objective)
+        needed = (*self.given, *found.assumptions)
+        return found._replace(reason=Remark(template, subjects), assumptions=needed)
+
+    def none(self, finding: str, unless_zero: ex.Node | None = None) -> ex.DerivationError:
+        """No point at which the objective is smooth is a minimum. That leaves its corners and the closed edges."""
+        subject = f"rises and falls with {self.show(self.objective)}, which " if self.is_wrapped else ""
+        poles = {c.subject for c in unproved(*domain(self.objective, self.variable)) if c.kind != "nonnegative"}
+        edges = [edge for edge in (*self.closed, *(border.subject for border in self.borders)) if edge not in poles]
+        ending = "It has no minimum" if not self.is_wrapped else "So the loss has no minimum"
+        if edges:
+            ending += (
+                f", unless at a corner or an edge, such as where {self.show(edges[0])} is zero. That is not derived"
+            )
+        elif unless_zero is not None and sign_given(unless_zero) not in Sign.NONZERO:
+            ending += ", unless it is constant"
+        return ex.DerivationError(f"The loss {subject}{finding}. {ending}.")
+
+    def by_hessian(self, hessian: ex.Node) -> Minimum:
+        called = "second derivative" if hessian.is_scalar else "Hessian"
+        is_constant = not holds(self.variable)(hessian)
+        sign = best_sign(hessian)
+        sign = sign if sign in Sign.NONNEGATIVE else sign_given(hessian, (*self.given, *self.borders))
+        if sign_given(hessian, self.borders) in Sign.NONPOSITIVE:
+            finding = f"is concave in {self.name}" if not self.breaks else "never curves upwards where it is smooth"
+            raise self.none(finding, None if sign is Sign.NEGATIVE else hessian)
+        if sign not in Sign.NONNEGATIVE and is_constant and not hessian.is_scalar:
+            minors = _leading_minors(hessian)
+            if minors and all(minor is Sign.POSITIVE for minor in minors):
+                sign = Sign.POSITIVE
+            elif Sign.NEGATIVE in minors or _curves_down_somewhere(hessian):
+                sizes = "" if hessian.shape.rows.is_Integer else ", at all but the smallest sizes"
+                raise self.none(f"curves downwards in some direction of {self.name}{sizes}")
+        if sign in Sign.NONNEGATIVE and not self.breaks:
+            convex = "strictly convex" if sign is Sign.POSITIVE else "convex"
+            convex += " in {1}" if type(self.variable) is ex.Power else ""
+            is_everywhere = best_sign(hessian) in sign or not hessian.is_scalar
+            opening = "The" if is_everywhere else "By what is assumed, the"
+            opening = f"The domain is convex. There, {opening.lower()}" if self.borders else opening
+            sentence = f"{opening} {called} {{0}} is {in_words(sign, hessian)}, so the objective is {convex}"
+            reason = Remark(sentence + " and a stationary point is its minimum.", (hessian, self.variable))
+            fact = Assumption("nonnegative" if hessian.is_scalar else "positive semidefinite", hessian)
+            return Minimum(reason, (), hessian, facts=(fact,) if is_everywhere and not self.borders else ())
+        if is_constant and not self.breaks:
+            sentence = f"The stationary point is the minimum if the {called} {{0}} is {positive(hessian).kind}."
+            return Minimum(Remark(sentence, (hessian,)), (self.possible(positive(hessian)),), hessian)
+        return self.at_the_point(hessian, called)
+
+    def possible(self, curvature: Assumption) -> Assumption:
+        if is_refuted(curvature, self.given):
+            raise ex.DerivationError(
+                f"At the only stationary point in {self.name} the curvature is not positive, so it shows no minimum."
+            )
+        return curvature
+
+    def at_the_point(self, hessian: ex.Node, called: str) -> Minimum:
+        there = hessian if self.point is None else at(hessian, self.variable, self.point)
+        needed = positive(there)
+        if self.point is not None:
+            if sign_given(there, self.given) is Sign.NEGATIVE:
+                raise self.none(f"has a local maximum at its only stationary point in {self.name}")
+            self.possible(needed)
+        assumed = tuple(condition for condition in still_open(*self.given, needed) if condition not in self.given)
+        sentence = f"At the stationary point the {called} is {{0}}, which is {needed.kind}"
+        sentence += "" if still_open(needed) == () else " by what is assumed"
+        sentence += ", so the objective has a local minimum there. "
+        is_global = hessian.is_scalar and not self.breaks
+        if is_global:
+            sentence += "The domain is one interval, with no pole and no other stationary point, so it is the minimum."
+        elif self.breaks:
+            sentence += "It is not shown to be the least value: the objective is smooth only where "
+            sentence += self.breaks[0].render(lambda subject: "{1}") + "."
+        else:
+            sentence += "It is not shown to be the least value, as the objective is not shown to be convex."
+        return Minimum(Remark(sentence, (there, *(b.subject for b in self.breaks[:1]))), assumed, hessian, is_global)
+
+    def by_log_determinant(self, gradient: ex.Node) -> Minimum | None:
+        """The likelihood of a precision, tr(C S) - a ln det S, or of a covariance, tr(C S⁻¹) + a ln det S."""
+        variable = self.variable
+        if not variable.shape.is_square:
+            return None
+        depends, inverse = holds(variable), ex.invert(variable)
+        terms = multiplied_out(in_matrix_form(gradient), variable)
+        logs = [term for term in terms if term.chain in ((inverse,), (inverse.T,)) and not depends(term.scale.node)]
+        others = [term for term in terms if term not in logs]
+        is_precision = not any(depends(term.node) for term in others)
+        if not logs or not (
+            is_precision or not any(depends((atom(variable) * t * atom(variable)).node) for t in others)
+        ):
+            return None
+        if ex.Property.SPD not in underlying_variable(variable).properties:
+            raise ex.DerivationError(
+                f"A minimum of this is derived only among positive definite matrices. Declare {self.name} as spd."
+            )
+        linear_in = variable if is_precision else inverse
+        weight = sum_of([term.scale.times(-1 if is_precision else 1) for term in logs], ex.SCALAR)
+        if not others or best_sign(weight) in Sign.NONPOSITIVE or (self.point and never_invertible(self.point)):
+            raise self.none(f"can be lowered from every positive definite {self.name}", weight)
+        sentence = (
+            "On positive definite matrices {0} is strictly convex in {1}, and the other terms are linear in it, "
+            "so a stationary point is the minimum."
+        )
+        barrier = -ex.Apply(ex.Determinant(linear_in), "log")
+        return Minimum(Remark(sentence, (barrier, linear_in)), unproved(Assumption("positive", weight)))
+
+    def by_matrix(self, gradient: ex.Node) -> Minimum:
+        """With the gradient A W B + C, the objective curves along D as tr(DᵀA D B)."""
+        try:
+            left, right, _ = linear_parts(gradient, self.variable)
+        except NotLinear as error:
+            raise ex.DerivationError(f"No closed form is found for the minimum. {error}") from error
+        sign = best_sign(left) * best_sign(right)
+        if sign in Sign.NONPOSITIVE:
+            raise self.none(f"is concave in {self.name}", None if sign is Sign.NEGATIVE else gradient)
+        if best_sign(left) in Sign.NONPOSITIVE or best_sign(right) in Sign.NONPOSITIVE:
+            left, right = -left, -right
+        factors = tuple(factor for factor in (left, right) if type(factor) is not ex.Identity) or (left,)
+        subject = "{0} is" if len(factors) == 1 else "{0} and {1} are"
+        if sign in Sign.NONNEGATIVE:
+            adjective = in_words(sign, self.variable)
+            sentence = f"{subject} {adjective}, so the objective is convex and a stationary point is its minimum."
+            return Minimum(Remark(sentence, factors))
+        doubtful = tuple(positive(factor) for factor in factors if best_sign(factor) is not Sign.POSITIVE)
+        return Minimum(
+            Remark(f"The stationary point is the minimum if {subject} positive definite.", factors), doubtful
+        )
 
 
 def _leading_minors(matrix: ex.Node) -> list[Sign]:
@@ -137,49 +291,3 @@ def _curves_down_somewhere(hessian: ex.Node) -> bool:
     if full and not size.is_Integer and best_sign(ex.add(*full)) is Sign.NEGATIVE:
         return True
     return prove_equal(ex.Trace(hessian), ex.Number(0))
-
-
-def _by_log_determinant(gradient: ex.Node, variable: ex.Node, point: ex.Node | None) -> Minimum | None:
-    """The likelihood of a precision, tr(C S) - a ln det S, or of a covariance, tr(C S⁻¹) + a ln det S."""
-    if not variable.shape.is_square:
-        return None
-    name, depends, inverse = variable.params[0], holds(variable), ex.invert(variable)
-    terms = multiplied_out(in_matrix_form(gradient), variable)
-    logs = [term for term in terms if term.chain in ((inverse,), (inverse.T,)) and not depends(term.scale.node)]
-    others = [term for term in terms if term not in logs]
-    is_precision = not any(depends(term.node) for term in others)
-    if not logs or not (is_precision or not any(depends((atom(variable) * t * atom(variable)).node) for t in others)):
-        return None
-    if ex.Property.SPD not in underlying_variable(variable).properties:
-        raise ex.DerivationError(f"This is minimised only among positive definite matrices. Declare {name} as spd.")
-    weight = sum_of([term.scale.times(-1 if is_precision else 1) for term in logs], ex.SCALAR)
-    if not others or best_sign(weight) in Sign.NONPOSITIVE or (point is not None and never_invertible(point)):
-        raise ex.DerivationError(f"The objective has no minimum among the positive definite {name}.")
-    linear_in = variable if is_precision else inverse
-    sentence = (
-        "On positive definite matrices {0} is strictly convex in {1}, and the other terms are linear in it, "
-        "so a stationary point is the minimum."
-    )
-    barrier = -ex.Apply(ex.Determinant(linear_in), "log")
-    return Minimum(Remark(sentence, (barrier, linear_in)), unproved(Assumption("positive", weight)), None)
-
-
-def _by_matrix(gradient: ex.Node, variable: ex.Node, name: str) -> Minimum:
-    """With the gradient A W B + C, the objective curves along D as tr(DᵀA D B)."""
-    try:
-        left, right, _ = linear_parts(gradient, variable)
-    except NotLinear as error:
-        raise ex.DerivationError(f"The gradient does not lead to a minimum in closed form. {error}") from error
-    sign = best_sign(left) * best_sign(right)
-    if sign in Sign.NONPOSITIVE:
-        raise ex.DerivationError(f"The objective is concave in {name}, so a stationary point is no minimum.")
-    factors = tuple(factor for factor in (left, right) if type(factor) is not ex.Identity) or (left,)
-    subject = "{0} is" if len(factors) == 1 else "{0} and {1} are"
-    if sign in Sign.NONNEGATIVE and best_sign(right) in Sign.NONNEGATIVE:
-        adjective = in_words(sign, variable)
-        sentence = f"{subject} {adjective}, so the objective is convex and a stationary point is its minimum."
-        return Minimum(Remark(sentence, factors), (), None)
-    doubtful = tuple(_positive(factor) for factor in factors if best_sign(factor) is not Sign.POSITIVE)
-    return Minimum(
-        Remark(f"The stationary point is the minimum if {subject} positive definite.", factors), doubtful, None
-    )

@@ -1,24 +1,28 @@
-"""The one admissible root of a scalar equation that is not linear."""
+"""The one admissible root of a scalar equation that is not linear, with the conditions for it to be that."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
-
-import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
-from linreg_sym.algebra.definiteness import best_sign, unproved
 from linreg_sym.algebra.laws import Assumption
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.signs import Sign, entry_sign
+from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.tidying import tidy
-from linreg_sym.algebra.terms import Term, sum_of
+from linreg_sym.algebra.solving.domains import domain, is_refuted, positive, sign_given, still_open, worked_out
+from linreg_sym.algebra.terms import UNIT, Term, sum_of, term_of
 
-_EXPONENTS = (Fraction(1, 2), Fraction(1), Fraction(2))
-_ARITHMETIC = (ex.Sum, ex.Product, ex.Quotient, ex.Inverse)
-_ONE_TO_ONE = ("exp", "log", "sigmoid")
+_INVERSES: dict[str, Callable[[ex.Node], ex.Node]] = {
+    "exp": lambda value: ex.Apply(value, "log"),
+    "log": lambda value: ex.Apply(value, "exp"),
+    "sigmoid": lambda value: ex.Apply(value / (1 - value), "log"),
+    "tanh": lambda value: ex.Apply(ex.divide(1 + value, 1 - value), "log") / 2,
+    "sinh": lambda value: ex.Apply(value + ex.sqrt(value**2 + 1), "log"),
+}
 
 
 def scalar_root(terms: list[Term], unknown: ex.Node) -> tuple[ex.Node, tuple[Assumption, ...]]:
@@ -26,84 +30,90 @@ def scalar_root(terms: list[Term], unknown: ex.Node) -> tuple[ex.Node, tuple[Ass
     variable = underlying_variable(unknown)
     if any(term.chain for term in terms):
         raise ex.DerivationError(f"These are many equations for the one scalar {variable.name}.")
-    wanted = (
-        unknown.exponent.value if type(unknown) is ex.Power and type(unknown.exponent) is ex.Number else Fraction(1)
-    )
-    return _of_two_powers(terms, variable, wanted) or _by_sympy(terms, variable, wanted)
+    search = _Search(variable, UNIT if unknown == variable else unknown.args[1].params[0])
+    return search.root(terms), still_open(*search.needed)
 
 
-def _of_two_powers(
-    terms: list[Term], variable: ex.Variable, wanted: Fraction
-) -> tuple[ex.Node, tuple[Assumption, ...]] | None:
-    """a xᵖ + b x^q = 0, which covers every variance and precision."""
-    by_degree: dict[Fraction, list[Term]] = defaultdict(list)
-    for term in terms:
-        fixed, varying = term.split(holds(variable))
-        if any(base != variable for base, _ in varying.scalars):
-            return None
-        by_degree[varying.scalars[0][1] if varying.scalars else Fraction(0)].append(fixed)
-    is_positive = entry_sign(variable) is Sign.POSITIVE
-    if len(by_degree) == 1 and is_positive:
-        raise ex.DerivationError(f"No positive {variable.name} solves the equation.")
-    if len(by_degree) == 1 and wanted > 0:
-        return ex.Number(0), unproved(Assumption("nonzero", sum_of(by_degree[max(by_degree)], ex.SCALAR)))
-    if len(by_degree) != 2:
-        return None
-    low, high = sorted(by_degree)
-    if not is_positive and (low > 0 or high - low != wanted):
-        raise ex.DerivationError(f"The equation has several roots. If {variable.name} is positive, declare it so.")
-    leading = tidy(sum_of(by_degree[high], ex.SCALAR))
-    ratio = tidy(-sum_of(by_degree[low], ex.SCALAR) / leading)
-    if (is_positive and best_sign(ratio) in Sign.NONPOSITIVE) or (
-        wanted % 2 == 0 and best_sign(ratio) is Sign.NEGATIVE
-    ):
-        raise ex.DerivationError(f"No admissible {variable.name} solves the equation.")
-    needed = [Assumption("nonzero", leading), *[Assumption("positive", ratio)] * is_positive]
-    return tidy(ex.power(ratio, wanted / (high - low))), unproved(*needed)
+class _Search:
+    """Works inwards: 2 exp(b + 1) - c = 0 gives exp(b + 1), then b + 1, then b. It notes what each stage needs."""
 
+    def __init__(self, variable: ex.Variable, exponent: Fraction) -> None:
+        self.variable, self.exponent = variable, exponent
+        self.needed: list[Assumption] = []
+        self.unsolved = ex.DerivationError(f"No closed form is found for {variable.name}.")
 
-def _is_quadratic_in_one_function(terms: list[Term], variable: ex.Variable) -> bool:
-    """Whether SymPy lists every real root, and soon: on other equations it can run for minutes."""
-    depends = holds(variable)
-    powers = {power for term in terms for power in term.split(depends)[1].scalars}
-    bases, step = {base for base, _ in powers}, min((abs(exponent) for _, exponent in powers), default=1)
-    if len(bases) != 1 or step not in _EXPONENTS or any(exponent not in (step, 2 * step) for _, exponent in powers):
-        return False
-    (node,) = bases
-    while node != variable:
-        inner = [arg for arg in node.args if depends(arg)]
-        is_root = type(node) is ex.Power and (not depends(node.base) or node.exponent in map(ex.Number, _EXPONENTS))
-        is_solvable = is_root or type(node) in _ARITHMETIC or (type(node) is ex.Apply and node.function in _ONE_TO_ONE)
-        if len(inner) != 1 or not is_solvable or not all(arg.is_scalar for arg in node.args):
-            return False
-        (node,) = inner
-    return True
+    def require(self, *conditions: Assumption) -> None:
+        for condition in conditions:
+            if is_refuted(condition, self.needed):
+                raise ex.DerivationError(f"No admissible {self.variable.name} solves the equation.")
+            self.needed.append(condition)
 
+    def root(self, terms: list[Term]) -> ex.Node:
+        base, coefficients = self.as_powers(terms)
+        wanted = self.exponent if base == self.variable else UNIT
+        value = worked_out(self.power_of(base, wanted, coefficients))
+        if base == self.variable:
+            return value
+        if type(base) is ex.Apply and base.function in _INVERSES:
+            base, value = base.operand, _INVERSES[base.function](value)
+        elif type(base) is ex.Power and not holds(self.variable)(base.base):
+            base, value = base.exponent, ex.Apply(value, "log") / ex.Apply(base.base, "log")
+        elif (
+            type(base) is ex.Power
+            and entry_sign(base.base) is Sign.POSITIVE
+            and not holds(self.variable)(base.exponent)
+        ):
+            base, value = base.base, ex.Power(value, 1 / base.exponent)
+        elif type(base) is not ex.Sum:
+            raise self.unsolved
+        self.require(*domain(value))
+        return self.root(multiplied_out(base - value, self.variable))
 
-def _by_sympy(terms: list[Term], variable: ex.Variable, wanted: Fraction) -> tuple[ex.Node, tuple[Assumption, ...]]:
-    failure = ex.DerivationError(f"The equation cannot be solved for {variable.name} in closed form.")
-    if not _is_quadratic_in_one_function(terms, variable):
-        raise failure
-    stand_ins: dict[ex.Node, ex.Node] = {}
+    def as_powers(self, terms: list[Term]) -> tuple[ex.Node, dict[Fraction, ex.Node]]:
+        """The one formula of which the terms hold powers, such as exp(a) for exp(-2a), and their coefficients."""
+        bases, by_degree = set(), defaultdict(list)
+        for term in terms:
+            (fixed, varying), degree = term.split(holds(self.variable)), Fraction(0)
+            for base, exponent in varying.scalars:
+                if type(base) is ex.Apply and base.function == "exp":
+                    inner = term_of(base.operand)
+                    base, exponent = base.rebuild([Term(UNIT, inner.scalars).node]), exponent * inner.coefficient
+                bases.add(base)
+                degree += exponent
+            by_degree[degree].append(fixed)
+        if len(bases) != 1:
+            raise self.unsolved
+        return bases.pop(), {degree: tidy(sum_of(fixed, ex.SCALAR)) for degree, fixed in by_degree.items()}
 
-    def abstracted(node: ex.Node) -> ex.Node:
-        if not holds(variable)(node) and type(node) is not ex.Number:
-            positive = frozenset(["positive"] * (entry_sign(node) in Sign.NONNEGATIVE))
-            return stand_ins.setdefault(node, ex.Variable(f"c_{len(stand_ins)}'", properties=positive))
-        return ex.with_args(node, list(map(abstracted, node.args)))
-
-    equation, symbol = ex.to_sympy(abstracted(sum_of(terms, ex.SCALAR))), ex.to_sympy(variable)
-    try:
-        roots = [ex.from_sympy(root) for root in sympy.solve(equation, symbol, simplify=False)]
-    except (NotImplementedError, ex.LinregError) as error:
-        raise failure from error
-    if len(roots) != 1:
-        raise ex.DerivationError(
-            f"The equation has {len(roots) or 'no'} roots in {variable.name}, where one is needed."
-        )
-    root = tidy(ex.substitute(roots[0], {stand_in: node for node, stand_in in stand_ins.items()}))
-    needed = [
-        Assumption("positive", node) for node, stand_in in stand_ins.items() if entry_sign(stand_in) is Sign.POSITIVE
-    ]
-    needed += [Assumption("positive", root)] * (wanted != 1 and entry_sign(variable) is Sign.POSITIVE)
-    return tidy(ex.power(root, wanted)), unproved(*needed)
+    def power_of(self, base: ex.Node, wanted: Fraction, coefficients: dict[Fraction, ex.Node]) -> ex.Node:
+        """The power `wanted` of an x for which a xᵖ, a xᵖ + b x^q, or a quadratic in some power of x, is zero."""
+        degrees, sign = sorted(coefficients), entry_sign(base)
+        low, gap = degrees[0], degrees[-1] - degrees[0]
+        if any(degree.denominator > 1 for degree in degrees):
+            sign &= Sign.NONNEGATIVE
+        zero_solves = low > 0 and Sign.ZERO in sign
+        leading = coefficients[degrees[-1]]
+        self.require(Assumption("nonzero", leading))
+        if len(degrees) == 3 and 2 * (degrees[1] - low) == gap and sign in Sign.NONNEGATIVE and not zero_solves:
+            # With a negative product of the roots, just one is positive.
+            half, product = coefficients[degrees[1]] / (2 * leading), coefficients[low] / leading
+            if sign_given(product) is Sign.NEGATIVE:
+                return ex.power(ex.sqrt(half**2 - product) - half, 2 * wanted / gap)
+        if len(degrees) > 2:
+            raise self.unsolved
+        ratio = tidy(-coefficients[low] / leading) if gap else ex.Number(0)
+        is_unsigned = sign in Sign.NONNEGATIVE or gap % 2 == 0
+        if zero_solves and wanted > 0 and (not gap or (is_unsigned and sign_given(ratio) in Sign.NONPOSITIVE)):
+            return ex.Number(0)
+        if is_unsigned:
+            self.require(Assumption("nonnegative", ratio) if Sign.ZERO in sign and low >= 0 else positive(ratio))
+        if zero_solves or (gap % 2 == 0 and sign not in Sign.NONNEGATIVE and wanted % 2):
+            verb = "has" if sign_given(ratio) is Sign.POSITIVE and base == self.variable else "may have"
+            hint = f" If {self.variable.name} is positive, declare it so." if base == self.variable else ""
+            raise ex.DerivationError(f"The equation {verb} several roots.{hint}")
+        if is_unsigned or (wanted / gap).denominator == 1 or sign_given(ratio) in Sign.NONNEGATIVE:
+            return ex.power(ratio, wanted / gap)
+        if sign_given(ratio) in Sign.NONPOSITIVE:
+            return ex.power(-ex.power(-ratio, 1 / gap), wanted)
+        ratio, way = (tidy(-ratio), -1) if ex.is_negative(ratio) else (ratio, 1)
+        return ex.power(ex.Apply(ratio, "sign") * way * ex.power(ex.Apply(ratio, "abs"), 1 / gap), wanted)

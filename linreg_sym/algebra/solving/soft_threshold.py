@@ -22,17 +22,19 @@ SOFT_THRESHOLD = Law(
 )
 
 
-def without_even_sizes(node: ex.Node) -> list[Rewrite]:
-    """|a|² as a², which has no corner."""
+def without_needless_sizes(node: ex.Node) -> list[Rewrite]:
+    """|a|² as a², and |a² + 1| as a² + 1: neither has a corner."""
+
+    def is_size(part: ex.Node) -> bool:
+        return type(part) is ex.Apply and part.function == "abs" and part.is_scalar
 
     def rule(part: ex.Node) -> ex.Node:
-        if type(part) is not ex.Power or type(part.exponent) is not ex.Number or part.exponent.value % 2:
-            return part
-        is_size = type(part.base) is ex.Apply and part.base.function == "abs" and part.is_scalar
-        return ex.Power(part.base.args[0], part.exponent) if is_size else part
+        if type(part) is ex.Power and type(part.exponent) is ex.Number and part.exponent.value % 2 == 0:
+            return ex.Power(part.base.args[0], part.exponent) if is_size(part.base) else part
+        return part.args[0] if is_size(part) and best_sign(part.args[0]) in Sign.NONNEGATIVE else part
 
     lines = Lines(node)
-    lines.write(everywhere(node, rule), "An even power needs no absolute value.")
+    lines.write(everywhere(node, rule), "Drop the absolute values that change nothing.")
     return lines.written
 
 

@@ -22,7 +22,7 @@ from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE, TRACE_TRANSP
 from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.simplify.substitution import any_of
-from linreg_sym.algebra.solving.constants import OPPOSITE, POSITIVE_FACTOR
+from linreg_sym.algebra.solving.constants import INCREASING, OPPOSITE, POSITIVE_FACTOR
 from linreg_sym.algebra.terms import sum_of, term_of, terms_in
 from linreg_sym.derivation.board import Board, NothingToDo, Objective, head_of
 from linreg_sym.derivation.render.prose import listing, sentence
@@ -46,18 +46,21 @@ class Calculus(Board):
             ):
                 continue
             if isinstance(form, ex.ArgMin | ex.ArgMax):
-                return Objective(form.body, form.body, variable)
+                first = chain[0].formula.expr
+                first = first if isinstance(first, ex.ArgMin | ex.ArgMax) else form
+                stated = first.body if type(first) is type(form) else -first.body
+                return Objective(form.body, form.body, variable, stated, any(INCREASING in step.laws for step in chain))
             if chain[-1].up_to_constant and underlying_variable(variable) not in chain[-1].variables:
                 raise ex.DerivationError(f"The constant of the last line may depend on {self._text(variable)}.")
             form = self._latest(form) if type(form) is ex.Defined else form
             is_named = type(label) in (ex.Defined, ex.Derivative) or algebra.length(label) < algebra.length(form) / 4
             is_equal = all(step.relation != "propto" for step in chain)
-            return Objective(label if is_named and is_equal else form, form, variable)
+            return Objective(label if is_named and is_equal else form, form, variable, label)
         raise ex.DerivationError("An equation cannot be differentiated or minimised. Start from one of its sides.")
 
     def differential(self, wrt: Any, *, note: str = "") -> Self:
         """Open a display with the differential, and bring it to the form from which `gradient` is read off."""
-        label, form, variable = self._subject(self._variable(wrt))
+        label, form, variable, *_ = self._subject(self._variable(wrt))
         found, varied = algebra.differentiate(form, variable), underlying_variable(variable)
         change = ex.Differential(varied, varied)
         board = self._open(
@@ -90,7 +93,7 @@ class Calculus(Board):
         return board if type(subject.label) is ex.Derivative else replace(board, objective=subject)
 
     def _differentiated(self, subject: Objective, note: str, opening: algebra.Remark | None = None) -> Self:
-        label, form, variable = subject
+        label, form, variable, *_ = subject
         found, varied = algebra.differentiate(form, variable), underlying_variable(variable)
         is_read_off = head_of(self.chains[-1]) == ex.Differential(label, varied)
         again = " once more" * (type(label) is ex.Derivative)
@@ -145,27 +148,35 @@ class Calculus(Board):
         """Show that the stationary point just solved for is a minimum, or list what that needs."""
         if self.objective is None:
             raise ex.DerivationError("Take a gradient, set it to zero and solve, before testing for a minimum.")
-        _, form, variable = self.objective
+        variable = self.objective.variable
         point = self._solution(variable)
-        found = algebra.second_order_test(form, variable, point)
-        needed = (*_admissible(variable, point), *found.assumptions)
-        if any(algebra.sign_of(assumption.subject) is algebra.Sign.ZERO for assumption in needed):
-            raise ex.DerivationError("The only stationary point is not shown to be a minimum by the second derivative.")
+        found = self._tested(self.objective, point, (*self._assumed_of_data(variable), *_admissible(variable, point)))
         board = self
         if found.hessian is not None:
             board = self.hessian(variable, note=note or "The second derivative tells what kind of point this is.")
             if algebra.length(found.hessian) < algebra.length(board._line):
                 board = board._ending_with(found.hessian)
-            is_everywhere = (
-                not holds(variable)(found.hessian) or algebra.sign_of(found.hessian) in algebra.Sign.NONNEGATIVE
-            )
-            if is_everywhere and not found.assumptions:
-                kind = algebra.Assumption(
-                    "nonnegative" if variable.is_scalar else "positive semidefinite", found.hessian
-                )
-                board = board._amended(facts=(kind,))
-        board = board._remark(found.reason)._amended(needs=(*board.steps[-1].needs, *board._needs(needed)))
-        return replace(board, minima=(*self.minima, (self.objective, point)))
+            board = board._amended(facts=found.facts)
+        objective = self.objective._replace(is_local=not found.is_global)
+        return board._remark(found.reason)._with_minimum(objective, point, found.assumptions)
+
+    def _tested(
+        self, objective: Objective, point: ex.Node | None = None, given: tuple[algebra.Assumption, ...] = ()
+    ) -> algebra.Minimum:
+        _, form, variable, stated, is_wrapped, _ = objective
+        return algebra.second_order_test(
+            form, variable, point, stated=stated, is_wrapped=is_wrapped, given=given, show=self._text
+        )
+
+    def _assumed_of_data(self, variable: ex.Node) -> tuple[algebra.Assumption, ...]:
+        assumed = (need.assumption for step in self.steps for need in step.needs if not need.proof)
+        return tuple(assumption for assumption in assumed if not holds(variable)(assumption.subject))
+
+    def _with_minimum(self, objective: Objective, point: ex.Node, needed: tuple[algebra.Assumption, ...]) -> Self:
+        """A dropped function needs a value only at the minimum, so this replaces what its line assumed."""
+        steps = tuple(step.replace(needs=()) if INCREASING in step.laws else step for step in self.steps)
+        board = replace(self, steps=steps, minima=(*self.minima, (objective, point)))
+        return board._amended(needs=(*steps[-1].needs, *board._needs(needed)))
 
     def argmin(self, wrt: Any, *, note: str = "") -> Self:
         """Open a display with the point at which the last line is least."""
@@ -176,7 +187,7 @@ class Calculus(Board):
         return self._optimum(ex.ArgMax, wrt, note)
 
     def _optimum(self, kind: type[ex.ArgMin | ex.ArgMax], wrt: Any, note: str) -> Self:
-        label, form, variable = self._subject(self._variable(wrt))
+        label, form, variable, *_ = self._subject(self._variable(wrt))
         board = self._open("start", kind(label, variable), note)
         return (
             board if label == form else board._then(algebra.Rewrite(kind(form, variable), "Use the form found above."))
@@ -264,7 +275,7 @@ def _admissible(variable: ex.Node, point: ex.Node) -> tuple[algebra.Assumption, 
             f"The stationary point need not be the kind of matrix that {varied.name} is declared to be, "
             "and a minimum under that constraint is not derived."
         )
-    kinds: dict[str, Kind] = {"positive": "positive", "spd": "positive definite"}
+    kinds: dict[ex.Property, Kind] = {ex.Property.POSITIVE: "positive", ex.Property.SPD: "positive definite"}
     return algebra.unproved(
         *(algebra.Assumption(kind, point) for key, kind in kinds.items() if key in varied.properties)
     )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.algebra.solving.minima import inside_domain
 from linreg_sym.derivation.board import Objective
 from linreg_sym.derivation.moves.calculus import Calculus
 from linreg_sym.derivation.moves.rewriting import Rewriting
@@ -25,7 +25,7 @@ class Cases(Calculus, Rewriting, Writing):
     def by_cases(self, wrt: Any) -> Self:
         """Minimise a w² + b w + c + k|w| over a scalar w: solve on each side of zero, and join the cases."""
         subject = self._subject(self._variable(wrt))
-        label, form, variable = subject
+        label, form, variable, stated, is_wrapped, _ = subject
         needed = algebra.convex_corner(form, variable)
         size, board, candidates = ex.Apply(variable, "abs"), self, []
         for sign, word in ((1, "positive"), (-1, "negative")):
@@ -38,8 +38,10 @@ class Cases(Calculus, Rewriting, Writing):
             board = board.set_to_zero().solve(variable).call(name)
             candidates.append(board._read(name))
         right, left = candidates
+        joining = _JOINING.replace("The objective", "{2}") if is_wrapped else _JOINING
         joined = ex.Max(right, ex.Number(0)) + ex.Min(left, ex.Number(0))
-        board = board._open("start", ex.ArgMin(label, variable), "", sentence(_JOINING, right, left))
+        board = board._open("start", ex.ArgMin(label, variable), "", sentence(joining, right, left, form))
         board = board._then(algebra.Rewrite(joined, "Join the cases.", (), needed)).substitute(right, left)
         board = board._follow(algebra.soft_threshold(board._line), "join")
-        return replace(board, minima=(*self.minima, (subject, board._line)))
+        inside = inside_domain(stated or form, variable, board._line, board._assumed_of_data(variable), self._text)
+        return board._with_minimum(subject, board._line, inside)

@@ -7,6 +7,8 @@ from typing import Any
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.derivatives import underlying_variable
+from linreg_sym.algebra.solving.constants import INCREASING
 from linreg_sym.checking import LINE
 from linreg_sym.derivation.attempts import judge_line
 from linreg_sym.derivation.core import Derivation
@@ -23,11 +25,10 @@ _LIFT = ex.divide(1, 10**30)
 
 def verify(derivation: Derivation, arrays: Mapping[str, Any]) -> Verification:
     compared, data = compare_on_data(derivation, arrays)
-    claims, assumed = list[Check](), list[algebra.Assumption]()
-    for number, step in enumerate(derivation.steps, 1):
-        assumed += [need.assumption for need in step.needs if not need.proof]
-        claims += _claims(step, number, assumed)
-    return Verification((*claims, *compared), data)
+    assumed = [need.assumption for step in derivation.steps for need in step.needs if not need.proof]
+    claims = [check for number, step in enumerate(derivation.steps, 1) for check in _claims(step, number, assumed)]
+    nothing = Check("undecided", "There is no step and no result to test.")
+    return Verification((*claims, *compared) or (nothing,), data)
 
 
 def _claims(step: Step, number: int, assumed: list[algebra.Assumption]) -> Iterator[Check]:
@@ -36,10 +37,25 @@ def _claims(step: Step, number: int, assumed: list[algebra.Assumption]) -> Itera
         if verdict.status == "different" and assumed:
             verdict = judge_line(step, _only_where(assumed, step.formula.expr))
         message = step.reason if verdict else f"{step.formula.unicode}. {verdict.replace(roles=LINE).finding}"
-        yield Check(_STATUSES.get(verdict.status, "failed"), message, number)
+        status = _STATUSES.get(verdict.status, "failed")
+        if status == "undecided" and _ranks_alike(step):
+            status, message = "passed", step.reason
+        yield Check(status, message, number)
     for fact in (*(need.assumption for need in step.needs if need.proof), *step.facts):
         status, claim = _test(fact, step), TERMINAL.write(Need(fact, None).claim, step.symbols)
         yield Check(status, f"{claim}." if status == "passed" else f"It is not confirmed that {claim}.", number)
+
+
+def _ranks_alike(step: Step) -> bool:
+    """Where an optimum cannot be found: whether the objectives of two lines put pairs of points in the same order."""
+    before, after = (step.previous or step.formula).expr, step.formula.expr
+    if not isinstance(before, ex.ArgMin | ex.ArgMax) or not isinstance(after, ex.ArgMin | ex.ArgMax):
+        return False
+    variable = underlying_variable(after.variable)
+    other = {variable: ex.Variable(f"{variable.name}''", variable.shape, variable.properties)}
+    first, second = (line.body - ex.substitute(ex.unfold(line.body), other) for line in (before, after))
+    agreement = first * second if type(before) is type(after) else -first * second
+    return INCREASING in step.laws and _test(algebra.Assumption("nonnegative", agreement), step) == "passed"
 
 
 def _only_where(assumed: list[algebra.Assumption], line: ex.Node) -> ex.Node:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from linreg_sym.derivation.solvers import Outdone, Solver
-from linreg_sym.derivation.verify.data import SEED, Data, compiled_on_data, data_sets
+from linreg_sym.derivation.render.prose import TERMINAL
+from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
+from linreg_sym.derivation.verify.data import SEED, Data, broken, compiled_on_data, data_sets
 from linreg_sym.derivation.verify.general_solvers import general_solvers
 from linreg_sym.derivation.verify.report import Check
 from linreg_sym.notation import Formula
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # A report names one of these, and never a measured error, which would differ from machine to machine.
 DIGITS = (12, 10, 8, 6, 4)
 _JITTER, _MARGIN = 1e-15, 30
+_SETS_FOR_A_MINIMUM = 5
 
 
 class _Pair(NamedTuple):
@@ -31,19 +33,32 @@ class _Pair(NamedTuple):
 
 
 def compare_on_data(derivation: Derivation, arrays: Mapping[str, Any]) -> tuple[list[Check], str]:
-    """The checks, and a description of the data. They are the first on which every check can be decided."""
+    """The checks, and a description of the data: the first that meet the assumptions and decide every check.
+
+    A minimum is tried on further data too, as it may be one only for some signs of the parameters.
+    """
     pairs = [_Pair(key, formula, solver) for key, formula, solvers in derivation.recorded for solver in solvers]
+    wanted = _SETS_FOR_A_MINIMUM if derivation.minima and not pairs and not arrays else 1
     pairs = pairs or [_Pair(*found) for found in general_solvers(derivation)]
-    first = None
+    needs = [need for step in derivation.steps for need in step.needs if not need.proof] if pairs else []
+    undecided, passed = list[tuple[list[Check], str]](), list[tuple[list[Check], str]]()
     for data in data_sets(derivation.symbols, arrays):
-        checks = list(_compared(pairs, data))
-        first = first or (checks, _described(data, arrays, pairs))
-        if all(check.status != "undecided" for check in checks):
-            return checks, _described(data, arrays, pairs)
-        if all(name in arrays for name, array in data.arrays.items() if np.ndim(array) == 2) and arrays:
+        unmet = next((need for need in needs if broken(need.assumption, derivation.symbols, data)), None)
+        if unmet:
+            claim = TERMINAL.write(unmet.claim, derivation.symbols)
+            checks = [Check("undecided", f"Nothing is compared: these data break the assumption that {claim}.")]
+        else:
+            checks = list(_compared(pairs, data, bool(derivation.minima)))
+        outcome, statuses = (checks, _described(data, arrays, pairs)), {check.status for check in checks}
+        if "failed" in statuses:
+            return outcome
+        (undecided if "undecided" in statuses else passed).append(outcome)
+        has_all = arrays and all(name in arrays for name, array in data.arrays.items() if np.ndim(array) == 2)
+        if len(passed) == wanted or (
+            has_all and not unmet and any(np.ndim(array) == 2 for array in data.arrays.values())
+        ):
             break
-    assert first is not None
-    return first
+    return (passed or undecided)[0]
 
 
 def _described(data: Data, arrays: Mapping[str, Any], pairs: list[_Pair]) -> str:
@@ -63,13 +78,17 @@ def _keywords(function: Callable[..., Any], data: Data) -> list[str]:
     )
 
 
-def _compared(pairs: list[_Pair], data: Data) -> Iterator[Check]:
+def _compared(pairs: list[_Pair], data: Data, is_minimum: bool) -> Iterator[Check]:
     for key, formula, solver in pairs:
         try:
             derived = Solver(key, compiled_on_data(formula), solver.digits)
             check = _agreement(derived, solver, data)
-        except CompileError:
-            continue
+        except CompileError as error:
+            # The evaluator has tested every line, but only data test that a point is a minimum.
+            if is_minimum:
+                yield Check("undecided", f"{key} cannot be compared with {solver.name}. {error}")
+        except Refuted as error:
+            yield Check("failed", f"{key} is not the minimum: {error}")
         except Outdone:
             yield Check("passed", f"{key} is at least as good as what {solver.name} finds.")
         except (NumericalError, np.linalg.LinAlgError) as error:
@@ -114,7 +133,7 @@ def _sensitivity(solver: Solver, data: Data, answer: np.ndarray) -> float:
         jittered = {name: _jittered(array, random) for name, array in data.arrays.items()}
         try:
             moves.append(_distance(_solved(solver, data._replace(arrays=jittered)), answer))
-        except (NumericalError, np.linalg.LinAlgError, Outdone):
+        except (NumericalError, np.linalg.LinAlgError, Outdone, Refuted):
             return np.inf
     return float(np.nan_to_num(np.max(moves), nan=np.inf))
 

@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
+from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.notation import Formula, Symbols, python_name
-from linreg_sym.numeric import ArgumentError, lambdify
+from linreg_sym.numeric import ArgumentError, CompileError, NumericalError, lambdify
 from linreg_sym.numeric.arguments import as_array, bind_sizes, require_finite, with_properties
 
 SEED = 2015
 _SIZES = (30, 5, 3, 4, 6, 7, 2, 8)
-_MOST_ORDERS = 24
+_MOST_ORDERS, _MOST_SEEDS = 24, 12
+# Where entries are drawn from. With None they are normal, and scalars are near 1.
+_RANGES = (None, (0.1, 1.5), (0.05, 0.95), (-3.0, 3.0), (-1.5, -0.1), (1.0, 9.0), (-0.2, 0.2))
 
 
 class Data(NamedTuple):
@@ -34,17 +37,43 @@ def compiled_on_data(formula: Formula) -> Callable[..., Any]:
 
 
 def data_sets(symbols: Symbols, given: Mapping[str, Any]) -> Iterator[Data]:
-    """Tall data first. The later sets are for formulas that exist only at other sizes, or for positive entries."""
+    """Tall data first. The later sets are for formulas that exist only at other sizes, or for other values."""
     variables = {python_name(variable.name): variable for variable in symbols.variables}
     own = {"lam" if name == "lambda" else name: _checked(name, value) for name, value in given.items()}
     _require_known(own, variables)
     fixed = bind_sizes(variables, {name: own[name].shape for name in variables if name in own})
     own = {name: _as_declared(name, array, variables[name]) for name, array in own.items()}
-    for is_positive in (False, True):
-        for sizes in _sizings(symbols, fixed):
-            random = np.random.default_rng(SEED)
-            drawn = {name: _drawn(v, sizes, random, is_positive) for name, v in variables.items() if name not in own}
-            yield Data(drawn | own, {size.name: length for size, length in sizes.items()})
+    sizings = list(_sizings(symbols, fixed))
+    draws = [(sizes, SEED, scope) for scope in _RANGES[:2] for sizes in sizings]
+    draws[1:1] = [(sizings[0], SEED, scope) for scope in _RANGES[1:]]
+    draws += [(sizings[0], seed, scope) for seed in range(_MOST_SEEDS) for scope in _RANGES]
+    for sizes, seed, scope in draws:
+        random = np.random.default_rng(seed)
+        drawn = {name: _drawn(v, sizes, random, scope) for name, v in variables.items() if name not in own}
+        yield Data(drawn | own, {size.name: length for size, length in sizes.items()})
+        if not drawn and len(sizings) == 1:
+            return
+
+
+def broken(assumption: algebra.Assumption, symbols: Symbols, data: Data) -> bool:
+    """Whether the data fail a condition on signs. A singular matrix is found by the code that inverts it."""
+    kind, subject = assumption
+    if kind not in _HOLDS:
+        return False
+    try:
+        value = np.asarray(compiled_on_data(Formula(subject, symbols))(**data.arrays | data.sizes))
+    except (NumericalError, CompileError):
+        return False
+    return not np.all(_HOLDS[kind](value))
+
+
+_HOLDS: dict[str, Callable[[np.ndarray], Any]] = {
+    "positive": lambda value: value > 0,
+    "nonnegative": lambda value: value >= 0,
+    "nonzero": lambda value: value != 0,
+    "symmetric": lambda value: np.allclose(value, value.T),
+    "positive definite": lambda value: np.linalg.eigvalsh(np.atleast_2d(value + value.T)) > 0,
+}
 
 
 def _require_known(arrays: Mapping[str, np.ndarray], variables: Mapping[str, ex.Variable]) -> None:
@@ -98,17 +127,23 @@ def _sizings(symbols: Symbols, fixed: dict[sympy.Symbol, int]) -> Iterator[dict[
 
 
 def _drawn(
-    variable: ex.Variable, sizes: Mapping[sympy.Symbol, int], random: np.random.Generator, is_positive: bool
+    variable: ex.Variable,
+    sizes: Mapping[sympy.Symbol, int],
+    random: np.random.Generator,
+    scope: tuple[float, float] | None,
 ) -> Any:
-    """Well-conditioned values: scalars are positive, and square matrices are far from singular."""
+    """Well-conditioned values: square matrices are far from singular."""
     rows, cols = (int(size.xreplace(sizes)) for size in variable.shape)
     properties = variable.properties
-    if variable.is_scalar:
-        return float(random.uniform(0.5, 1.5))
     if ex.Property.DIAGONAL in properties:
         return np.diag(random.uniform(0.5, 1.5, rows))
-    is_positive |= ex.Property.POSITIVE in properties
-    array = random.uniform(0.1, 1.5, (rows, cols)) if is_positive else random.standard_normal((rows, cols))
+    if scope is None and (variable.is_scalar or ex.Property.POSITIVE in properties):
+        scope = (0.5 if variable.is_scalar else 0.1, 1.5)
+    array = random.uniform(*scope, (rows, cols)) if scope else random.standard_normal((rows, cols))
+    if ex.Property.POSITIVE in properties or (variable.is_scalar and ex.Property.SPD in properties):
+        array = abs(array)
+    if variable.is_scalar:
+        return array.item()
     if not variable.shape.is_matrix:
         return array.ravel()
     if ex.Property.ORTHOGONAL in properties:

@@ -11,7 +11,7 @@ import numpy as np
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.derivation.board import Objective, head_of, is_solved
-from linreg_sym.derivation.solvers import Outdone, Solver
+from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, compiled_on_data
 from linreg_sym.notation import Formula, python_name
 from linreg_sym.numeric import NumericalError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Function = Callable[[np.ndarray], Any]
 _MOST_DIRECTIONS = 16
-_STEP, _FLAT, _DIGITS = 1e-4, 1e-13, 6
+_STEP, _FLAT, _ROUNDING, _DIGITS = 1e-4, 1e-13, 1e-7, 6
 
 
 def general_solvers(derivation: Derivation) -> Iterator[tuple[str, Formula, Solver]]:
@@ -97,10 +97,10 @@ def _on_spectrum(function: Function, matrix: np.ndarray) -> np.ndarray:
 
 # Free coordinates for a variable with a declared property, and the way back from them.
 _PLAIN: tuple[Function, Function] = (np.asarray, np.asarray)
-_CHARTS: dict[str, tuple[Function, Function]] = {
-    "spd": (partial(_on_spectrum, np.log), partial(_on_spectrum, np.exp)),
-    "positive": (np.log, np.exp),
-    "symmetric": (np.asarray, lambda matrix: (matrix + matrix.T) / 2),
+_CHARTS: dict[ex.Property, tuple[Function, Function]] = {
+    ex.Property.SPD: (partial(_on_spectrum, np.log), partial(_on_spectrum, np.exp)),
+    ex.Property.POSITIVE: (np.log, np.exp),
+    ex.Property.SYMMETRIC: (np.asarray, lambda matrix: (matrix + matrix.T) / 2),
 }
 
 
@@ -110,21 +110,56 @@ def _optimiser(derivation: Derivation, objective: Objective, claimed: Formula) -
     encode, decode = next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
 
     def least(**data: Any) -> np.ndarray:
-        loss = _function_of(derivation, objective.label, variable, data)
+        loss = _guarded(_function_of(derivation, objective.stated or objective.label, variable, data))
         ours = np.asarray(compiled_on_data(claimed)(**data)) ** (1 / exponent)
-        origin, directions = _search_space(encode(ours))
+        centre, lowest = encode(ours), loss(ours)
+        if not np.isfinite(centre).all():
+            raise NumericalError("It has no admissible value on these data.")
+        probes = [loss(decode(probe)) for probe in _around(centre, objective.is_local)]
+        if not np.isfinite(probes).any():
+            raise NumericalError("The loss has no value on these data.")
+        if lowest == np.inf:
+            raise Refuted("the loss has no value there.")
+        if min(probes) < lowest - _ROUNDING * (1 + abs(lowest)):
+            raise Refuted("the loss is lower elsewhere.")
+        origin, directions = _search_space(centre)
+        if objective.is_local or loss(decode(origin)) == np.inf:
+            origin = centre + _STEP
 
         def point(place: np.ndarray) -> np.ndarray:
             return decode(origin + (directions @ place).reshape(ours.shape))
 
-        found = point(_minimum_of(lambda place: loss(point(place)), directions.shape[1]))
+        found = point(_minimum_of(lambda place: loss(point(place)), directions.shape[1], objective.is_local))
         # An optimiser that stops elsewhere contradicts the formula only if it has found a lower loss.
         is_near = np.abs(found - ours).max() <= 10.0**-_DIGITS * (np.abs(ours).max() or 1)
-        if not is_near and loss(found) >= loss(ours) - _FLAT * abs(loss(ours)):
+        if not is_near and not loss(found) < lowest - _FLAT * (1 + abs(lowest)):
             raise Outdone
         return found**exponent
 
     return Solver("scipy.optimize on the compiled loss", least, _DIGITS)
+
+
+def _guarded(loss: Function) -> Function:
+    """The loss, with infinity where it has no value."""
+
+    def guarded(point: np.ndarray) -> float:
+        try:
+            value = float(loss(point)) if np.isfinite(point).all() else np.inf
+        except (NumericalError, np.linalg.LinAlgError, ArithmeticError):
+            return np.inf
+        return value if np.isfinite(value) else np.inf
+
+    return guarded
+
+
+def _around(centre: np.ndarray, is_local: bool) -> Iterator[np.ndarray]:
+    """Points at every distance, on both sides. They reach past poles, where an optimiser does not go."""
+    random = np.random.default_rng(SEED)
+    for distance in (
+        np.geomspace(1e-5, 1e-3, 10) if is_local else np.geomspace(1e-4, 1e3 if centre.size == 1 else 10, 150)
+    ):
+        step = distance * (random.standard_normal(centre.shape) if centre.size > 1 else 1)
+        yield from (centre + step, centre - step)
 
 
 def _search_space(claimed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -135,23 +170,12 @@ def _search_space(claimed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return claimed + directions.sum(axis=1).reshape(claimed.shape), directions
 
 
-def _minimum_of(loss: Function, size: int) -> np.ndarray:
+def _minimum_of(loss: Function, size: int, is_local: bool) -> np.ndarray:
     """The minimum of a function of a flat array, from its values alone, starting at zero."""
     from scipy import optimize
 
-    def guarded(point: np.ndarray) -> float:
-        try:
-            return float(loss(point))
-        except NumericalError:
-            return np.inf
-
-    found = optimize.minimize(
-        guarded,
-        np.zeros(size),
-        method="Powell" if size == 1 else "BFGS",
-        jac=None if size == 1 else "3-point",
-        tol=1e-12,
-    ).x
+    options = {"method": "Powell"} if size == 1 and not is_local else {"method": "BFGS", "jac": "3-point"}
+    found = optimize.minimize(loss, np.zeros(size), tol=1e-12, **options).x
     # Values alone fix a minimum to half the digits. The zero of the slope fixes the rest, unless there is a corner.
-    polished = optimize.root(lambda point: _slopes(guarded, point), found).x
-    return polished if guarded(polished) <= guarded(found) + _FLAT * abs(guarded(found)) else found
+    polished = optimize.root(lambda point: _slopes(loss, point), found).x
+    return polished if loss(polished) <= loss(found) + _FLAT * abs(loss(found)) else found
