@@ -128,7 +128,7 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
         except ex.DerivationError as error:
             raise ex.DerivationError(
                 f"With {work._text(corner)} the loss may have corners in {name}, so a zero gradient need not find its "
-                "minimum. Cases are taken only for a convex quadratic in a scalar plus a multiple of its absolute value."
+                "minimum. Cases are taken only for a convex quadratic in a scalar b plus a multiple of |b|."
             ) from error
         return _multiplied_out(work, variable).by_cases(variable).record(name)
     work._tested(objective)
@@ -139,7 +139,7 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
         raise ex.DerivationError(f"A minimum was sought where {work._text(stationary._line)}. {error}") from error
     found = solved.record(name).confirm_minimum()
     if found.minima[-1][0].is_local:
-        raise ex.DerivationError(f"The only stationary point is {name} = {found.result}. {found.steps[-1].notes[-1]}")
+        raise ex.DerivationError(f"The only candidate is {name} = {found.result}. {found.steps[-1].notes[-1]}")
     return found
 
 

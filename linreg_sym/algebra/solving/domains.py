@@ -12,10 +12,10 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.definiteness import best_sign, never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, distinct
 from linreg_sym.algebra.scope import holds
-from linreg_sym.algebra.signs import Sign, entry_sign
+from linreg_sym.algebra.signs import Sign, entry_sign, sign_of
 from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.tidying import tidy
-from linreg_sym.algebra.terms import remembered, term_of
+from linreg_sym.algebra.terms import Term, remembered, term_of
 
 Factors = list[tuple[sympy.Expr, int]]
 LONGEST_TO_FACTOR = 120
@@ -41,9 +41,7 @@ def own_domain(node: ex.Node) -> Iterator[Assumption]:
     elif type(node) in (ex.Quotient, ex.Inverse):
         yield Assumption("nonzero" if node.args[-1].is_scalar else "invertible", node.args[-1])
     elif type(node) is ex.NormalDensity:
-        covariance = term_of(node.args[2])
-        is_multiple = all(type(factor) is ex.Identity for factor in covariance.chain)
-        yield positive(covariance.scale.node if is_multiple else node.args[2])
+        yield _of_scale(positive(node.args[2]))
     elif type(node) in (ex.Power, ex.EntryPower):
         base, exponent = node.args
         is_entrywise = base.is_scalar or type(node) is ex.EntryPower
@@ -55,6 +53,13 @@ def own_domain(node: ex.Node) -> Iterator[Assumption]:
 
 def positive(node: ex.Node) -> Assumption:
     return Assumption("positive" if node.is_scalar else "positive definite", node)
+
+
+def _of_scale(condition: Assumption) -> Assumption:
+    """c I is positive definite just if c is positive."""
+    term = term_of(condition.subject)
+    is_multiple = condition.kind == "positive definite" and sign_of(Term(chain=term.chain).node) is Sign.POSITIVE
+    return positive(term.scale.node) if is_multiple else condition
 
 
 def sign_given(node: ex.Node, facts: Iterable[Assumption] = ()) -> Sign:
@@ -74,7 +79,7 @@ def sign_given(node: ex.Node, facts: Iterable[Assumption] = ()) -> Sign:
     def of_product(factors: Factors) -> Sign:
         return reduce(Sign.__mul__, (of(base) ** Fraction(power) for base, power in factors), Sign.POSITIVE)
 
-    facts = [fact for fact in facts if fact.kind in _WANTED and fact.subject.is_scalar]
+    facts = [fact for fact in map(_of_scale, facts) if fact.kind in _WANTED and fact.subject.is_scalar]
     # The second round lets a later fact settle a factor of an earlier one.
     for kind, subject in (*facts, *facts):
         factors = _factors(subject)
@@ -98,11 +103,12 @@ def _factors(node: ex.Node) -> Factors:
         term = term_of(part)
         if (term.coefficient == 1 and len(term.scalars) == 1 and term.scalars[0][0] == part) or is_long:
             return _stand_in(part, entry_sign(part))
-        powers = (
-            stock(base) ** int(power) if power.denominator == 1 else _stand_in((base, power), entry_sign(base) ** power)
-            for base, power in term.scalars
-        )
-        return sympy.Mul(sympy.Rational(term.coefficient), *powers)
+        return sympy.Mul(sympy.Rational(term.coefficient), *(raised(*power) for power in term.scalars))
+
+    def raised(part: ex.Node, power: Fraction) -> sympy.Expr:
+        base = stock(part)
+        is_real = power.denominator == 1 or base.is_nonnegative or (1 / base).is_nonnegative
+        return base ** sympy.Rational(power) if is_real else _stand_in((part, power), entry_sign(part) ** power)
 
     is_long = length(node) > LONGEST_TO_FACTOR
     powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(sympy.factor(stock(node))))

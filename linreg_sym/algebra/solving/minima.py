@@ -1,6 +1,7 @@
 """Whether a stationary point is the minimum, only a local one, or none.
 
-Two arguments are global: a convex objective on a convex domain, and the only stationary point on an interval.
+Three arguments are global: convexity on a convex domain, the only stationary point of an interval, and a zero of
+an objective that is never negative.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from linreg_sym.algebra.solving.domains import at, domain, is_refuted, positive,
 from linreg_sym.algebra.terms import atom, sum_of, terms_in
 
 LARGEST_SIZE_BY_MINORS = 4
+_UNSHOWN = "It is not shown to give the least value of the loss"
 
 
 class Minimum(NamedTuple):
@@ -32,7 +34,8 @@ class Minimum(NamedTuple):
     reason: Remark
     assumptions: tuple[Assumption, ...] = ()
     hessian: ex.Node | None = None
-    is_global: bool = True
+    doubt: Remark | None = None
+    """Why the minimum is only shown to be a local one."""
     facts: tuple[Assumption, ...] = ()
     """What the reason asserts without a condition."""
 
@@ -146,6 +149,11 @@ class _Test:
             template = f"Where it has a value, the loss rises and falls with {called}. " + template
             template, subjects = template.replace("the objective", called), (*subjects, self.objective)
         needed = (*self.given, *found.assumptions)
+        if self.point and any(is_refuted(one, [other for other in needed if other != one]) for one in needed):
+            raise ex.DerivationError(
+                f"The only candidate is {self.name} = {self.show(self.point)}, and the conditions for it to be a "
+                f"minimum contradict each other: {'; '.join(one.render(self.show) for one in needed)}."
+            )
         return found._replace(reason=Remark(template, subjects), assumptions=needed)
 
     def none(self, finding: str, unless_zero: ex.Node | None = None) -> ex.DerivationError:
@@ -195,7 +203,7 @@ class _Test:
     def possible(self, curvature: Assumption) -> Assumption:
         if is_refuted(curvature, self.given):
             raise ex.DerivationError(
-                f"At the only stationary point in {self.name} the curvature is not positive, so it shows no minimum."
+                f"At the only candidate for {self.name}, the second derivative does not show a minimum."
             )
         return curvature
 
@@ -209,16 +217,27 @@ class _Test:
         assumed = tuple(condition for condition in still_open(*self.given, needed) if condition not in self.given)
         sentence = f"At the stationary point the {called} is {{0}}, which is {needed.kind}"
         sentence += "" if still_open(needed) == () else " by what is assumed"
-        sentence += ", so the objective has a local minimum there. "
-        is_global = hessian.is_scalar and not self.breaks
-        if is_global:
-            sentence += "The domain is one interval, with no pole and no other stationary point, so it is the minimum."
-        elif self.breaks:
-            sentence += "It is not shown to be the least value: the objective is smooth only where "
-            sentence += self.breaks[0].render(lambda subject: "{1}") + "."
+        sentence += ", so the objective has a local minimum there."
+        if self.breaks:
+            kind, border = self.breaks[0]
+            fault = "is zero" if kind in ("positive", "nonzero") else "loses rank"
+            doubt = Remark(f"{_UNSHOWN}: there may be a pole, a corner or an edge where {{0}} {fault}.", (border,))
+            return Minimum(Remark(sentence, (there,)), assumed, hessian, doubt)
+        if hessian.is_scalar:
+            sentence += (
+                " As the objective is smooth on one interval, with no other stationary point, it is least there."
+            )
+        elif (
+            self.point
+            and best_sign(self.objective) in Sign.NONNEGATIVE
+            and ex.is_zero(at(self.objective, self.variable, self.point))
+        ):
+            sentence += " As the objective is zero there and never negative, it is least there."
         else:
-            sentence += "It is not shown to be the least value, as the objective is not shown to be convex."
-        return Minimum(Remark(sentence, (there, *(b.subject for b in self.breaks[:1]))), assumed, hessian, is_global)
+            return Minimum(
+                Remark(sentence, (there,)), assumed, hessian, Remark(f"{_UNSHOWN}, as no convexity is shown.")
+            )
+        return Minimum(Remark(sentence, (there,)), assumed, hessian)
 
     def by_log_determinant(self, gradient: ex.Node) -> Minimum | None:
         """The likelihood of a precision, tr(C S) - a ln det S, or of a covariance, tr(C S⁻¹) + a ln det S."""

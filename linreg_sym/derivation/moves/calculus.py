@@ -23,6 +23,7 @@ from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.simplify.substitution import any_of
 from linreg_sym.algebra.solving.constants import INCREASING, OPPOSITE, POSITIVE_FACTOR
+from linreg_sym.algebra.solving.minima import Minimum
 from linreg_sym.algebra.terms import sum_of, term_of, terms_in
 from linreg_sym.derivation.board import Board, NothingToDo, Objective, head_of
 from linreg_sym.derivation.render.prose import listing, sentence
@@ -157,12 +158,13 @@ class Calculus(Board):
             if algebra.length(found.hessian) < algebra.length(board._line):
                 board = board._ending_with(found.hessian)
             board = board._amended(facts=found.facts)
-        objective = self.objective._replace(is_local=not found.is_global)
-        return board._remark(found.reason)._with_minimum(objective, point, found.assumptions)
+        for remark in filter(None, (found.reason, found.doubt)):
+            board = board._remark(remark)
+        return board._with_minimum(self.objective._replace(is_local=bool(found.doubt)), point, found.assumptions)
 
     def _tested(
         self, objective: Objective, point: ex.Node | None = None, given: tuple[algebra.Assumption, ...] = ()
-    ) -> algebra.Minimum:
+    ) -> Minimum:
         _, form, variable, stated, is_wrapped, _ = objective
         return algebra.second_order_test(
             form, variable, point, stated=stated, is_wrapped=is_wrapped, given=given, show=self._text

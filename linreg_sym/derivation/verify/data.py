@@ -19,7 +19,7 @@ SEED = 2015
 _SIZES = (30, 5, 3, 4, 6, 7, 2, 8)
 _MOST_ORDERS, _MOST_SEEDS = 24, 12
 # Where entries are drawn from. With None they are normal, and scalars are near 1.
-_RANGES = (None, (0.1, 1.5), (0.05, 0.95), (-3.0, 3.0), (-1.5, -0.1), (1.0, 9.0), (-0.2, 0.2))
+_RANGES = (None, (0.1, 1.5), (0.05, 0.95), (-3.0, 3.0), (-1.5, -0.1), (1.0, 9.0), (-0.2, 0.2), (-30.0, 30.0))
 
 
 class Data(NamedTuple):
@@ -150,5 +150,6 @@ def _drawn(
         return np.linalg.qr(array).Q
     if not variable.shape.is_square:
         return array
+    is_negative = scope and scope[1] < 0 and not properties & {ex.Property.SPD, ex.Property.POSITIVE}
     array = (array + array.T) / 2 if ex.Property.SYMMETRIC in properties else array
-    return array / np.linalg.norm(array, 2) + 1.5 * np.eye(rows)
+    return array / np.linalg.norm(array, 2) + (-1.5 if is_negative else 1.5) * np.eye(rows)
