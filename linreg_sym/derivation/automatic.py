@@ -122,7 +122,7 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
         work = _if_possible(work, Derivation.to_matrix_form)
     objective = work._subject(variable)
     loss, name = objective.form, work._text(variable)
-    if corner := next((part for part in ex.walk(loss) if _is_corner(part) and holds(variable)(part)), None):
+    if corner := next((part for part in ex.walk(loss) if ex.has_kink(part) and holds(variable)(part)), None):
         try:
             algebra.convex_corner(loss, variable)
         except ex.DerivationError as error:
@@ -141,12 +141,6 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     if found.minima[-1][0].is_local:
         raise ex.DerivationError(f"The only candidate is {name} = {found.result}. {found.steps[-1].notes[-1]}")
     return found
-
-
-def _is_corner(node: ex.Node) -> bool:
-    if type(node) is ex.Apply:
-        return node.function in ("abs", "sign")
-    return isinstance(node, ex.Max | ex.Min | ex.Indicator) or (type(node) is ex.Norm and node.order != "2")
 
 
 def _multiplied_out(derivation: Derivation, variable: ex.Node) -> Derivation:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
@@ -13,9 +14,10 @@ from linreg_sym.algebra.definiteness import best_sign, never_invertible, unprove
 from linreg_sym.algebra.laws import Assumption, distinct
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.signs import Sign, entry_sign, sign_of
-from linreg_sym.algebra.simplify.layout import length
+from linreg_sym.algebra.simplify.layout import length, shortest
+from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.simplify.tidying import tidy
-from linreg_sym.algebra.terms import Term, remembered, term_of
+from linreg_sym.algebra.terms import Term, remembered, sum_of, term_of
 
 Factors = list[tuple[sympy.Expr, int]]
 LONGEST_TO_FACTOR = 120
@@ -165,4 +167,7 @@ def at(node: ex.Node, variable: ex.Node, point: ex.Node) -> ex.Node:
     """The formula where the variable, or a power of it, has this value."""
     if type(variable) is ex.Power:
         variable, point = variable.base, ex.power(point, 1 / variable.exponent)
-    return worked_out(ex.substitute(ex.unfold(node), {variable: point}))
+    there = worked_out(ex.substitute(ex.unfold(node), {variable: point}))
+    with suppress(TooManyTerms):
+        return shortest(there, tidy(sum_of(multiplied_out(there), there.shape)))
+    return there
