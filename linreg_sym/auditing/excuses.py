@@ -11,23 +11,22 @@ from itertools import islice
 from linreg_sym import expr as ex
 from linreg_sym.auditing.facts import names_in
 from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Average, Call, is_distribution, is_stand_in
-from linreg_sym.auditing.reading import DATA, PARAMETERS, UNSTATED_COUNT
+from linreg_sym.auditing.reading import UNSTATED_COUNT
+from linreg_sym.auditing.rounding import has_decimals, may_be_rounded
 from linreg_sym.auditing.steps import Line, Reading, Trial, shown, where
-from linreg_sym.auditing.unstated_assumptions import Allowance
+from linreg_sym.auditing.unstated_assumptions import Allowance, goes_by_letter
 from linreg_sym.checking import EQUATION, SIDE, judge_step
 from linreg_sym.evaluation import NoValue, same, sample_points, variables_of
 from linreg_sym.notation import Side, split_name, to_unicode
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import DERIVED, DESIGNS, ORTHONORMAL, PARAMETERS, RESPONSES, unmarked
 
 PLAIN_SLIPS = ("sign", "factor")
 """No fact about the symbols makes these right, short of a term being zero, and nobody rescales a zero on purpose."""
 TELLING_SLIPS = (*PLAIN_SLIPS, "transpose", "inverse", "order", "identity")
 """That a true step is by chance one of these from an identity is too unlikely to allow for."""
-_DERIVED_LETTERS = frozenset("HPMRer")
-_ORTHONORMAL_LETTERS = ("U", "V", "Q")
 _SYSTEM_LETTERS = frozenset("ABCFHPQR")
 """With a moment of time on them, these are the free matrices of a state-space model."""
-_ROUNDED = re.compile(r"[0-9]\.(?!5\b|25\b|0\b)[0-9]")
+_LOG_WITHOUT_BASE = re.compile(r"\\log(?!\s*_)")
 _CAPTION = re.compile(r"\\(?:underbrace|overbrace|[bx]?cancel)")
 _WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{\s*([^\s{}][^{}]*)\}")
 _DROPPING = (ex.Derivative, ex.Equation, ex.ArgMin, ex.ArgMax, ex.AnyConstant)
@@ -58,7 +57,7 @@ def unexplained(trial: Trial, reading: Reading) -> set[str]:
     """The symbols that stand on one side only, unless the kind of step lets them vanish."""
     before, after = (_symbols(node, trial) for node in reading.nodes)
     may_vanish = trial.relation == "propto" or any(ex.contains(node, *_DROPPING) for node in reading.nodes)
-    may_vanish = may_vanish or (bool(_means(reading.nodes[0])) and _is_settled(reading))
+    may_vanish = may_vanish or (bool(_means(reading.nodes[0])) and _is_settled(trial, reading))
     if may_vanish and not ex.is_zero(reading.nodes[1]):
         return after - before
     # A symbol that is back on the next side was lost, and not set to something.
@@ -97,9 +96,10 @@ def _has_a_zero(nodes: Sequence[ex.Node]) -> bool:
 
 def accusing_reading(trial: Trial) -> Reading | str:
     """The reading to blame the step in, or the reason not to."""
-    if _ROUNDED.search(trial.text):
-        return "Rounded numbers are not judged."
-    if "\\log_" in trial.text:
+    readings = [trial.as_declared, *trial.defined_readings()]
+    if has_decimals(trial.text) and any(_is_rounded(trial, reading) for reading in readings):
+        return "The sides differ by no more than their decimals may have been rounded."
+    if "\\log_" in trial.text and _LOG_WITHOUT_BASE.search(trial.text):
         return "It would need the base of each logarithm."
     if any(_has_a_remark(term.side) for term in trial.before.terms + trial.after.terms):
         return "It would need the words in the formula."
@@ -107,7 +107,6 @@ def accusing_reading(trial: Trial) -> Reading | str:
         return "It would need the bounds of its sums."
     if "einstein" in trial.cues and any(map(_repeats_an_index, trial.written)):
         return "Implied sums over repeated indices are not read."
-    readings = [trial.as_declared, *trial.defined_readings()]
     before, after = trial.as_declared.nodes
     moving = trial.with_values(trial.as_declared) if ex.contains(after, ex.Derivative) else (before,)
     if type(before) is ex.Derivative and before.variable.variables.isdisjoint(_varied_in(*moving)):
@@ -132,7 +131,7 @@ def accusing_reading(trial: Trial) -> Reading | str:
     for verdict in map(trial.verdict, readings):
         if verdict.status == "undecided":
             return verdict.replace(roles=EQUATION if type(before) is ex.Equation else SIDE).finding
-    settled = [reading for reading in closed if _is_settled(reading) or not _has_other_means(reading)]
+    settled = [reading for reading in closed if _is_settled(trial, reading) or not _has_other_means(reading)]
     if not settled:
         blamed = _slip_under_a_mean(trial, closed[0])
         return blamed or (closed[0] if _has_a_turned_sign(trial, closed[0]) else _ABOUT_DISTRIBUTIONS)
@@ -144,6 +143,11 @@ def accusing_reading(trial: Trial) -> Reading | str:
     if calls[1] - calls[0]:  # O(2n) is O(n), and f(-x) may be f(x).
         return doubt or f"It would need a fact about {_listed(call.name for call in calls[1])}."
     return doubt if doubt and not _is_a_slip(trial, settled[0], TELLING_SLIPS) else settled[0]
+
+
+def _is_rounded(trial: Trial, reading: Reading) -> bool:
+    sides, definitions = trial.with_values(reading), (d.term.display.source for d in reading.used if d.term)
+    return may_be_rounded(sides, " ".join((trial.text, *definitions)))
 
 
 def _varied_in(derivative: ex.Node, *others: ex.Node) -> set[ex.Variable]:
@@ -243,13 +247,14 @@ def _has_other_means(reading: Reading) -> bool:
     return _means(reading.nodes[0]) != _means(reading.nodes[1])
 
 
-def _is_settled(reading: Reading) -> bool:
+def _is_settled(trial: Trial, reading: Reading) -> bool:
     """Whether every mean is over variables whose distributions are known, and over no other that may be random."""
 
     def is_known(mean: ex.Node) -> bool:
         fixed = [variable.name for variable in mean.variables if not variable.distribution]
         is_random = type(mean) in (ex.Expectation, ex.Covariance) and len(fixed) < len(mean.variables)
-        return is_random and not any(_is_derived(name) or name in DATA for name in fixed)
+        derived = (name for name in fixed if goes_by_letter(name, trial.after.chain.declared, trial.cues))
+        return is_random and not any(map(_is_derived, derived)) and set(fixed).isdisjoint(RESPONSES)
 
     return all(is_known(mean) for node in reading.nodes for mean in _means(node))
 
@@ -257,7 +262,7 @@ def _is_settled(reading: Reading) -> bool:
 def _is_derived(name: str) -> bool:
     """Whether a name looks like that of an estimate, a residual or another thing made from the data."""
     base, accents, subscript = split_name(name)
-    return bool(accents) or base in _DERIVED_LETTERS or subscript[:1].isalpha() or (len(base) > 1 and base.isupper())
+    return bool(accents) or base in DERIVED or subscript[:1].isalpha() or (len(base) > 1 and base.isupper())
 
 
 def _doubt(trial: Trial, reading: Reading) -> str:
@@ -265,23 +270,23 @@ def _doubt(trial: Trial, reading: Reading) -> str:
     calls = {part.name for node in reading.nodes for part in ex.walk(node) if type(part) is Call} - {DISTRIBUTION}
     definite = {v.name for v in variables_of(*reading.nodes) if ex.Property.SPD in v.properties and len(v.name) == 1}
     matrices = (v for v in variables_of(*reading.nodes) if v.shape.is_matrix and not v.properties)
-    factors = {v.name for v in matrices if v.name in _ORTHONORMAL_LETTERS}
+    factors = {v.name for v in matrices if v.name in ORTHONORMAL}
 
     def is_open(name: str) -> bool:
         is_unread = any(d.body is None for d in trial.facts.earlier(name, trial.place)[:1])
         base, _, subscript = split_name(name)
         is_system = subscript[:1] in trial.after.chain.clocks and base in _SYSTEM_LETTERS
         is_plain = name in definite or is_system or name.startswith("phi_")
+        is_suggestive = name in factors or (_is_derived(name) and not is_plain)
         return (
             name in calls
-            or name in factors
-            or (_is_derived(name) and not is_plain)
-            or (is_unread and name not in ("X", "Phi", *DATA, *PARAMETERS))
+            or (is_suggestive and goes_by_letter(name, trial.after.chain.declared, trial.cues))
+            or (is_unread and name not in (*DESIGNS, *RESPONSES, *PARAMETERS))
         )
 
     if names := set(filter(is_open, names_in(*reading.nodes) - trial.kept)):
         return f"It would need a fact about {_listed(names)}."
-    if not _is_settled(reading) or reading.nodes != trial.as_defined.nodes:
+    if not _is_settled(trial, reading) or reading.nodes != trial.as_defined.nodes:
         return _ABOUT_DISTRIBUTIONS
     if _CAPTION.search(trial.before.text):
         return "It would need the fact that is noted in the formula."

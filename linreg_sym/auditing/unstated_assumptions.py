@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.reading import DATA, DESIGNS, PARAMETERS
 from linreg_sym.auditing.unfolding import bound_variables
 from linreg_sym.evaluation import compare, degree, variables_of
 from linreg_sym.notation import Symbols, split_name, to_unicode
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import DERIVED, DESIGNS, ORTHONORMAL, PARAMETERS, RESIDUALS, RESPONSES, unmarked
 
 _SYMMETRIC = frozenset({ex.Property.SYMMETRIC})
 _SPD = _SYMMETRIC | {ex.Property.SPD}
@@ -56,7 +56,7 @@ class _Property(NamedTuple):
     """Whether the variable turns into a formula, which nothing can be differentiated by."""
     letters: str = ""
     cue: str = ""
-    """A rare property is tried only for the usual `letters`, or if the document has this word in it."""
+    """A rare property is tried only for the usual `letters`, or if the document has this cue."""
 
 
 _GENERAL = (
@@ -73,36 +73,65 @@ _SPECIAL = (
         "diagonal", _is_square, lambda v: _having(v, _SPD | {ex.Property.DIAGONAL}), False, "D Lambda W R", "diagonal"
     ),
     _Property(
-        "orthogonal", _is_square, lambda v: _having(v, frozenset({ex.Property.ORTHOGONAL})), False, "Q U V R", "ortho"
+        "orthogonal",
+        _is_square,
+        lambda v: _having(v, frozenset({ex.Property.ORTHOGONAL})),
+        False,
+        "Q U V R",
+        "orthogonal",
     ),
-    _Property("a projection", _is_square, _projection, True, "H P M R C", "idempotent"),
-    _Property("orthonormal in its columns", lambda v: v.shape.is_matrix, _orthonormal_columns, True, "Q U V", "orthon"),
-    _Property("centred", lambda v: v.shape.rows is not ex.ONE and not _is_square(v), _centred, True, "e", "cent"),
+    _Property("a projection", _is_square, _projection, True, "H P M R C", "projection"),
+    _Property(
+        "orthonormal in its columns", lambda v: v.shape.is_matrix, _orthonormal_columns, True, "Q U V", "orthonormal"
+    ),
+    _Property("centred", lambda v: v.shape.rows is not ex.ONE and not _is_square(v), _centred, True, "e", "centred"),
 )
+
+
+_CUES = {
+    "diagonal": r"diagonal",
+    "orthogonal": r"ortho(?:gonal|normal)|rotation|unitary|eigenvector|singular v|svd\b|qr\b",
+    "orthonormal": r"orthonormal|eigenvector|singular v|svd\b|qr\b",
+    "projection": r"idempotent|projection|projector|(?:hat|cent(?:e?ring)) matri|residual[- ](?:maker|forming)",
+    "residual": r"residual",
+    "centred": r"cent(?:e?red|e?ring)\b|cent(?:er|re)s? (?:the|each|all|both|our)\b|de-?mean",
+    "einstein": r"einstein(?:'s)? (?:sum|convention|notation)",
+}
 
 
 def cues_in(prose: str) -> frozenset[str]:
     """The words of a document that call for rarer readings."""
-    words = {kind.cue for kind in _SPECIAL} | {"einstein"}
-    return frozenset(word for word in words if word in prose)
+    return frozenset(cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})", prose))
+
+
+def goes_by_letter(name: str, declared: Symbols, cues: frozenset[str]) -> bool:
+    """Whether a name may have its usual meaning. A declared H is any matrix, unless the text speaks of projections."""
+    base, accents, _ = split_name(name)
+    if name not in declared.names or accents or unmarked(name) != name:
+        return True
+    cue = "orthogonal" if base in ORTHONORMAL else "residual" if base in RESIDUALS else "projection"
+    return base in (*ORTHONORMAL, *DERIVED) and cue in cues
 
 
 def allowances_for(
     nodes: Sequence[ex.Node], symbols: Symbols, declared: Symbols, cues: frozenset[str]
 ) -> Iterator[Allowance]:
-    definite = {variable for variable in declared.variables if ex.Property.SPD in variable.properties}
-    yield from _with_properties(nodes, _GENERAL, cues, definite)
-    yield from _least_squares(nodes, symbols)
-    yield from _with_properties(nodes, _SPECIAL, cues, definite)
+    yield from _with_properties(nodes, _GENERAL, cues, declared)
+    free = {name for name in DERIVED if not goes_by_letter(name, declared, cues)}
+    yield from _least_squares(nodes, symbols, free)
+    yield from _with_properties(nodes, _SPECIAL, cues, declared)
 
 
 def _with_properties(
-    nodes: Sequence[ex.Node], properties: Sequence[_Property], cues: frozenset[str], definite: set[ex.Variable]
+    nodes: Sequence[ex.Node], properties: Sequence[_Property], cues: frozenset[str], declared: Symbols
 ) -> Iterator[Allowance]:
     variables, varied = variables_of(*nodes), bound_variables(*nodes)
+    definite = {variable for variable in declared.variables if ex.Property.SPD in variable.properties}
     for kind in properties:
-        usual = kind.letters.split() if kind.letters and kind.cue not in cues else None
-        chosen = [v for v in variables if kind.applies(v) and (usual is None or split_name(v.name).base in usual)]
+        chosen = [v for v in variables if kind.applies(v)]
+        if kind.cue and kind.cue not in cues:
+            usual = [v for v in chosen if split_name(v.name).base in kind.letters.split()]
+            chosen = [v for v in usual if goes_by_letter(v.name, declared, cues)]
         chosen = [v for v in chosen if not (kind.replaces and v.name in varied)]
         # The only positive definite matrix with orthonormal columns is the identity.
         chosen = [v for v in chosen if not (kind.cue.startswith("ortho") and v in definite)]
@@ -112,10 +141,10 @@ def _with_properties(
             yield Allowance(f"{subject} {kind.words}", {variable: kind.imposed(variable) for variable in group})
 
 
-def _least_squares(nodes: Sequence[ex.Node], symbols: Symbols) -> Iterator[Allowance]:
+def _least_squares(nodes: Sequence[ex.Node], symbols: Symbols, free: set[str]) -> Iterator[Allowance]:
     """The estimates, fitted values and residuals as those of ordinary least squares; then the parameters too."""
     varied = bound_variables(*nodes)
-    variables = [variable for variable in variables_of(*nodes) if variable.name not in varied]
+    variables = [variable for variable in variables_of(*nodes) if variable.name not in {*varied, *free}]
     for values in _fits({variable.name: variable for variable in (*symbols.variables, *variables)}):
         found = ((variable, values.get(variable.name) or values.get(unmarked(variable.name))) for variable in variables)
         every: dict[ex.Node, ex.Node] = {
@@ -130,7 +159,7 @@ def _least_squares(nodes: Sequence[ex.Node], symbols: Symbols) -> Iterator[Allow
 
 def _fits(known: Mapping[str, ex.Variable]) -> Iterator[dict[str, ex.Node]]:
     """The usual names in a multiple and in a simple regression, and what they stand for."""
-    targets = next((known[name] for name in DATA if name in known and not known[name].is_scalar), None)
+    targets = next((known[name] for name in RESPONSES if name in known and not known[name].is_scalar), None)
     if targets is None:
         return
     rows = targets.shape.rows
@@ -141,7 +170,7 @@ def _fits(known: Mapping[str, ex.Variable]) -> Iterator[dict[str, ex.Node]]:
         estimator = ex.invert(design.T * design) * design.T
         weights, hat = estimator * targets, design * estimator
         values = dict.fromkeys((*PARAMETERS, "b", "B"), weights) | {f"{targets.name}_hat": hat * targets, "H": hat}
-        values |= dict.fromkeys(("e", "r", "epsilon_hat", "e_hat", "u_hat"), targets - hat * targets)
+        values |= dict.fromkeys(RESIDUALS, targets - hat * targets)
         if type(design) is ex.Beside:
             intercept, slope = (ex.Entry(weights, ex.Number(row), ex.Number(1)) for row in (1, 2))
             values |= dict.fromkeys(("alpha", "a", *(f"{base}_0" for base in (*PARAMETERS, "b"))), intercept)

@@ -17,6 +17,7 @@ from linreg_sym.notation import (
     extend_name,
     label_of,
 )
+from linreg_sym.notation.conventions import ESTIMATORS, FUNCTIONS, PARAMETERS
 
 _UPRIGHT_WORD = re.compile(
     r"(?<![_^])(?<![_^]\{)(?:\\(?:math(?:rm|it|sf|tt|cal)|operatorname)\s*\{\s*([A-Za-z]{2,20})\s*\}"
@@ -24,9 +25,7 @@ _UPRIGHT_WORD = re.compile(
     r"|(?<![\\A-Za-z])((?:[Ll]oss|[Cc]ost|[Ee]rror|Err|[Bb]ias|SS(?=_)|[AB]IC|KL|[RTEM]SS|SS[ERT]|R?MSE|NLL|LL)\b|[a-z]{4,12}(?=\()))"
 )
 _RESERVED = frozenset((*OPERATORS, *CALLED, *CONSTANT_WORDS, *LINKING_WORDS, *GREEK, "Id"))
-_USUAL_FUNCTIONS = frozenset(("f", "g", "h", "p", "q", "J", "L", "l", "phi", "psi", "O", "o"))
-_PARAMETERS = frozenset(("w", "theta", "W", "h"))
-_RAISED_LABEL = re.compile(r"\(?(ridge|lasso|ols|ls|wls|gls|ml|mle|map|new|old|opt|true|train|test)\)?", re.IGNORECASE)
+_RAISED_LABEL = re.compile(rf"\(?({'|'.join(sorted(ESTIMATORS))}|new|old|true|train|test)\)?", re.IGNORECASE)
 _BLOCK = re.compile(r"[12]{2}|[ab]{2}|[xy]{2}")
 """Σ¹² is a block of the inverse of Σ, and no power."""
 _WRITTEN_TRANSPOSE = re.compile(r"\^\s*\{?\s*(?:\\(?:math|text)?[a-z]*\s*\{?\s*)?T|\\top|\\intercal|ᵀ")
@@ -50,7 +49,7 @@ class Wording:
         self.words = {word: ex.Variable(word) for word in words if _is_name(word)}
         self.primes_are_names = _WRITTEN_TRANSPOSE.search(text) is not None
         self.is_logistic = _LOGISTIC.search(prose) is not None
-        self.functions = set(_USUAL_FUNCTIONS)
+        self.functions = set(FUNCTIONS)
         self.clocks = frozenset(map("".join, _CLOCK.findall(text))) - set(_SUMMED.findall(text))
         """The letters that count time, as in a filter: `H_k` is then a matrix of its own, and no row of H."""
         self.signs_are_names = _RAISED_MINUS.search(text) is not None
@@ -58,7 +57,7 @@ class Wording:
     def learn(self, side: Side, symbols: Symbols) -> None:
         """Nobody puts a lone name in brackets to multiply by it, so what stands before one is a function."""
         for name, argument in _lone_calls(side.tokens):
-            if name not in symbols.names and (name != "E" or argument.partition("_star")[0] in _PARAMETERS):
+            if name not in symbols.names and (name != "E" or argument.partition("_star")[0] in (*PARAMETERS, "h")):
                 self.functions.add(name)
 
     def for_parsing(self, symbols: Symbols, sides: Iterable[Side]) -> Symbols:

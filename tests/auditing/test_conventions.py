@@ -110,3 +110,61 @@ def test_names_with_signs_are_declared_and_read_back(name):
     formula = ls.parse(f"{name} v", symbols=f"{name}: m x n; v: n")
     for text in (str(formula), formula.unicode, formula.latex):
         assert ls.parse(text, symbols=str(formula.symbols)) == formula
+
+
+@pytest.mark.parametrize(
+    ("step", "symbols"),
+    [
+        ("q = v^T @^T @ v = v^T @ v", "@: n x n; v: n"),
+        ("q = @^T @ v + v = 2 v + @ v - @ v", "@: n x n; v: n"),
+        ("q = @ @ v = @ v", "@: n x n; v: n"),
+        ("q = v^T (@ + v) + @^T @ = (v + @)^T (v + @)", "@, v: n"),
+    ],
+)
+def test_the_letter_of_a_declared_symbol_does_not_excuse_a_step(audit_displays, step, symbols):
+    for letter in "AHPMRUQD" if "n x n" in symbols else "aer":
+        report = audit_displays(step.replace("@", letter), symbols=symbols.replace("@", letter))
+        assert statuses(report) == ["different"], letter
+
+
+def test_the_text_may_give_a_declared_symbol_a_property(audit_displays):
+    for letter in "HG":
+        parts = ("This is the hat matrix.", f"q = {letter} {letter} v = {letter} v")
+        assert statuses(audit_displays(*parts, symbols=f"{letter}: n x n; v: n")) == ["undecided"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status"),
+    [
+        ("A recent, central and unorthodox result, worth ten percent.", "different"),
+        ("The centre of this chapter is an idea of Einstein.", "different"),
+        ("The inputs are centered.", "undecided"),
+        ("We centre the inputs.", "undecided"),
+    ],
+)
+def test_only_a_whole_word_is_a_cue(audit_displays, sentence, status):
+    step = r"s = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2"
+    assert statuses(audit_displays(sentence, step, symbols="x: n")) == [status]
+
+
+@pytest.mark.parametrize(
+    ("step", "status"),
+    [
+        ("f = 0.3 (a - b)^2 = 0.3 (a^2 - b^2)", "different"),
+        ("f = 0.75 (a + b)^2 = 0.75 a^2 + 1.15 a b + 0.75 b^2", "different"),
+        (r"f = a / \sqrt{2} = 0.770 a", "different"),
+        (r"f = a / \sqrt{2} = 0.707 a", "undecided"),
+        ("f = -2 a / 3 = -0.666 a", "undecided"),
+        ("f = 1.23 (4.56 a + b) = 5.61 a + 1.23 b", "undecided"),
+        (r"f = \log_2 (a + b) = \log_2 a + \log_2 b", "different"),
+        (r"f = \log_2 (a b) = \log a + \log b", "undecided"),
+    ],
+)
+def test_a_decimal_or_a_base_excuses_only_what_it_can_explain(audit_displays, step, status):
+    assert statuses(audit_displays(step, symbols="a, b: positive")) == [status]
+
+
+@pytest.mark.parametrize(("sign", "status"), [("-", "equal"), ("", "different")])
+def test_a_matrix_under_a_bare_derivative_moves_on_both_sides(audit_displays, sign, status):
+    step = rf"\frac{{\partial G^{{-1}}}}{{\partial x}} = {sign} G^{{-1}} \frac{{\partial G}}{{\partial x}} G^{{-1}}"
+    assert statuses(audit_displays(step, symbols="G: n x n; x: scalar")) == [status]

@@ -101,7 +101,7 @@ def test_steps_that_hold_under_a_common_convention(audit_displays, step):
         ([r"L = E[(y + \epsilon)^T y] = E[y^T y]"], "would need"),
         ([r"T = O(2 N^2 + N) = O(N^2)"], "a fact about O"),
         ([r"L = sum((Xw - y) \mbox{.^2}) = \|Xw - y\|^2"], "the words in the formula"),
-        ([r"q = \frac{1}{3} = 0.333"], "Rounded"),
+        ([r"q = \frac{1}{3} = 0.333"], "rounded"),
         ([r"B = X^T X", r"B = A", r"L = w^T B w = \|Xw\|^2"], "the definition of B on line 2"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import DISTRIBUTION, Average, Call
-from linreg_sym.auditing.reading.reader import DENSITIES, Reader, reads
+from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.auditing.reading.scripts import as_row
 from linreg_sym.notation import (
     Syntax,
@@ -13,6 +13,7 @@ from linreg_sym.notation import (
     show_syntax,
     split_name,
 )
+from linreg_sym.notation.conventions import DENSITIES, DESIGNS
 
 _KNOWN = {("N", 3): "normal", ("Gamma", 1): "gammafn", ("Gamma", 3): "gamma_density"}
 
@@ -71,7 +72,7 @@ def _function(reader: Reader, syntax: Syntax) -> ex.Node:
     name, arguments = syntax.value, syntax.children
     if name == "normal" and len(arguments) == 2:
         return _distribution(reader, *arguments)
-    if name.startswith("conditional_") and len(arguments) == 2 and _base(arguments[1]) in ("X", "Phi"):
+    if name.startswith("conditional_") and len(arguments) == 2 and _base(arguments[1]) in DESIGNS:
         name, arguments = name.removeprefix("conditional_"), arguments[:1]
     if name == "expectation" and len(arguments) == 1:
         return ex.Expectation(reader.node(arguments[0]))

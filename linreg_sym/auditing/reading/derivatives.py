@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import Call
-from linreg_sym.auditing.reading.reader import PARAMETERS, Reader, reads
+from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.notation import (
     Syntax,
     over,
 )
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import PARAMETERS, unmarked
 
 
 @reads("derivative")

@@ -29,10 +29,6 @@ CONVENTIONS = {
 }
 """Each convention, and the words for it in a message."""
 
-DENSITIES = ("p", "P", "q", "Pr")
-PARAMETERS = ("w", "theta", "beta", "W")
-DESIGNS = ("X", "Phi")
-DATA = ("y", "t", "Y")
 # In any other piece a shape conflict is more likely a liberty, such as a matrix under a fraction bar, than a slip.
 _STRICT_PIECES = ("sum", "product", "inverse", "function", "matmul", "array_sum")
 

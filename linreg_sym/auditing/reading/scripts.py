@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import Call
-from linreg_sym.auditing.reading.reader import DATA, Reader, as_syntax, reads
+from linreg_sym.auditing.reading.reader import Reader, as_syntax, reads
 from linreg_sym.notation import (
     Bound,
     Syntax,
@@ -12,6 +12,7 @@ from linreg_sym.notation import (
     row_or_entry,
     show_syntax,
 )
+from linreg_sym.notation.conventions import RESPONSES
 
 
 @reads("name")
@@ -44,11 +45,11 @@ def _subscript(reader: Reader, syntax: Syntax) -> ex.Node:
     if named is None or named.shape.is_matrix:
         return as_row(reader, _with_any_letters(reader, syntax))
     is_bound = any(reader.bound(piece.value) for piece in script.walk())
-    if "iterates" in reader.conventions and not named.is_scalar and not is_bound and base.value not in DATA:
+    if "iterates" in reader.conventions and not named.is_scalar and not is_bound and base.value not in RESPONSES:
         return _another(named, script)
     if "entries" in reader.conventions and named.shape.is_vector:
         return reader.plainly(syntax._replace(children=(as_syntax(named, base), script)))
-    if named.is_scalar and reader.indices(script) and base.value not in DATA and not _has_rows(reader, base.value):
+    if named.is_scalar and reader.indices(script) and base.value not in RESPONSES and not _has_rows(reader, base.value):
         return Call(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", ex.SCALAR)
     return as_row(reader, reader.plainly(syntax))
 
@@ -100,7 +101,7 @@ def _power(reader: Reader, syntax: Syntax) -> ex.Node:
         if named.is_scalar and is_raised_index and script.children[0].kind == "name" and not is_counter:
             return Call(*reader.indices(script), f"{base.value}_", ex.SCALAR)
         is_iterate = is_counter or not is_raised_index or "iterates" in reader.conventions
-        if not named.shape.is_square and script.value != "2" and is_iterate and base.value not in DATA:
+        if not named.shape.is_square and script.value != "2" and is_iterate and base.value not in RESPONSES:
             return _another(named, script)
     if script.kind == "number" and script.value == "2":
         operand = reader.node(base)

@@ -13,10 +13,10 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Chain, Term
-from linreg_sym.auditing.reading import DATA, DESIGNS, PARAMETERS, Functions, Reader
+from linreg_sym.auditing.reading import Functions, Reader
 from linreg_sym.notation import INDEX_LETTERS, Symbols, Syntax, extend_name, infer_symbols, split_name
+from linreg_sym.notation.conventions import DESIGNS, OBJECTIVES, RESPONSES, WEIGHTS
 
-_OBJECTIVES = frozenset("EJLCSRQFflg")
 _CONSTANTS = ("lambda", "sigma")
 _UPPER_BOUND = re.compile(r"\\sum\s*(?:\\limits)?\s*_\s*\{\s*([ijn])\s*=\s*1\s*\}\s*\^\s*\{?\s*([A-Za-z])\s*\}?")
 _ARRAY_SIGNS = ("transpose", "norm", "pinv", "matmul", "matrix", "repeated", "inverse", "bars")
@@ -71,7 +71,7 @@ def conventional_symbols(chains: Sequence[Chain], known: Symbols) -> list[ex.Var
     found += [
         ex.Variable(name, properties=frozenset({ex.Property.POSITIVE})) for name in _CONSTANTS if name in bare - used
     ]
-    for base in PARAMETERS[:3]:
+    for base in WEIGHTS:
         pair = (f"{base}_0", f"{base}_1")
         found += map(ex.Variable, pair if numbered.issuperset(pair) and base not in bare else ())
     return [variable for variable in found if variable.name not in known.names]
@@ -87,7 +87,7 @@ def for_one_example(chain: Chain, symbols: Symbols) -> list[ex.Variable]:
     transposed = [piece.children[0] for piece in pieces_of(chain.terms) if piece.kind == "transpose"]
     indexed = [piece.children[0] for piece in pieces_of(chain.terms) if _is_indexed(piece)]
     whole = {piece.value for piece in transposed + indexed}
-    targets = [ex.Variable(name) for name in (*DATA[:2], "y_hat", "epsilon") if name in bare and name not in whole]
+    targets = [ex.Variable(name) for name in (*RESPONSES[:2], "y_hat", "epsilon") if name in bare and name not in whole]
     return targets + [ex.Variable("x", ex.Shape(design.shape.cols, ex.ONE))] * (
         "x" not in symbols.names and "X" in symbols.names
     )
@@ -133,7 +133,7 @@ def guesses(chain: Chain, known: Symbols, functions: Functions) -> dict[str, ex.
     """The first side comes last, since it is often the name that the others define."""
     terms = chain.terms[1:] + chain.terms[:1]
     derived = (piece.children[0].value for piece in pieces_of(terms) if piece.kind == "derivative")
-    objectives = {name: ex.Variable(name) for name in derived if name in _OBJECTIVES and name not in functions}
+    objectives = {name: ex.Variable(name) for name in derived if name in OBJECTIVES and name not in functions}
     defined = {name: ex.Variable(name, shape) for name, (_, shape) in functions.items()}
     table = replace(known, names={**objectives, **defined, **known.names})
     found: Mapping[str, ex.Node] = {}
