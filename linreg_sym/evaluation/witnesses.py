@@ -13,13 +13,13 @@ from linreg_sym.evaluation.agreement import read, same
 from linreg_sym.evaluation.budget import WORK_LIMIT, Budget
 from linreg_sym.evaluation.comparison import Comparison
 from linreg_sym.evaluation.dependence import variables_of
+from linreg_sym.evaluation.export import as_text
 from linreg_sym.evaluation.failures import NoValue, Undefined
 from linreg_sym.evaluation.interpreter import Size, size_value
 from linreg_sym.evaluation.points import Point
 from linreg_sym.evaluation.sampling.schedule import Sampler
 from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing, satisfying, symbols_in
 from linreg_sym.evaluation.values.arithmetic import EXACT, Value, dimensions, entries, matrix, multiply
-from linreg_sym.evaluation.values.export import as_text
 
 _TRIES = 24
 _COMPARED = 6

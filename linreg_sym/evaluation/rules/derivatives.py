@@ -5,7 +5,6 @@ from __future__ import annotations
 from flint import fmpq_mat
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.elementary import divide
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import position, shaped
@@ -22,6 +21,7 @@ from linreg_sym.evaluation.values.arithmetic import (
     width,
     zero_like,
 )
+from linreg_sym.evaluation.values.elementary import divide
 
 
 def _slopes(body: ex.Node, variable: ex.Node, directions: list[Value], scope: Scope) -> tuple[Value, ...]:

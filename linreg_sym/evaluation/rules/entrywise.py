@@ -8,10 +8,9 @@ from itertools import repeat
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation import elementary
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import note_hidden_kinks, scalar_power
-from linreg_sym.evaluation.values import arithmetic
+from linreg_sym.evaluation.values import arithmetic, elementary
 from linreg_sym.evaluation.values.arithmetic import MATRICES, UNIT, Value, dimensions, entries, primal
 
 _HOLDS_FOR_SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}

@@ -14,7 +14,6 @@ from flint import fmpq, fmpq_mat
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.dependence import degree, inputs_of
-from linreg_sym.evaluation.elementary import divide, exp, gamma, integer_power, log, power, require_positive
 from linreg_sym.evaluation.failures import Doubtful, Undefined, Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import shaped
@@ -32,6 +31,7 @@ from linreg_sym.evaluation.values.arithmetic import (
     subtract,
     total,
 )
+from linreg_sym.evaluation.values.elementary import divide, exp, gamma, integer_power, log, power, require_positive
 from linreg_sym.evaluation.values.quadrature import displaced, gaussian_grid, independent_parts, weights_for
 
 Variables = frozenset[ex.Node]

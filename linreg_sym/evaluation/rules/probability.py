@@ -8,12 +8,11 @@ from itertools import islice
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation import elementary
 from linreg_sym.evaluation.dependence import degree, random_variables
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import shaped
-from linreg_sym.evaluation.values import arithmetic, matrices
+from linreg_sym.evaluation.values import arithmetic, elementary, matrices
 from linreg_sym.evaluation.values.arithmetic import (
     UNIT,
     Value,

@@ -28,6 +28,7 @@ from linreg_sym.evaluation.values.arithmetic import (
 )
 
 _LINEAR_PROPERTIES = frozenset({ex.Property.SYMMETRIC, ex.Property.DIAGONAL})
+_KEPT = _LINEAR_PROPERTIES | {ex.Property.POSITIVE, ex.Property.SPD, ex.Property.ORTHOGONAL}
 
 
 def direct_arguments(dependence: ex.Dependence) -> dict[ex.Variable, list[ex.Variable]]:
@@ -58,6 +59,8 @@ def moved_with(variable: ex.Node, value: Value, scope: Scope, level: int) -> dic
 def _near(function: ex.Variable, arguments: dict[ex.Variable, Value], scope: Scope, order: int) -> Value:
     """The function's value, with all its properties, where the arguments have moved infinitesimally."""
     start, properties = primal(scope.value(function)), function.properties
+    if not properties <= _KEPT:
+        raise Unsupported(f"no way is known to move {function.name} so that it keeps its properties")
     if ex.Property.ORTHOGONAL not in properties:
         kept = properties & _LINEAR_PROPERTIES
         return total(start, *_taylor_terms(function.name, function.shape, kept, arguments, scope, order))

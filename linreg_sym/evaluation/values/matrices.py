@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from flint import arb_mat, fmpq_mat
 
-from linreg_sym.evaluation.elementary import reciprocal
 from linreg_sym.evaluation.failures import Doubtful, NoValue, Undefined
 from linreg_sym.evaluation.values.arithmetic import (
     MATRICES,
@@ -22,6 +21,7 @@ from linreg_sym.evaluation.values.arithmetic import (
     total,
     trace,
 )
+from linreg_sym.evaluation.values.elementary import reciprocal
 
 
 def inverse(value: Value) -> Value:

@@ -9,7 +9,6 @@ from math import comb, prod
 from flint import fmpq, fmpq_mat
 
 from linreg_sym.evaluation.budget import Budget
-from linreg_sym.evaluation.elementary import divide, integer_power
 from linreg_sym.evaluation.failures import Doubtful, Undefined
 from linreg_sym.evaluation.values import arithmetic
 from linreg_sym.evaluation.values.arithmetic import (
@@ -24,6 +23,7 @@ from linreg_sym.evaluation.values.arithmetic import (
     sign_of,
     subtract,
 )
+from linreg_sym.evaluation.values.elementary import divide, integer_power
 from linreg_sym.evaluation.values.matrices import is_symmetric
 
 _NO_COVARIANCE = "a covariance in it is not symmetric and positive semidefinite"

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from flint import acb_mat, arb, arb_mat, ctx, fmpq
 
-from linreg_sym.evaluation.elementary import KINK, divide, power, sqrt
 from linreg_sym.evaluation.failures import Doubtful, Kink, Undefined, Unsupported
 from linreg_sym.evaluation.values.arithmetic import (
     HALF,
@@ -35,6 +34,7 @@ from linreg_sym.evaluation.values.arithmetic import (
     subtract,
     transpose,
 )
+from linreg_sym.evaluation.values.elementary import KINK, divide, power, sqrt
 from linreg_sym.evaluation.values.matrices import determinant, inverse, is_symmetric
 
 _SWEEPS = 24
