@@ -112,7 +112,12 @@ class Board:
         for chain in reversed(self.chains):
             if head_of(chain) == node:
                 equal = next(
-                    (chain[:place] for place, step in enumerate(chain) if place and step.relation != "="), chain
+                    (
+                        chain[:place]
+                        for place, step in enumerate(chain)
+                        if place and step.relation != ex.Relation.EQUALS
+                    ),
+                    chain,
                 )
                 if equal[-1].formula.expr != node:
                     return equal[-1].formula.expr
@@ -126,6 +131,30 @@ class Board:
                     (n for n in self.symbols.names.values() if type(n) is ex.Defined and n.body == value), value
                 )
         raise ex.DerivationError(f"No line has solved for {self._text(unknown)}.")
+
+    @property
+    def _value(self) -> ex.Node:
+        """What the last line gives: the solution of an equation, or the vector of which it is every entry."""
+        line = self._line
+        if (
+            type(line) is ex.Entry
+            and line.operand.shape.is_column
+            and ex.free_indices(line) - ex.free_indices(line.operand) == {line.row}
+        ):
+            return line.operand
+        return line.args[1] if is_solved(line) else line
+
+    def _explicit(self, node: ex.Node) -> Formula:
+        """The formula in the declared symbols alone. A name for an expectation takes the value found for it."""
+
+        def written_out(part: ex.Node) -> ex.Node:
+            if type(part) is ex.Defined:
+                is_open = ex.contains(part.body, ex.Expectation, ex.Covariance, ex.ByVariable)
+                return written_out(self._latest(part) if is_open else part.body)
+            return ex.with_args(part, [written_out(arg) for arg in part.args])
+
+        written = written_out(node)
+        return Formula(node if written == node else algebra.arrange(written), self.symbols)
 
     def _append(self, relation: Relation, node: ex.Node, why: algebra.Remark, **fields: Any) -> Self:
         step = Step(relation, Formula(node, self.symbols), why, heading=self.next_heading, **fields)
@@ -141,23 +170,23 @@ class Board:
     def _then(
         self,
         line: algebra.Rewrite,
-        relation: Relation = "=",
+        relation: Relation = ex.Relation.EQUALS,
         variables: Sequence[ex.Node] = (),
         why: algebra.Remark | None = None,
     ) -> Self:
         """Add a line that follows from the last one."""
         last = self.steps[-1]
-        if relation != "=" or ex.contains(line.result, ex.Equation, ex.ArgMin, ex.ArgMax):
+        if relation != ex.Relation.EQUALS or ex.contains(line.result, ex.Equation, ex.ArgMin, ex.ArgMax):
             self._refuse_hidden(variables)
         if why is None:
             why = algebra.Remark(line.reason.replace("{", "{{").replace("}", "}}"))
             if len(variables) == 1:
                 why = algebra.Remark(_THE_VARIABLE.sub("{0}", why.template), tuple(variables))
         if type(line.result) is ex.Equation:
-            relation = "iff"
+            relation = ex.Relation.IFF
         # A constant stays free only of what every constant so far was free of.
         if last.up_to_constant:
-            variables = [kept for kept in last.variables if relation == "=" or kept in variables]
+            variables = [kept for kept in last.variables if relation == ex.Relation.EQUALS or kept in variables]
             if not variables:
                 raise ex.DerivationError("This would mix constants that are free of different variables.")
         return self._append(
@@ -167,8 +196,8 @@ class Board:
             previous=last.formula,
             laws=line.laws,
             needs=self._needs(line.assumptions),
-            variables=tuple(variables) or (last.variables if relation == "iff" else ()),
-            up_to_constant=last.up_to_constant or relation == "+ const",
+            variables=tuple(variables) or (last.variables if relation == ex.Relation.IFF else ()),
+            up_to_constant=last.up_to_constant or relation == ex.Relation.PLUS_CONSTANT,
         )
 
     def _refuse_hidden(self, variables: Sequence[ex.Node]) -> None:
@@ -179,7 +208,11 @@ class Board:
             raise ex.DerivationError(f"Work out the expectations first: they depend on {self._text(hidden[0])}.")
 
     def _follow(
-        self, lines: Sequence[algebra.Rewrite], task: str, relation: Relation = "=", variables: Sequence[ex.Node] = ()
+        self,
+        lines: Sequence[algebra.Rewrite],
+        task: str,
+        relation: Relation = ex.Relation.EQUALS,
+        variables: Sequence[ex.Node] = (),
     ) -> Self:
         if not lines:
             raise NothingToDo(f"There is nothing to {task} in {self._text(self._line)}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from linreg_sym import expr as ex
 from linreg_sym.derivation.board import head_of, is_solved
-from linreg_sym.derivation.moves.cases import Cases
+from linreg_sym.derivation.moves.optima import Optima
 from linreg_sym.derivation.moves.probability import Probability
 from linreg_sym.derivation.render import formats
 from linreg_sym.derivation.steps import Condition
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from linreg_sym.derivation.verify.report import Verification
 
 
-class Derivation(Cases, Probability):
+class Derivation(Optima, Probability):
     """Lines of mathematics, each with its reason. A move returns a longer derivation and leaves this one as it is.
 
     >>> from linreg_sym import start
@@ -56,11 +56,6 @@ class Derivation(Cases, Probability):
     def assumptions(self) -> tuple[Condition, ...]:
         """What must hold for the lines to follow. Those that the engine has proved say so."""
         return tuple(condition for step in self.steps for condition in step.assumptions)
-
-    def confirm_minimum(self, *, note: str = "") -> Self:
-        """Show that the stationary point just solved for is a minimum, or list what that needs."""
-        confirmed = super().confirm_minimum(note=note)
-        return replace(confirmed, outcome=confirmed._explicit(confirmed.minima[-1][1]))
 
     def titled(self, title: str, summary: str = "") -> Self:
         """The finished derivation under a title. Its `result` is the last one recorded."""

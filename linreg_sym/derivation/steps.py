@@ -15,8 +15,8 @@ from linreg_sym.notation import Formula, Symbols, to_latex, to_text
 if TYPE_CHECKING:
     from linreg_sym.checking import Verdict
 
-Relation = Literal["start", ":=", "given", "=", "+ const", "propto", "iff"]
-OPENERS = ("start", ":=", "given")
+Relation = ex.Relation | Literal["start", ":="]
+OPENERS = ("start", ex.Relation.DEFINES, ex.Relation.DEMANDS)
 
 
 class Need(NamedTuple):
@@ -123,7 +123,7 @@ class Step:
         return replace(self, **changes)
 
     def __repr__(self) -> str:
-        return f"Step({self.relation!r}, {str(self.formula)!r}, {self.reason!r})"
+        return f"Step({str(self.relation)!r}, {str(self.formula)!r}, {self.reason!r})"
 
 
 def notes_on(steps: Sequence[Step], style: Style) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import pytest
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.differentials import RULES
+from linreg_sym.algebra.calculus.differentials import RULES
 from tests.algebra.notation import f
 from tests.algebra.oracle import assert_same
 
@@ -34,7 +34,13 @@ DIFFERENTIATED = [
     (r"\ln \Gamma(2 \alpha)", "alpha"),
     (r"\ln(\sigma) + \sigma^3", "sigma^2"),
 ]
-MODULES = ["simplify.expansion", "simplify.sums", "simplify.logarithms", "differentials", "calculus.derivatives"]
+MODULES = [
+    "simplify.expansion",
+    "simplify.sums",
+    "simplify.logarithms",
+    "calculus.differentials",
+    "calculus.derivatives",
+]
 
 
 def rewritten():

@@ -9,7 +9,7 @@ import pytest
 
 import linreg_sym as ls
 from linreg_sym import algebra, derivation
-from linreg_sym.algebra.differentials import RULES
+from linreg_sym.algebra.calculus.differentials import RULES
 
 RANDOM = "A: K x N; b: K; z, u, m: N; S: N x N spd; z ~ N(m, S); u ~ N(0, I)"
 SEQUENCE = "a: N positive; b: N; c: scalar"

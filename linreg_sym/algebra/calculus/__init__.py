@@ -1,1 +1,1 @@
-"""Derivatives, found from the rules in `algebra.differentials`."""
+"""Derivatives, found from the rules in `differentials`."""

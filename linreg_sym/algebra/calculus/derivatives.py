@@ -7,8 +7,8 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.differentials import Differentiator
 from linreg_sym.algebra.calculus.identification import gradient_from, jacobian_from
-from linreg_sym.algebra.differentials import Differentiator
 from linreg_sym.algebra.laws import Assumption, Law, Rewrite, distinct
 from linreg_sym.algebra.probability.expectations import carry_out_expectations
 from linreg_sym.algebra.scope import everywhere, unconstrained, with_children

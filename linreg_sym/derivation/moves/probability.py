@@ -39,7 +39,7 @@ class Probability(Board):
         """Where a constant is open already, it takes up the normalising terms."""
         last = self.steps[-1]
         for dropped in algebra.drop_constants(line.result, any_of(last.variables)) if last.up_to_constant else ():
-            return self._then(line._replace(result=dropped.result), "+ const", last.variables)
+            return self._then(line._replace(result=dropped.result), ex.Relation.PLUS_CONSTANT, last.variables)
         return self._then(line)
 
     def marginalize(self) -> Self:

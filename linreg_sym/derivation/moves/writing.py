@@ -12,14 +12,13 @@ from linreg_sym.derivation.board import Board, NothingToDo, Recorded, is_solved
 from linreg_sym.derivation.render.prose import listing, prose, sentence
 from linreg_sym.derivation.solvers import Solver
 from linreg_sym.derivation.steps import Need
-from linreg_sym.notation import Formula
 
 
 class Writing(Board):
     def consider(self, formula: Any, *, note: str = "") -> Self:
         """Open a display with a formula to work on, or with an equation that is imposed."""
         node = self._read(formula)
-        return self._open("given" if type(node) is ex.Equation else "start", node, note)
+        return self._open(ex.Relation.DEMANDS if type(node) is ex.Equation else "start", node, note)
 
     def let(self, name: str, formula: Any, *, note: str = "") -> Self:
         """Open a display with a definition, such as `let("E(w)", "||X w - y||^2")`."""
@@ -27,7 +26,7 @@ class Writing(Board):
 
     def _let(self, name: str, body: ex.Node, note: str) -> Self:
         board, defined = self._defining(name, body)
-        return board._open(":=", body, note, name=defined)
+        return board._open(ex.Relation.DEFINES, body, note, name=defined)
 
     def call(self, name: str, *, note: str = "") -> Self:
         """Give a name to the solution just found, or else open a display that defines it as the last line."""
@@ -131,27 +130,3 @@ class Writing(Board):
         formula = self._explicit(self._value if of is None else self._read(of))
         kept = tuple(entry for entry in self.recorded if entry.key != key)
         return replace(self, recorded=(*kept, Recorded(key, formula, solvers)), outcome=formula)
-
-    @property
-    def _value(self) -> ex.Node:
-        """What the last line gives: the solution of an equation, or the vector of which it is every entry."""
-        line = self._line
-        if (
-            type(line) is ex.Entry
-            and line.operand.shape.is_column
-            and ex.free_indices(line) - ex.free_indices(line.operand) == {line.row}
-        ):
-            return line.operand
-        return line.args[1] if is_solved(line) else line
-
-    def _explicit(self, node: ex.Node) -> Formula:
-        """The formula in the declared symbols alone. A name for an expectation takes the value found for it."""
-
-        def written_out(part: ex.Node) -> ex.Node:
-            if type(part) is ex.Defined:
-                is_open = ex.contains(part.body, ex.Expectation, ex.Covariance, ex.ByVariable)
-                return written_out(self._latest(part) if is_open else part.body)
-            return ex.with_args(part, [written_out(arg) for arg in part.args])
-
-        written = written_out(node)
-        return Formula(node if written == node else algebra.arrange(written), self.symbols)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from unicodedata import combining
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.derivation.board import Chain
+from linreg_sym.derivation.board import Board, Chain
 from linreg_sym.derivation.render.layout import LATEX, UNICODE, Row, definition_rows, groups, new_laws, rows_of
 from linreg_sym.derivation.render.prose import GITHUB, IN_MATH, JUPYTER, TERMINAL, TEX, Style, listing, prose
 from linreg_sym.derivation.steps import notes_on
-
-if TYPE_CHECKING:
-    from linreg_sym.derivation.core import Derivation
 
 _DOCUMENT = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -28,7 +24,6 @@ _DOCUMENT = r"""\documentclass{article}
 %s
 \end{document}
 """
-_PROPERTIES = {"spd": "positive definite", "orthogonal": "orthogonal", "diagonal": "diagonal", "symmetric": "symmetric"}
 
 
 class _Page:
@@ -39,7 +34,7 @@ class _Page:
     width = 110
     """Rows and reasons that together have more characters than this do not stand side by side."""
 
-    def __init__(self, derivation: Derivation) -> None:
+    def __init__(self, derivation: Board) -> None:
         self.derivation, self.symbols = derivation, derivation.symbols
 
     def __str__(self) -> str:
@@ -126,12 +121,8 @@ class _Page:
 
 
 def _kind(variable: ex.Variable) -> algebra.Remark:
-    shape, properties = variable.shape, variable.properties
-    words = [word for key, word in _PROPERTIES.items() if key in properties]
-    words = ["positive"] * (ex.Property.POSITIVE in properties) + [
-        word for word in words if word != "symmetric" or len(words) == 1
-    ]
-    words += ["random"] * (variable.distribution is not None)
+    shape, words = variable.shape, ex.Property.adjectives(variable.properties)
+    words += ["random"] if variable.distribution else []
     sizes = tuple(map(ex.size_node, shape))
     if shape.is_scalar:
         return algebra.Remark(", ".join(words) or "scalar")
@@ -227,19 +218,19 @@ def _columns(text: str) -> int:
     return sum(not combining(char) for char in text)
 
 
-def markdown_page(derivation: Derivation) -> str:
+def markdown_page(derivation: Board) -> str:
     return str(_Markdown(derivation))
 
 
-def notebook_page(derivation: Derivation) -> str:
+def notebook_page(derivation: Board) -> str:
     return str(_Notebook(derivation))
 
 
-def latex_page(derivation: Derivation, standalone: bool) -> str:
+def latex_page(derivation: Board, standalone: bool) -> str:
     # A blank line before a display would add an empty paragraph.
     body = str(_Latex(derivation)).replace("\n\n\\begin{align*}", "\n\\begin{align*}")
     return _DOCUMENT % body if standalone else body
 
 
-def terminal_page(derivation: Derivation) -> str:
+def terminal_page(derivation: Board) -> str:
     return str(_Terminal(derivation)).rstrip()

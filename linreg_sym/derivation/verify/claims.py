@@ -11,7 +11,7 @@ from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.algebra.solving.constants import INCREASING
 from linreg_sym.checking import LINE
 from linreg_sym.derivation.attempts import judge_line
-from linreg_sym.derivation.core import Derivation
+from linreg_sym.derivation.board import Board
 from linreg_sym.derivation.render.prose import TERMINAL
 from linreg_sym.derivation.steps import Need, Step
 from linreg_sym.derivation.verify.comparisons import compare_on_data
@@ -23,7 +23,7 @@ _STATUSES: dict[str, Status] = {"equal": "passed", "undecided": "undecided"}
 _LIFT = ex.divide(1, 10**30)
 
 
-def verify(derivation: Derivation, arrays: Mapping[str, Any]) -> Verification:
+def verify(derivation: Board, arrays: Mapping[str, Any]) -> Verification:
     compared, data = compare_on_data(derivation, arrays)
     assumed = [need.assumption for step in derivation.steps for need in step.needs if not need.proof]
     claims = [check for number, step in enumerate(derivation.steps, 1) for check in _claims(step, number, assumed)]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from linreg_sym.derivation.board import Board
 from linreg_sym.derivation.render.prose import TERMINAL
 from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, Data, broken, compiled_on_data, data_sets
@@ -16,9 +17,6 @@ from linreg_sym.derivation.verify.general_solvers import general_solvers
 from linreg_sym.derivation.verify.report import Check
 from linreg_sym.notation import Formula
 from linreg_sym.numeric import CompileError, NumericalError
-
-if TYPE_CHECKING:
-    from linreg_sym.derivation.core import Derivation
 
 # A report names one of these, and never a measured error, which would differ from machine to machine.
 DIGITS = (12, 10, 8, 6, 4)
@@ -32,7 +30,7 @@ class _Pair(NamedTuple):
     solver: Solver
 
 
-def compare_on_data(derivation: Derivation, arrays: Mapping[str, Any]) -> tuple[list[Check], str]:
+def compare_on_data(derivation: Board, arrays: Mapping[str, Any]) -> tuple[list[Check], str]:
     """The checks, and a description of the data: the first that meet the assumptions and decide every check.
 
     A minimum is tried on further data too, as it may be one only for some signs of the parameters.

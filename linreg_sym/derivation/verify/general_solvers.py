@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
-from linreg_sym.derivation.board import Objective, head_of, is_solved
+from linreg_sym.derivation.board import Board, Objective, head_of, is_solved
 from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, compiled_on_data
 from linreg_sym.notation import Formula, python_name
 from linreg_sym.numeric import NumericalError
-
-if TYPE_CHECKING:
-    from linreg_sym.derivation.core import Derivation
 
 Function = Callable[[np.ndarray], Any]
 _MOST_DIRECTIONS = 16
 _STEP, _FLAT, _ROUNDING, _DIGITS = 1e-4, 1e-13, 1e-7, 6
 
 
-def general_solvers(derivation: Derivation) -> Iterator[tuple[str, Formula, Solver]]:
+def general_solvers(derivation: Board) -> Iterator[tuple[str, Formula, Solver]]:
     """What to call each result, its formula, and the solver to compare it with."""
     for objective, point in derivation.minima:
         claimed = derivation._explicit(point)
@@ -36,7 +33,11 @@ def general_solvers(derivation: Derivation) -> Iterator[tuple[str, Formula, Solv
         elif type(head) is ex.Derivative and type(head.variable) is ex.Variable:
             name = "The second derivative" if type(head.body) is ex.Derivative else "The derivative"
             yield name, derivation._explicit(line), _differences(derivation, head)
-        elif chain is derivation.chains[-1] and len(chain) > 1 and all(step.relation == "=" for step in chain[1:]):
+        elif (
+            chain is derivation.chains[-1]
+            and len(chain) > 1
+            and all(step.relation == ex.Relation.EQUALS for step in chain[1:])
+        ):
             first = derivation._explicit(chain[0].formula.expr)
             yield "The last line", derivation._explicit(line), _compiled("the first line, compiled", first)
 
@@ -45,7 +46,7 @@ def _compiled(name: str, formula: Formula) -> Solver:
     return Solver(name, lambda **data: compiled_on_data(formula)(**data), 10)
 
 
-def _balance(derivation: Derivation, equation: ex.Node, solution: ex.Node) -> Iterator[tuple[str, Formula, Solver]]:
+def _balance(derivation: Board, equation: ex.Node, solution: ex.Node) -> Iterator[tuple[str, Formula, Solver]]:
     """With the solution put in, the terms in the unknown balance the others."""
     unknown, value = solution.args
     terms = ex.terms_of(derivation._explicit(equation.args[0] - equation.args[1]).expr)
@@ -56,7 +57,7 @@ def _balance(derivation: Derivation, equation: ex.Node, solution: ex.Node) -> It
         yield "At the solution, one side of the equation", first, _compiled("the other", rest)
 
 
-def _function_of(derivation: Derivation, node: ex.Node, variable: ex.Variable, data: dict[str, Any]) -> Function:
+def _function_of(derivation: Board, node: ex.Node, variable: ex.Variable, data: dict[str, Any]) -> Function:
     """The formula as a function of one variable, whose entries vary freely whatever is declared of it."""
     free = ex.Variable(variable.name, variable.shape)
     formula = ex.substitute(derivation._explicit(node).expr, {variable: free})
@@ -78,7 +79,7 @@ def _slopes(function: Function, point: np.ndarray) -> np.ndarray:
     return np.stack(columns, axis=-1).reshape(np.shape(columns[0]) + point.shape)
 
 
-def _differences(derivation: Derivation, derivative: ex.Derivative) -> Solver:
+def _differences(derivation: Board, derivative: ex.Derivative) -> Solver:
     body, variable = derivative.body, underlying_variable(derivative.variable)
     body = derivation._latest(body) if type(body) is ex.Derivative else body
 
@@ -104,7 +105,7 @@ _CHARTS: dict[ex.Property, tuple[Function, Function]] = {
 }
 
 
-def _optimiser(derivation: Derivation, objective: Objective, claimed: Formula) -> Solver:
+def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Solver:
     variable = underlying_variable(objective.variable)
     exponent = float(objective.variable.args[1].params[0]) if type(objective.variable) is ex.Power else 1.0
     encode, decode = next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
