@@ -1,7 +1,8 @@
 import pytest
 
 import linreg_sym as ls
-from linreg_sym.checking.mistakes.names import EITHER, IN_A_LOGARITHM, ON_SOME_TERMS, SENTENCES, term_by_term
+from linreg_sym.checking.mistakes import names
+from linreg_sym.checking.mistakes.names import ON_SOME_TERMS, SENTENCES, term_by_term
 from linreg_sym.checking.mistakes.places import fitted
 from linreg_sym.checking.mistakes.search import find_mistake, find_mistake_in_syntax
 from linreg_sym.notation import Syntax, declare, parse_syntax
@@ -25,6 +26,9 @@ SLIPS = {
         (R, r"S + SX^T(\beta^{-1}I + XSX^T)^{-1}XS", WOODBURY),
         (R, r"\frac N2\ln(2\pi\sigma^2) - \frac{\|y - Xw\|^2}{2\sigma^2}", LIKELIHOOD),
         (R, r"\exp(\|w\|^2/2)", r"e^{-w^Tw/2}"),
+        (R, r"e^{-\alpha}", r"\exp(\alpha)"),
+        (R, r"e^{w^Tw/2}", r"e^{-w^Tw/2}"),
+        (R, r"e^\alpha", r"e^{-\alpha}"),
         (R, r"\sum_i(y_i - w^Tx_i)x_i", "X^T(Xw - y)"),
         (R, "np.linalg.solve(X.T @ X - lam * np.eye(M), X.T @ y)", RIDGE),
         (G, "A^{-1}BA^{-1}", "-A^{-1}BA^{-1}"),
@@ -166,7 +170,7 @@ NO_SINGLE_SLIP = [
 def test_the_slip_is_named(kind, symbols, answer, reference):
     verdict = ls.check(answer, reference, symbols)
     assert verdict.mistake == kind
-    assert verdict.hint in (SENTENCES[kind], EITHER.get(kind), ON_SOME_TERMS)
+    assert verdict.hint in (SENTENCES[kind], ON_SOME_TERMS)
     assert verdict.message.endswith(verdict.hint)
 
 
@@ -200,6 +204,7 @@ def slip(answer, reference, symbols=R, written=None):
         ("sign", r"«\lambda(X^TX + S)^{-1}w»", r"-\lambda(X^TX + S)^{-1}w"),
         ("sign", "2 * X.T @ (X @ w - y) «- (2 * lam * w)»", GRADIENT),
         ("sign", "2 * (X.T @ (X @ w)) «+ 2 * X.T @ y»", "2X^T(Xw - y)"),
+        ("sign", r"e^{«-\alpha»}", r"\exp(\alpha)"),
         ("sign", "2 X'y - 2 X'X w", "2X^T(Xw - y)"),
         ("factor", "2 X'X w - «X'y»", "2X^T(Xw - y)"),
         ("factor", "«2» X'X w - X'y", "X^T(Xw - y)"),
@@ -267,10 +272,12 @@ def test_an_operation_is_taken_term_by_term(operation, answer, reference):
         (rf"\frac1N{LOSS} + w^Tw", rf"({LOSS} + w^Tw)/N", ON_SOME_TERMS),
         ("2 * X.T @ X @ w - X.T @ y + lam * w", GRADIENT, ON_SOME_TERMS),
         ("2 X'X w - 2 X'y", "4X^TXw - 2X^Ty", SENTENCES["factor"]),
-        (r"N\ln(2\pi)", r"N\ln(2\pi\sigma^2)", IN_A_LOGARITHM),
-        ("w @ X - y", "Xw - y", EITHER["transpose"]),
-        (r"\sum_i(y_i - x_iw^T)x_i", "X^T(y - Xw)", EITHER["identity"]),
-        (r"\|y\|^2 + \|X(X^TX)^{-1}X^Ty\|^2", r"\|y - X(X^TX)^{-1}X^Ty\|^2", EITHER["sign"]),
+        (r"N\ln(2\pi)", r"N\ln(2\pi\sigma^2)", names.IN_A_LOGARITHM),
+        ("w @ X - y", "Xw - y", names.TRANSPOSE_OR_ORDER),
+        (r"\sum_i(y_i - x_iw^T)x_i", "X^T(y - Xw)", names.IDENTITY_OR_ORDER),
+        (r"\|y\|^2 + \|X(X^TX)^{-1}X^Ty\|^2", r"\|y - X(X^TX)^{-1}X^Ty\|^2", names.SIGN_OR_TERM_BY_TERM),
+        ("w'X'X w - w'X'y - 3 y'X w + y'y", LOSS, names.LIKE_TERMS),
+        ("w'X'X w - w'X'y - 2 y'X w + y'y", LOSS, names.LIKE_TERMS),
     ],
 )
 def test_the_sentence_says_what_is_known_and_no_more(answer, reference, sentence):

@@ -16,11 +16,10 @@ SENTENCES = {
 ON_SOME_TERMS = "A scalar factor stands on only some of the terms: look at which of them need it."
 IN_A_LOGARITHM = "A factor is missing or wrong in a logarithm, or a term outside it."
 # For a slip that two repairs undo equally well.
-EITHER = {
-    "identity": "An identity matrix is missing, or factors are in the wrong order.",
-    "sign": "A sign is wrong, or a function of a sum is taken term by term.",
-    "transpose": "A transpose is missing or out of place, or factors are in the wrong order.",
-}
+IDENTITY_OR_ORDER = "An identity matrix is missing, or factors are in the wrong order."
+TRANSPOSE_OR_ORDER = "A transpose is missing or out of place, or factors are in the wrong order."
+SIGN_OR_TERM_BY_TERM = "A sign is wrong, or a function of a sum is taken term by term."
+LIKE_TERMS = "Like terms do not add up to the right multiple: look at their signs, their factors and their number."
 
 
 def term_by_term(operation: str) -> str:

@@ -82,6 +82,8 @@ def fitted(place: Span, text: str) -> Span:
     """The place without the space before a sign, and with its parentheses paired: `a + b) @ X` gains its `(`."""
     start, end = place
     start += len(_BEFORE_A_SIGN.match(text, start, end)[0])  # type: ignore[index]
+    if text[start:end].endswith("}") and text.count("}", start, end) > text.count("{", start, end):
+        end -= 1  # A script's span takes in its closing brace.
     depth = 0
     for character in text[start:end]:
         depth += (character == "(") - (character == ")")

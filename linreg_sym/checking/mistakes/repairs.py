@@ -147,6 +147,10 @@ class Draft:
         skipped = (*_PRODUCTS, "array_product", "transpose", "neg", *_POWERS)
         return [p for p in self.sites if p.parent is None or p.parent.kind not in skipped or p.piece.kind in _SUMS]
 
+    @cached_property
+    def _exponents(self) -> list[Site]:
+        return [site for site in self.sites if site.parent and site.parent.kind in _POWERS and site.path[-1]]
+
     def is_whole_sum(self, path: Path) -> bool:
         return path == self.sites[0].path and self.sites[0].piece.kind in _SUMS
 
@@ -193,7 +197,9 @@ class Draft:
                 return 0
             return 1 if site.piece.kind in _SUMS and any(term.kind == "neg" for term in site.piece.children) else 2
 
-        yield from self.each(lambda piece: [_toggled("neg", piece)], sorted(self.terms, key=rank))
+        # The sign of an exponent that is a number is an inverse.
+        sites = self.terms + [site for site in self._exponents if self._is_symbolic(site.piece)]
+        yield from self.each(lambda piece: [_toggled("neg", piece)], sorted(sites, key=rank))
         yield from self.each(after_a_minus)
 
     def _arrays(self, *, compound: bool) -> Iterator[Site]:
@@ -320,7 +326,7 @@ class Draft:
     @cached_property
     def _gaps(self) -> list[Repair]:
         """The formula with a gap at each place where a scalar factor may belong."""
-        exponents = [p for p in self.sites if p.parent and p.parent.kind in _POWERS and p.piece.children and p.path[-1]]
+        exponents = [site for site in self._exponents if site.piece.children]
         # The factors come with their reciprocals, so one in a numerator or a denominator is one on the whole term.
         paths = {site.path for site in self.terms}
         needless = {
@@ -339,6 +345,14 @@ class Draft:
     def _scaled(self, factors: Iterable[ex.Node], in_logs: bool = True) -> Iterator[Repair]:
         gaps = [gap for gap in self._gaps if in_logs or gap.sentence != IN_A_LOGARITHM]
         return (gap._replace(scalar=factor) for gap, factor in product(gaps, factors))
+
+    def like_terms(self) -> Iterator[Repair]:
+        """A term loses its number where another has the same letters, as in -a'b - 2 b'a."""
+        for path, piece, parent in self.terms:
+            others = parent.children if parent and parent.kind in _SUMS else ()
+            for number in _literals(piece)[1:]:
+                if sum(set(self._letters(other)) == set(self._letters(piece)) for other in others) > 1:
+                    yield Repair(_put(self.root, path, _with_gap(piece)), ex.Number(1 / number))
 
     def shared_factors(self) -> Iterator[Repair]:
         """One factor on several terms of a sum, though not on all."""

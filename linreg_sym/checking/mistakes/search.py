@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.judging import REASONED
-from linreg_sym.checking.mistakes.names import EITHER, ON_SOME_TERMS, SENTENCES
+from linreg_sym.checking.mistakes import names
 from linreg_sym.checking.mistakes.places import Run, around, at, changed, span_of
 from linreg_sym.checking.mistakes.repairs import Draft, Repair, is_general_square, ready
 from linreg_sym.checking.verdict import Mistake, Span
@@ -44,11 +44,13 @@ _REPAIRS: tuple[tuple[str, Repairs], ...] = (
     ("missing-term", Draft.missing_terms),
 )
 # These are as small as each other, and can undo the same slip: `w @ X` is mended by `w @ X.T` and by `X @ w`.
-_RIVALS: dict[Repairs, Repairs] = {
-    Draft.identities: Draft.exchanges,
-    Draft.signs: Draft.termwise,
-    Draft.transposes: Draft.exchanges,
-}
+_RIVALS: tuple[tuple[Repairs, Repairs, str], ...] = (
+    (Draft.identities, Draft.exchanges, names.IDENTITY_OR_ORDER),
+    (Draft.transposes, Draft.exchanges, names.TRANSPOSE_OR_ORDER),
+    (Draft.signs, Draft.termwise, names.SIGN_OR_TERM_BY_TERM),
+    (Draft.signs, Draft.like_terms, names.LIKE_TERMS),
+    (Draft.extra_terms, Draft.like_terms, names.LIKE_TERMS),
+)
 Mends = Callable[[ex.Node], bool]
 
 
@@ -142,11 +144,8 @@ class _Search:
             for name, repairs in _REPAIRS if self.size <= _LARGEST_ANSWER else ():
                 for repair in self._mending(repairs):
                     run = changed(self.draft.root, repair.form)
-                    if name == "missing-term" and self._only_rescales(run, repair):
-                        continue
-                    if rival := self._rival(repairs):
-                        return Mistake(name, EITHER[name], span_of(self.draft.written, around(run, rival)))
-                    return self._explained(name, run, repair)
+                    if name != "missing-term" or not self._only_rescales(run, repair):
+                        return self._disputed(name, run, repairs) or self._explained(name, run, repair)
         return None
 
     def _mending(self, repairs: Repairs) -> Iterator[Repair]:
@@ -159,10 +158,13 @@ class _Search:
             if node and self.mends(repair.into(node)):
                 yield repair
 
-    def _rival(self, repairs: Repairs) -> Run | None:
+    def _disputed(self, name: str, run: Run, repairs: Repairs) -> Mistake | None:
+        """If a rival repair mends the answer too, a sentence and a place that are true of both."""
         with suppress(ex.LimitExceeded):
-            for repair in self._mending(_RIVALS[repairs]) if repairs in _RIVALS else ():
-                return changed(self.draft.root, repair.form)
+            for first, rivals, sentence in _RIVALS:
+                for rival in self._mending(rivals) if first is repairs else ():
+                    both = around(run, changed(self.draft.root, rival.form))
+                    return Mistake(name, sentence, span_of(self.draft.written, both))
         return None
 
     def _only_rescales(self, run: Run, repair: Repair) -> bool:
@@ -179,17 +181,17 @@ class _Search:
         return False
 
     def _explained(self, name: str, run: Run, repair: Repair) -> Mistake:
-        draft, sentence = self.draft, repair.sentence or SENTENCES[name]
+        draft, sentence = self.draft, repair.sentence or names.SENTENCES[name]
         if name in ("sign", "factor") and draft.is_whole_sum(run.path):
             return Mistake(name, sentence)
         if name == "factor":
-            sentence = ON_SOME_TERMS if draft.is_on_some_terms(run.path, repair.scalar) else sentence
+            sentence = names.ON_SOME_TERMS if draft.is_on_some_terms(run.path, repair.scalar) else sentence
             run = Run(draft.wrong_coefficient(run.path, repair.scalar)) if run.length == 1 else run
         return Mistake(name, sentence, span_of(draft.written, run, signed=name in ("sign", "extra-term")))
 
 
 def _named(name: str) -> Mistake:
-    return Mistake(name, SENTENCES[name])
+    return Mistake(name, names.SENTENCES[name])
 
 
 def _worked_out(node: ex.Node) -> ex.Node:
