@@ -1,19 +1,18 @@
 """Cutting a document's displays into chains: sides joined by relations, across rows and displays."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import constant_letters, continued, statements_in, with_constants
 from linreg_sym.auditing.reading import Functions
 from linreg_sym.auditing.vocabulary import Wording
 from linreg_sym.documents import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Display
-from linreg_sym.notation import Side, Statement, Symbols, Syntax, parse_syntax, split_statements
+from linreg_sym.notation import Side, Statement, Symbols, Syntax, parse_syntax
 
-EQUALITIES = ("=", ":=", "=:")
+EQUALITIES = tuple(relation for relation in ex.Relation if relation.kind == "equality")
 _MOST_TERMS = 40
-_SENTENCE_END = re.compile(r"[\s&]*\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}[^=]*\\\\")
 _STATES_SOMETHING = re.compile(r"=|≔|\\(?:sim|coloneq|equiv|triangleq)")
 
 
@@ -29,10 +28,21 @@ class Term:
 
     @property
     def text(self) -> str:
-        """The side on one line. Only a matrix or a list of cases keeps the marks of its rows and columns."""
+        return self._on_one_line(self.side.text)
+
+    def _on_one_line(self, text: str) -> str:
+        """Only a matrix or a list of cases keeps the marks of its rows and columns."""
         is_table = any(token.type == "SEPARATOR" and token.value in ("&", "row") for token in self.side.tokens)
-        text = self.side.text if is_table else re.sub(r"(?<!\\)&|\\\\", " ", self.side.text)
+        text = text if is_table else re.sub(r"(?<!\\)&|\\\\", " ", text)
         return re.sub(r"(?<!\\) (?=[_^])", "", " ".join(text.split()))
+
+    def place_in(self, step: str, span: tuple[int, int] | None) -> tuple[int, int] | None:
+        """Where a span of the display stands in the text of a step that opens or closes with this side."""
+        if span is None or not self.side.span[0] <= span[0] <= span[1] <= self.side.span[1]:
+            return None
+        offset = len(step) - len(self.text) if step.endswith(self.text) else 0
+        end = offset + len(self._on_one_line(self.side.source[self.side.span[0] : span[1]]))
+        return end - len(self._on_one_line(self.side.source[span[0] : span[1]])), end
 
     @property
     def line(self) -> int:
@@ -42,7 +52,7 @@ class Term:
 @dataclass(eq=False)
 class Chain:
     terms: list[Term]
-    relations: list[str]
+    relations: list[ex.Relation]
     connective: str
     symbols: Symbols
     """The declared symbols at first, and all that are in use once the chain has been read."""
@@ -59,6 +69,10 @@ class Chain:
     @property
     def display(self) -> Display:
         return self.terms[0].display
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(self.connective, tuple(term.side for term in self.terms), tuple(self.relations))
 
 
 def chains_in(displays: Sequence[tuple[Display, Symbols]], wording: Wording) -> tuple[list[Chain], list[Display]]:
@@ -92,52 +106,27 @@ def _statements(display: Display, symbols: Symbols) -> list[Statement]:
         raise ex.LimitExceeded(f"A macro here expands to more than {limits}, which is the limit.")
     if display.is_inline and not _STATES_SOMETHING.search(display.text):
         return []
-    statements = map(_without_interruption, split_statements(display.text, symbols))
-    return [part for statement in statements for part in _at_arrows(statement)]
-
-
-def _without_interruption(statement: Statement) -> Statement:
-    """After "..., and because yᵀXw is a scalar", a row that opens with = goes on from the row before the remark."""
-    first, *rest = statement.sides
-    if rest and statement.connective == "aside" and _SENTENCE_END.match(first.source, first.span[1], rest[0].span[0]):
-        return replace(statement, sides=(replace(first, tokens=()), *rest))
-    return statement
-
-
-def _at_arrows(statement: Statement) -> Iterator[Statement]:
-    """An arrow between two equations means "implies"."""
-    sides, relations, connective = statement.sides, statement.relations, statement.connective
-    arrows = [place for place, relation in enumerate(relations) if relation == "to"]
-    start = 0
-    for place, following in pairwise([*arrows, len(relations)]):
-        is_opening = not place and not sides[0].tokens
-        if "=" in relations[place + 1 : following] and ("=" in relations[start:place] or is_opening):
-            if not is_opening:
-                yield Statement(connective, sides[start : place + 1], relations[start:place])
-            start, connective = place + 1, "implies"
-    yield Statement(connective, sides[start:], relations[start:])
+    return statements_in(display.text, symbols)
 
 
 def _continue(chain: Chain, following: Chain, is_first: bool) -> bool:
     """Join a chain that opens with a relation, or follows one that ends in a relation, to the one before."""
-    opens, ends = not following.terms[0].side.tokens, not chain.terms[-1].side.tokens
-    if following.distance - chain.distance > 1 or not (opens or (ends and is_first)):
+    if following.distance - chain.distance > 1 or (following.terms[0].side.tokens and not is_first):
         return False
-    if len(chain.terms) > _MOST_TERMS and not ends:
+    whole = continued(chain.statement, following.statement)
+    if whole is None:
+        return False
+    if len(chain.terms) > _MOST_TERMS and chain.terms[-1].side.tokens:
         following.terms[0] = replace(chain.terms[-1])  # Reading a chain anew must not cost more as it grows.
         return False
-    if ends:
-        del chain.terms[-1]
-        chain.relations[-1:] = [] if opens else chain.relations[-1:]
-    chain.terms += following.terms[opens:]
-    chain.relations += following.relations
+    terms = {id(term.side): term for term in (*chain.terms, *following.terms)}
+    chain.terms, chain.relations = [terms[id(side)] for side in whole.sides], list(whole.relations)
     chain.distance = following.distance
     return True
 
 
 def _parse(chains: list[Chain], wording: Wording) -> None:
     for chain in chains:
-        _drop_doubled_relations(chain)
         for term in chain.terms:
             wording.learn(term.side, chain.symbols)
     for chain in chains:
@@ -149,10 +138,6 @@ def _parse(chains: list[Chain], wording: Wording) -> None:
                 term.syntax = parse_syntax(term.side, symbols)
             except ex.NotationError as error:
                 term.error = error
-
-
-def _drop_doubled_relations(chain: Chain) -> None:
-    """Some authors end a row with = and open the next with it too."""
-    for place in range(len(chain.terms) - 2, 0, -1):
-        if not chain.terms[place].side.tokens and chain.relations[place - 1] == chain.relations[place]:
-            del chain.terms[place], chain.relations[place]
+        if constant_letters([term.syntax for term in chain.terms if term.syntax]) - chain.symbols.names.keys():
+            for term in chain.terms:
+                term.syntax = term.syntax and with_constants(term.syntax, chain.symbols)

@@ -19,7 +19,8 @@ from linreg_sym.auditing.opaque import MEANS, Call
 from linreg_sym.auditing.reading import DATA, DESIGNS
 from linreg_sym.auditing.steps import Reading, Trial, shown, where
 from linreg_sym.auditing.symbols.assignment import rereadings
-from linreg_sym.checking import EQUATION, SIDE, find_mistake_in_text
+from linreg_sym.checking import EQUATION, SIDE
+from linreg_sym.checking.mistakes.search import find_mistake_in_syntax
 from linreg_sym.notation import to_unicode
 from linreg_sym.notation.conventions import unmarked
 
@@ -67,9 +68,9 @@ class Rulings:
         place = chain.terms.index(term)
         nodes = [other.node for other in chain.terms[max(place - 1, 0) : place + 2] if other.node]
         references = [node for node in nodes if not ex.contains(node, Call, *MEANS) and not ex.is_zero(node)]
-        slip = find_mistake_in_text(term.side.text, references[0], chain.symbols) if references else None
+        slip = find_mistake_in_syntax(term.syntax, references[0], chain.symbols) if references and term.syntax else None
         blame = finding("invalid", f"{term.error} {slip.sentence if slip else ''}".strip(), term, step)
-        return replace(blame, mistake=slip and slip.name)
+        return replace(blame, mistake=slip and slip.name, place=term.place_in(step, getattr(term.error, "span", None)))
 
     def _is_invalid(self, chain: Chain, term: Term) -> bool:
         """Whether the shapes in a side conflict, and are beyond doubt."""
@@ -153,7 +154,9 @@ class Rulings:
         example = None if is_opaque else verdict.counterexample
         used = f" This takes {definitions}." if (definitions := _definitions(reading)) else ""
         message = verdict.message + used
-        return Finding("different", message, term.line, term.display.cell, trial.text, verdict.mistake, example)
+        located = verdict.replace(written=None if is_equation else term.syntax)
+        place = term.place_in(trial.text, located.place) if located.mistake == verdict.mistake else None
+        return Finding("different", message, term.line, term.display.cell, trial.text, verdict.mistake, example, place)
 
 
 def _definitions(reading: Reading) -> str:

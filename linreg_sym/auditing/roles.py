@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import label_in
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
 from linreg_sym.auditing.decisions import Rulings, about, finding
 from linreg_sym.auditing.excuses import PLAIN_SLIPS, TELLING_SLIPS, differ_by_constants, is_negated, unexplained
@@ -15,7 +16,7 @@ from linreg_sym.auditing.findings import Finding
 from linreg_sym.auditing.opaque import MEANS, Call, is_distribution
 from linreg_sym.auditing.reading import DATA, PARAMETERS
 from linreg_sym.auditing.steps import Line, Trial, shown, step_text, where
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import solution_of
 
 _INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _CONNECTIVES = ("implies", "iff")
@@ -94,11 +95,16 @@ class Judge:
             return finding("undecided", f"An {kind} is not judged.", after, text)
         if relation == "~" and not place and (restated := self._restatement(chain, "=")):
             return self._rulings.confirmed(restated) or about(restated, "given", "This is taken as stated.")
-        if relation not in (*EQUALITIES, "propto") and not (relation == "~" and is_distribution(before.node)):
+        if relation.kind not in ("equality", "up to constants") and not (
+            relation == "~" and is_distribution(before.node)
+        ):
             return finding("given", "This is taken as stated.", after, text)
+        if relation is ex.Relation.DEMANDS and before.node and after.node:
+            self._conditions.append(Line(chain, (before, after)))
+            return finding("given", "This is taken as a condition.", after, text)
         if after.node is None:
             return _unread(chain, after, text)
-        relation = "propto" if relation == "propto" else "="
+        relation = relation if relation.kind == "up to constants" else ex.Relation.EQUALS
         return self._step(chain, place, relation, text) if place else self._opening(chain, relation, text)
 
     def _step(self, chain: Chain, place: int, relation: str, text: str) -> Finding:
@@ -154,7 +160,7 @@ class Judge:
             confirmed := self._rulings.confirmed(restated, f"It agrees with {where(restated.before.terms[0])}. ")
         ):
             return confirmed
-        if first.node is None and not _is_label(first):
+        if first.node is None and not _is_label(first, chain):
             return _unread(chain, first, text)
         if first.node is None:
             return self._misstated(restated) or finding("given", _DEFINITION, second, text)
@@ -226,7 +232,7 @@ class Judge:
             return None
         trial, is_closed = replace(own, is_premise=False), not unexplained(own, own.as_declared)
         is_worked = ex.contains(own.written[0], ex.Derivative, ex.Differential) or before.shape != after.shape
-        if len(chain.terms) > 2 or own.relation == "propto" or is_worked:
+        if len(chain.terms) > 2 or own.relation != "=" or is_worked:
             outcome = self._rulings.decided(trial)
             if outcome.status == "undecided" and not is_closed and equation.node is not None:
                 self._conditions.append(equation)
@@ -299,9 +305,11 @@ class Judge:
         ):
             last = previous.terms[-1]
             sources[:0] = [Line(previous, (previous.terms[-2], last)), Line(previous, (previous.terms[0], last))]
-        names = set(map(unmarked, names_in(equation.node)))
+        names = set(map(solution_of, names_in(equation.node)))
         distinct = {line.terms: line for line in sources}.values()
-        related = [line for line in distinct if line.node and not names.isdisjoint(map(unmarked, names_in(line.node)))]
+        related = [
+            line for line in distinct if line.node and not names.isdisjoint(map(solution_of, names_in(line.node)))
+        ]
         relation = "iff" if chain.connective == "iff" else "implies"
         is_said = chain.connective in _CONNECTIVES
         trials = [self._trial(line, equation, relation, is_premise=not is_said) for line in related[:_RECENT]]
@@ -345,15 +353,8 @@ def _defines(own: Trial) -> bool:
     return _is_named_by(first, second) or (len(own.after.chain.terms) == 2 and _is_named_by(second, first))
 
 
-def _is_label(term: Term) -> bool:
-    """Whether a side that cannot be read only names something, as KL[P ‖ Q] does."""
-    depth, tokens = 0, term.side.tokens
-    for token in tokens[1:]:
-        depth += (token.type == "OPEN") - (token.type == "CLOSE")
-        if token.type == "SIGN" and not depth:
-            return False
-    is_named = bool(tokens) and tokens[0].type in ("NAME", "OPERATOR", "FRACTION")
-    return is_named and not depth and not isinstance(term.error, ex.ShapeError)
+def _is_label(term: Term, chain: Chain) -> bool:
+    return not isinstance(term.error, ex.ShapeError) and label_in(term.side, chain.symbols, term.syntax) is not None
 
 
 def _is_opaque(side: ex.Node) -> bool:

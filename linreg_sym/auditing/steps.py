@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import equation_between, unknown_in, with_sized_zero
 from linreg_sym.auditing.chains import Chain, Term
 from linreg_sym.auditing.facts import NOISE, Definition, Facts, names_in
 from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Call, with_dependence, with_stand_ins
@@ -16,17 +17,17 @@ from linreg_sym.auditing.reading import CONVENTIONS, DATA, PARAMETERS
 from linreg_sym.auditing.symbols.assignment import read_all, rereadings
 from linreg_sym.auditing.unfolding import Choice, unfolded
 from linreg_sym.auditing.unstated_assumptions import Allowance, allowances_for, imposing
-from linreg_sym.checking import Verdict, judge_step, unknown_in
+from linreg_sym.checking import Verdict, judge_step
+from linreg_sym.checking.rendering import relation_sign
 from linreg_sym.evaluation import WORK_LIMIT, Budget, variables_of
 from linreg_sym.notation import split_name, to_unicode
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import solution_of
 
 _MOST_ALTERNATIVES = 10
 _STEP_WORK = 3 * WORK_LIMIT
 _SMALL_WORK = WORK_LIMIT // 10
 _FRUITLESS_WORK = WORK_LIMIT // 3
 _OTHER_UNKNOWNS = ("mu", "x", "z", "f")
-_SIGNS = {"propto": "∝", "approx": "≈", "in": "∈", "to": "→", "implies": "⇒", "iff": "⇔"}
 _EXCUSING = ("whole sums", "iterates")
 """Under these conventions a step says less than it seems to, so they excuse it but do not confirm it."""
 
@@ -54,12 +55,7 @@ def _joined(sides: Sequence[object]) -> ex.Node | None:
     nodes = [side for side in sides if isinstance(side, ex.Node)]
     if len(nodes) < len(sides) or len(nodes) == 1:
         return nodes[0] if len(nodes) == len(sides) else None
-    left, right = _with_sized_zero(nodes)
-    return ex.Equation(left, right) if left.shape == right.shape else None
-
-
-def _with_sized_zero(nodes: Sequence[ex.Node]) -> list[ex.Node]:
-    return [ex.zero(other.shape) if ex.is_zero(node) else node for node, other in zip(nodes, nodes[::-1], strict=True)]
+    return equation_between(*nodes)
 
 
 @dataclass
@@ -111,7 +107,9 @@ class Trial:
 
     @cached_property
     def is_up_to_constants(self) -> bool:
-        return self.relation == "propto" or any(ex.contains(node, ex.AnyConstant) for node in self.written)
+        return self.relation in (ex.Relation.PROPORTIONAL, ex.Relation.PLUS_CONSTANT) or any(
+            ex.contains(node, ex.AnyConstant) for node in self.written
+        )
 
     @cached_property
     def is_futile(self) -> bool:
@@ -133,7 +131,7 @@ class Trial:
         """The sides as they were read, or in another layout of derivatives if that alone makes their shapes agree."""
         before, after = self.before.node, self.after.node
         assert before is not None and after is not None
-        nodes = _with_sized_zero([before, after])
+        nodes = list(with_sized_zero(before, after))
         if nodes[0].shape != nodes[1].shape and any(ex.contains(node, ex.Derivative) for node in nodes):
             for layout in ("row gradients", "transposed Jacobians"):
                 if (others := self._reread(layout)) and others[0].shape == others[1].shape:
@@ -150,8 +148,8 @@ class Trial:
         if self.relation == "=" and not self.is_up_to_constants:
             return set()
         unknown = self.wrt or unknown_in(self.written)
-        names = {unmarked(name) for name in names_in(unknown)} if unknown is not None else set()
-        return {name for name in names_in(*self.written) if unmarked(name) in names}
+        names = {solution_of(name) for name in names_in(unknown)} if unknown is not None else set()
+        return {name for name in names_in(*self.written) if solution_of(name) in names}
 
     def verdict(self, reading: Reading) -> Verdict:
         key = tuple(reading.nodes)
@@ -183,10 +181,10 @@ class Trial:
     def _is_dependent(self, name: str, varied: set[str]) -> bool:
         bodies = [definition.body for definition in self._current(name)[:1] if definition.body is not None]
         base, accents, _ = split_name(name)
-        if bodies and name not in DATA and unmarked(name) not in varied:
+        if bodies and name not in DATA and solution_of(name) not in varied:
             return not names_in(*bodies).isdisjoint(varied)
         is_fitted = (base in DATA and "hat" in accents) or name in ("e", "r", "z", "h")
-        return is_fitted and any(unmarked(other) in PARAMETERS for other in varied)
+        return is_fitted and any(solution_of(other) in PARAMETERS for other in varied)
 
     def _is_random(self, variable: ex.Variable) -> bool:
         base, accents, _ = split_name(variable.name)
@@ -194,7 +192,7 @@ class Trial:
 
     def _reread(self, convention: str) -> list[ex.Node] | None:
         before, after = self.before.under(convention), self.after.under(convention)
-        return None if before is None or after is None else _with_sized_zero([before, after])
+        return None if before is None or after is None else list(with_sized_zero(before, after))
 
     def _declared(self, name: str) -> list[Definition]:
         return self.facts.declared(name, self.place)
@@ -280,7 +278,7 @@ class Trial:
                 count = len(self.before.terms)
                 before, after = _joined(outcomes[:count]), _joined(outcomes[count:])
                 if before is not None and after is not None:
-                    yield replace(self._unfolded(_with_sized_zero([before, after]), self._functions), needs=needs)
+                    yield replace(self._unfolded(list(with_sized_zero(before, after)), self._functions), needs=needs)
 
     def _functions(self, name: str) -> list[Definition]:
         return self._current(name) if name in self.after.chain.functions else self._declared(name)
@@ -311,12 +309,12 @@ class Trial:
     @cached_property
     def relevant_conditions(self) -> list[Line]:
         """The stated equations all of whose symbols occur in the step."""
-        names = {unmarked(name) for name in names_in(*self.written, *self.as_defined.nodes)}
+        names = {solution_of(name) for name in names_in(*self.written, *self.as_defined.nodes)}
         stated = ((line, line.node) for line in self.conditions if line.terms != self.before.terms)
         return [
             line
             for line, node in stated
-            if node and names_in(node) and {unmarked(name) for name in names_in(node)} <= names
+            if node and names_in(node) and {solution_of(name) for name in names_in(node)} <= names
         ]
 
     def conditional_readings(self) -> Iterator[Reading]:
@@ -357,7 +355,7 @@ class Trial:
 
 
 def step_text(before: str, relation: str, after: str) -> str:
-    return f"{before} {_SIGNS.get(relation, relation)} {after}".strip()
+    return f"{before} {relation_sign(relation)} {after}".strip()
 
 
 def where(term: Term) -> str:

@@ -1,15 +1,14 @@
 """Verdicts on answers and on chains of steps."""
 
-from linreg_sym.checking.chains import ChainReport, Line, StepVerdict, check_steps
-from linreg_sym.checking.chains.names import without_marks
-from linreg_sym.checking.chains.rows import cut_at_arrows
+from linreg_sym.checking.answers import Target, judge_answer, judge_claim, value_verdicts, with_conditions
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import judge, refusal
-from linreg_sym.checking.labels import claim_in
-from linreg_sym.checking.mistakes.search import find_mistake_in_text
-from linreg_sym.checking.pair import check
-from linreg_sym.checking.reasoning import judge_step, unknown_in
+from linreg_sym.checking.pair import check, judge_formula, target_for
+from linreg_sym.checking.readings import judge_line, over_readings, refused
+from linreg_sym.checking.reasoning import judge_step
 from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
+from linreg_sym.checking.report import ChainReport, StepVerdict
+from linreg_sym.checking.steps import check_steps
 from linreg_sym.checking.verdict import Mistake, Status, Verdict
 from linreg_sym.checking.wording import ANSWER, EQUATION, LINE, SIDE
 
@@ -21,21 +20,25 @@ __all__ = [
     "SIDE",
     "ChainReport",
     "Counterexample",
-    "Line",
     "Mistake",
     "Status",
     "StepVerdict",
+    "Target",
     "Verdict",
     "as_html_text",
     "check",
     "check_steps",
-    "claim_in",
-    "cut_at_arrows",
-    "find_mistake_in_text",
     "judge",
+    "judge_answer",
+    "judge_claim",
+    "judge_formula",
+    "judge_line",
     "judge_step",
+    "over_readings",
     "printable",
     "refusal",
-    "unknown_in",
-    "without_marks",
+    "refused",
+    "target_for",
+    "value_verdicts",
+    "with_conditions",
 ]

@@ -9,27 +9,24 @@ from typing import Any
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.checking.judging import REASONED, judge, refusal
-from linreg_sym.checking.labels import Claim, are_different_powers, claim_in, is_label
-from linreg_sym.checking.verdict import Mistake, Status, Verdict
-from linreg_sym.evaluation import Budget, variables_of
-from linreg_sym.notation import (
-    AmbiguousSize,
-    Formula,
-    Side,
-    Symbols,
-    declare,
-    elaborate,
-    infer_symbols,
-    parse,
-    parse_syntax,
-    show_syntax,
+from linreg_sym.arguments import (
+    Claim,
+    Line,
+    Scope,
+    claims_in,
+    rows_in,
+    symbols_for,
+    takes_any_size,
+    unknown_in,
+    unknown_named,
+    with_sized_zero,
 )
-
-_MOST_SIZES_TRIED = 4
-_LONGEST_CHAIN = 50
-_NO_VALUE = "This is an equation, where a value is asked for."
-_PARTLY_RIGHT = "The answer is a chain in which only some formulas equal the reference, and not this one."
+from linreg_sym.checking.answers import Target, judge_answer
+from linreg_sym.checking.judging import REASONED, judge, refusal
+from linreg_sym.checking.readings import over_readings
+from linreg_sym.checking.verdict import Verdict
+from linreg_sym.evaluation import Budget, variables_of
+from linreg_sym.notation import AmbiguousSize, Symbols, declare, parse
 
 
 def check(
@@ -53,12 +50,16 @@ def check(
         raise ex.LinregError(f"A relative tolerance must be at least 0 and below 1, not {tolerance}.")
     try:
         table = _inferred(answer, reference) if symbols is None else declare(symbols)
-        verdict = _Pair(answer, reference, table, wrt).verdict(tolerance)
+        scope = Scope(table, unknown_named(wrt, table))
+        verdict = _verdict(answer, scope, target_for(reference, scope), tolerance)
     except ex.LimitExceeded as limit:
-        return Verdict("undecided", f"The reference or a declaration is too large to check against. {limit}")
-    if symbols is None:
-        verdict.inferred = table
-    return verdict
+        message = f"The reference or a declaration is too large to check against. {limit}"
+        return Verdict("undecided", message, reason="limit")
+    return verdict if symbols is not None else verdict.replace(inferred=table)
+
+
+def _is_program(answer: Any) -> bool:
+    return callable(answer) and not isinstance(answer, sympy.Basic)
 
 
 def _inferred(answer: Any, reference: Any) -> Symbols:
@@ -67,147 +68,87 @@ def _inferred(answer: Any, reference: Any) -> Symbols:
     if not isinstance(answer, str) and not _is_program(answer):
         with suppress(ex.NotationError):
             known = parse(answer, known if known.names else None).symbols
-    texts: list[Any] = []
-    for source in (reference, answer):
+    rows = []
+    for text in (source for source in (reference, answer) if isinstance(source, str)):
         with suppress(ex.NotationError):
-            texts += claim_in(source, replace(known, is_open=True)).formulas if isinstance(source, str) else ()
-    return infer_symbols(texts, known) if texts else known
+            rows += rows_in(text, replace(known, is_open=True))
+    return symbols_for(rows, known) if rows else known
 
 
-def _is_program(answer: Any) -> bool:
-    return callable(answer) and not isinstance(answer, sympy.Basic)
+def _verdict(answer: Any, scope: Scope, target: Target, tolerance: float) -> Verdict:
+    if isinstance(answer, str):
+        return judge_answer(answer, scope, target)
+    if _is_program(answer):
+        from linreg_sym.checking.programs import judge_program
+
+        if target.reference is None:
+            raise ex.NotationError("A function can be checked only against a reference that has one reading.")
+        return judge_program(answer, target.reference, scope.symbols, tolerance)
+    return judge_formula(answer, scope.symbols, target)
 
 
-class _Pair:
-    def __init__(self, answer: Any, reference: Any, symbols: Symbols, wrt: str | None) -> None:
-        self.answer, self.symbols, self.wrt = answer, symbols, wrt
-        self.variable = None if wrt is None else symbols.lookup(wrt)
-        self.budget = Budget()
-        self.claim = claim_in(reference, symbols)
-        if not isinstance(reference, str):
-            self.symbols = parse(reference, symbols).symbols
-
-    def _read(self, source: Any, shape: ex.Shape | None = None, size: sympy.Expr | None = None) -> ex.Node:
-        if isinstance(source, str | Side):
-            return elaborate(parse_syntax(source, self.symbols), self.symbols, shape, size, self.variable)
-        node = parse(source, self.symbols).expr
-        for variable in variables_of(node):
-            if variable.name not in self.symbols.names:
-                raise ex.UnknownName(f"{variable.name} is not among the symbols.", name=variable.name)
-        return ex.zero(shape) if shape is not None and node == ex.Number(0) else node
-
-    def _reference(self, shape: ex.Shape | None = None) -> ex.Node:
-        """A bare I or 0 takes its shape from the answer."""
-        formulas, label = self.claim
-        if len(formulas) > 1 and label is None:
-            return self._read(formulas[0].source)
-        return self._read(formulas[-1], shape)
-
-    def verdict(self, tolerance: float) -> Verdict:
-        if _is_program(self.answer):
-            from linreg_sym.checking.programs import judge_program
-
-            return judge_program(self.answer, self._reference(), self.symbols, tolerance)
-        try:
-            reference: ex.Node | None = self._reference()
-        except AmbiguousSize:
-            reference = None
-        try:
-            claim = claim_in(self.answer, self.symbols)
-            equations = self._as_equations(claim, reference)
-        except ex.NotationError as error:
-            return self._refused(error, self.answer, reference)
-        return self._judged(*equations) if equations else self._as_values(claim, reference)
-
-    def _as_equations(self, claim: Claim, reference: ex.Node | None) -> tuple[ex.Node, ex.Node] | None:
-        """Both as equations, unless they only give values to one and the same label."""
-        if type(reference) is ex.Equation:
-            return self._read(self.answer), reference
-        if self.claim.label is None or len(claim.formulas) + (claim.label is not None) != 2:
-            return None
-        with suppress(ex.NotationError):
-            ours, theirs = self._read(self.answer), self._read(self.claim.label.source)
-            if type(ours) is ex.Equation and type(theirs) is ex.Equation and ours.left != theirs.left:
-                return ours, theirs
-        return None
-
-    def _as_values(self, claim: Claim, reference: ex.Node | None) -> Verdict:
-        formulas, label = claim
-        if are_different_powers(label, self.claim.label):
-            return _at(label, "undecided", "The answer and the reference give values to different left sides.")
-        if len(formulas) == 1:
-            return self._formula(formulas[0], reference)
-        if len(formulas) > _LONGEST_CHAIN:
-            return _at(formulas[0], "undecided", f"The answer is a chain past the limit of {_LONGEST_CHAIN} formulas.")
-        verdicts = [self._formula(formula, reference) for formula in formulas]
-        if all(verdicts):
-            return verdicts[-1]
-        if label is None and len(formulas) == 2:
-            if verdicts[0] and is_label(formulas[1], self.symbols):
-                return verdicts[0]
-            unsettled = [verdict for verdict in verdicts if verdict.status == "undecided"]
-            return unsettled[0] if unsettled else _at(formulas[0], "invalid", _NO_VALUE)
-        last = verdicts[-1]
-        # The last formula is the answer, unless a right one is only being set to zero.
-        if not last and not (any(verdicts) and last.answer is not None and ex.is_zero(last.answer.expr)):
-            return last
-        doubtful = next(formula for formula, verdict in zip(formulas, verdicts, strict=True) if not verdict)
-        return _at(doubtful, "undecided", _PARTLY_RIGHT)
-
-    def _formula(self, source: Any, reference: ex.Node | None) -> Verdict:
-        try:
-            answer = self._read(source, None if reference is None else reference.shape)
-        except AmbiguousSize as error:
-            return self._in_any_size(source, reference, error)
-        except ex.NotationError as error:
-            return self._refused(error, source, reference)
-        if reference is None or (ex.is_zero(reference) and answer.shape != reference.shape):
-            reference = self._reference(answer.shape)
-        return self._judged(answer, reference)
-
-    def _in_any_size(self, source: Any, reference: ex.Node | None, error: AmbiguousSize) -> Verdict:
-        """An I or a 1 that nothing sizes takes the size that fits: one that makes the answer right, if any does."""
-        declared = [node.symbol for node in self.symbols.names.values() if type(node) is ex.Size]
-        verdicts = []
-        for size in list(dict.fromkeys([*(ex.sizes_in(reference) if reference else ()), *declared]))[
-            :_MOST_SIZES_TRIED
-        ]:
-            with suppress(ex.NotationError):
-                answer = self._read(source, None if reference is None else reference.shape, size)
-                verdicts.append(self._judged(answer, reference or self._reference(answer.shape)))
-                if verdicts[-1]:
-                    break
-        ranked = sorted(verdicts, key=lambda verdict: ("equal", "undecided", "different").index(verdict.status))
-        return ranked[0] if ranked else self._refused(error, source, reference)
-
-    def _judged(self, answer: ex.Node, reference: ex.Node) -> Verdict:
-        if (type(answer) is ex.Equation) != (type(reference) is ex.Equation):
-            message = _NO_VALUE if type(answer) is ex.Equation else "This is a value, where an equation is asked for."
-            return Verdict("invalid", message, answer=Formula(answer, self.symbols))
-        if type(answer) is ex.Equation or ex.contains(answer, *REASONED) or ex.contains(reference, *REASONED):
-            from linreg_sym.checking.reasoning import judge_reasoned
-
-            return judge_reasoned(answer, reference, self.symbols, self.wrt)
-        return judge(answer, reference, self.symbols, budget=self.budget)
-
-    def _refused(self, error: ex.NotationError, source: Any, reference: ex.Node | None) -> Verdict:
-        text = source.text if isinstance(source, Side) else source
-
-        def mistake(_: object) -> Mistake | None:
-            from linreg_sym.checking.mistakes.search import find_mistake_in_text
-
-            return find_mistake_in_text(text, reference, self.symbols) if reference is not None else None
-
-        def reading() -> str:
-            with suppress(ex.NotationError):
-                return show_syntax(parse_syntax(source, self.symbols))
-            return ""
-
-        if not isinstance(text, str):
-            return refusal(error)
-        verdict = refusal(error, self.answer)
-        return verdict.replace(reading=reading, mistake=mistake) if verdict.status == "invalid" else verdict
+def judge_formula(answer: Any, symbols: Symbols, target: Target) -> Verdict:
+    """For an answer that is a `Formula`, a number or a SymPy expression."""
+    try:
+        node = parse(answer, symbols).expr
+    except ex.NotationError as error:
+        return refusal(error)
+    if strangers := [variable.name for variable in variables_of(node) if variable.name not in symbols.names]:
+        return refusal(ex.UnknownName(f"{strangers[0]} is not among the symbols.", name=strangers[0]))
+    return (target.as_equation if type(node) is ex.Equation and target.as_equation else target).verdict(
+        Line.ready(node), symbols
+    )
 
 
-def _at(side: Any, status: Status, message: str) -> Verdict:
-    return Verdict(status, message, source=side.source, span=side.span)
+def target_for(reference: Any, scope: Scope) -> Target:
+    """What a reference asks for. The scope takes the names that the reference brings."""
+    if not isinstance(reference, str):
+        formula = parse(reference, scope.symbols)
+        scope.symbols = formula.symbols
+        return _target(Line.ready(formula.expr), scope)
+    claim = _only_claim(reference, scope)
+    if len(claim.formulas) > 1 and (claim.label is None or scope.line(claim.formulas[-1]).is_zero):
+        return _target(claim.equations(scope)[-1], scope)
+    if claim.label is None:
+        return _target(claim.values(scope)[-1], scope, claim)
+    equation = next((line for line in claim.equations(scope)[-1:] if line.node is not None), None)
+    as_equation = _target(equation, scope) if equation else None
+    return replace(_target(claim.values(scope)[-1], scope, claim), label=claim.label, as_equation=as_equation)
+
+
+def _only_claim(text: str, scope: Scope) -> Claim:
+    claims = [claim for row in claims_in(rows_in(text, scope.symbols), scope) for claim in row]
+    claims = [claim for claim in claims if not claim.is_definition]
+    if len(claims) == 1 and not claims[0].conditions and claims[0].kinds <= {"equality"}:
+        return claims[0]
+    if not claims:
+        raise ex.NotationError("There is no formula here.", (0, len(text)))
+    raise ex.Unreadable("A reference is one formula or one equation, with nothing beside it but definitions.")
+
+
+def _target(reference: Line, scope: Scope, claim: Claim | None = None) -> Target:
+    is_unsized = isinstance(reference.error, AmbiguousSize)
+    if not reference.readings and not is_unsized:
+        raise reference.error or ex.NotationError("There is no formula here.")
+    budget, wrt, own = Budget(), scope.wrt, scope.copy()
+
+    def against(answer: ex.Node, node: ex.Node, symbols: Symbols) -> Verdict:
+        answer, node = with_sized_zero(answer, node)
+        if any(ex.contains(side, ex.Equation, *REASONED) for side in (answer, node)):
+            from linreg_sym.checking.reasoning import judge_step
+
+            return judge_step(node, answer, symbols, ex.Relation.EQUALS, wrt)
+        return judge(answer, node, symbols, budget=budget)
+
+    def judged(answer: ex.Node, symbols: Symbols) -> Verdict:
+        # A bare I takes its shape from the answer.
+        line = claim.values(own, answer.shape)[-1] if claim and takes_any_size(reference.outcome) else reference
+        if not line.readings:
+            return refusal(line.error or ex.Unreadable("Nothing tells the size of the reference."))
+        return over_readings(line, lambda node: against(answer, node, symbols), symbols)
+
+    model = None if is_unsized or reference.is_zero else reference.readings[0]
+    is_equation = type(model) is ex.Equation
+    unknown = (wrt[0] if wrt else unknown_in([model])) if model and is_equation else None
+    shape = None if model is None or is_equation else model.shape
+    return Target(judged, shape, is_equation, unknown=unknown, reference=reference.node)

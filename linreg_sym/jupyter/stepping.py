@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from linreg_sym.algebra.terms import signature
 from linreg_sym.checking.rendering import as_html_text
 from linreg_sym.jupyter.attempts import INVITATION, AttemptBox
 from linreg_sym.jupyter.board import Panel, button, frame, line_html, names_html, reason_html
-from linreg_sym.notation import Formula, parse
+from linreg_sym.notation import Formula
 
 if TYPE_CHECKING:
     from linreg_sym.checking import Verdict
@@ -91,7 +90,7 @@ class Stepper(Panel):
         self.attempt.prompt.value, self.attempt.entry.placeholder = prompt, placeholder
 
     def _judge(self, text: str) -> Verdict:
-        return _with_estimates(self._asked or self.derivation.steps[self.shown - 1]).check(text)
+        return (self._asked or self.derivation.steps[self.shown - 1]).check(text)
 
     def _submitted(self, verdict: Verdict | None) -> None:
         text = self.attempt.entry.value
@@ -123,11 +122,8 @@ class Stepper(Panel):
         others = [place for place in seconds if _kind(steps[place].formula) != asked]
         # A formula with the wrong shape may equal a distant one by chance, so only an equation leaps far.
         for place in others[:1] + [place for place in others[1:] if _kind(steps[place].formula) is ex.Equation]:
-            step = _with_estimates(steps[place])
-            kinds = {_kind(verdict.answer)} if verdict.answer is not None else set()
-            with suppress(ex.NotationError):
-                kinds.add(_kind(parse(text, step.symbols)))
-            if asked not in kinds and _kind(step.formula) in kinds and (later := step.check(text)):
+            is_attempt = verdict.answer is not None and _kind(verdict.answer) == asked
+            if not is_attempt and (later := steps[place].check(text)):
                 return place, later
         return None
 
@@ -136,7 +132,7 @@ class Stepper(Panel):
         answer = verdict.answer
         assert answer is not None
         ahead = [step.formula for step in takewhile(lambda step: not step.opens, self.derivation.steps[start:])]
-        written = signature(ex.transform(answer.expr, _without_alias))
+        written = signature(answer.expr)
         alike = [count for count, line in enumerate(ahead, 1) if signature(line.expr) == written]
         same = [count for count in alike if ahead[count - 1].latex == answer.latex]
         return (same or alike or [1])[0]
@@ -150,21 +146,3 @@ class Stepper(Panel):
 
 def _kind(formula: Formula) -> object:
     return ex.Equation if type(formula.expr) is ex.Equation else formula.shape
-
-
-def _with_estimates(step: Step) -> Step:
-    """In an equation for w, students write the solution as ŵ or w*. Those then stand for w, unless they are taken."""
-    if type(step.formula.expr) is not ex.Equation:
-        return step
-    aliases = (
-        ex.Defined(unknown, name)
-        for unknown in step.variables
-        if type(unknown) is ex.Variable
-        for name in (f"{unknown.name}_hat", f"{unknown.name}_star")
-        if name not in step.symbols.names
-    )
-    return step.replace(formula=Formula(step.formula.expr, step.symbols.with_names(*aliases)))
-
-
-def _without_alias(node: ex.Node) -> ex.Node:
-    return node.body if type(node) is ex.Defined and type(node.body) is ex.Variable else node

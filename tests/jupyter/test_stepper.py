@@ -70,7 +70,7 @@ def test_any_valid_step_is_accepted(stepper, text):
         ("(Xw + y)'(Xw - y)", "A sign"),
         ("(Xw - y)(Xw - y)", "Invalid"),
         ("||X w - y||^2", "on the board already"),
-        ("1/2N w", "Undecided"),
+        ("\\mystery w", "Undecided"),
     ],
 )
 def test_other_lines_do_not_advance_and_are_kept_for_editing(stepper, text, said):

@@ -12,6 +12,7 @@ from itertools import islice, permutations
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import Outcome, neighbours_shapes
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
 from linreg_sym.auditing.facts import Definition, Facts
 from linreg_sym.auditing.opaque import is_distribution
@@ -31,9 +32,8 @@ from linreg_sym.auditing.symbols.from_use import (
 from linreg_sym.auditing.vocabulary import Wording
 from linreg_sym.documents import Display
 from linreg_sym.evaluation import variables_of
-from linreg_sym.notation import INDEX_LETTERS, AmbiguousSize, IndexOverrun, Symbols, split_name, to_unicode
+from linreg_sym.notation import INDEX_LETTERS, IndexOverrun, Symbols, split_name, to_unicode
 
-Outcome = ex.Node | ex.NotationError
 Names = Mapping[str, ex.Node]
 _REPAIRING = (
     "rows",
@@ -69,21 +69,8 @@ def read_all(
             return error
 
     outcomes = [read(term) for term in terms]
-    shapes = [
-        outcome.shape if isinstance(outcome, ex.Node) and not _takes_any_size(outcome) else None for outcome in outcomes
-    ]
-    neighbour = next(filter(None, shapes), None)
-    for place, (term, shape) in enumerate(zip(terms, shapes, strict=True)):
-        neighbour = shape or neighbour
-        if neighbour and _takes_any_size(outcomes[place]):
-            outcomes[place] = read(term, neighbour)
-    return outcomes
-
-
-def _takes_any_size(outcome: Outcome) -> bool:
-    if not isinstance(outcome, ex.Node):
-        return isinstance(outcome, AmbiguousSize)
-    return ex.is_zero(outcome) or (not outcome.is_scalar and all(variable.is_scalar for variable in outcome.variables))
+    pairs = zip(terms, outcomes, neighbours_shapes(outcomes), strict=True)
+    return [read(term, shape) if shape else outcome for term, outcome, shape in pairs]
 
 
 class _Attempt(NamedTuple):

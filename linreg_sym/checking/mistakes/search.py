@@ -80,13 +80,6 @@ def find_mistake_in_syntax(written: Syntax, reference: ex.Node, symbols: Symbols
     return next(filter(None, found), None)
 
 
-def find_mistake_in_text(text: str, reference: ex.Node, symbols: Symbols) -> Mistake | None:
-    try:
-        return find_mistake_in_syntax(parse_syntax(text, symbols), reference, symbols)
-    except ex.NotationError:
-        return None
-
-
 def find_repair(
     answer: ex.Node, reference: ex.Node, symbols: Symbols, mends: Mends, written: Syntax | None = None
 ) -> Mistake | None:

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import unknown_in, with_sized_zero
 from linreg_sym.checking.judging import REASONED, judge
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
 from linreg_sym.checking.reasoning.equations import judge_equations
 from linreg_sym.checking.reasoning.optima import judge_optima
 from linreg_sym.checking.reasoning.step import Step
-from linreg_sym.checking.reasoning.unknowns import Unknown, unknown_in, unknown_named
+from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import Budget, NoValue
 from linreg_sym.expr.relations import Kind
 from linreg_sym.notation import Formula, Symbols
-
-__all__ = ["judge_reasoned", "judge_step", "unknown_in", "unknown_named"]
 
 Wrt = ex.Node | Sequence[ex.Node] | None
 Method = Callable[[Step], Verdict]
@@ -39,7 +38,7 @@ def judge_step(
         return Verdict("undecided", "An equation cannot be compared with a value.", answer=Formula(after, symbols))
     if type(before) is ex.Equation and type(after) is ex.Equation and _only_names_a_value(before, after):
         return judge_step(before.right, after.right, symbols, "=", wrt, budget=budget)
-    before, after = _sized_zero(before, after), _sized_zero(after, before)
+    before, after = with_sized_zero(before, after)
     method = METHODS[ex.Relation(relation).kind]
     if method is _of_equality and not any(ex.contains(side, ex.Equation, *REASONED) for side in (before, after)):
         return judge(after, before, symbols, budget=budget)
@@ -54,17 +53,8 @@ def judge_step(
         return step.undecided(f"The step cannot be evaluated, because {failure}.")
 
 
-def judge_reasoned(answer: ex.Node, reference: ex.Node, symbols: Symbols, wrt: str | ex.Node | None) -> Verdict:
-    """An answer against a reference, where either holds an arg min or a constant, or both are equations."""
-    return judge_step(reference, answer, symbols, "=", unknown_named(wrt, symbols))
-
-
 def _only_names_a_value(before: ex.Equation, after: ex.Equation) -> bool:
     return before.left == after.left and any(ex.contains(side.right, *REASONED) for side in (before, after))
-
-
-def _sized_zero(node: ex.Node, other: ex.Node) -> ex.Node:
-    return ex.zero(other.shape) if node == ex.Number(0) else node
 
 
 def _of_equality(step: Step) -> Verdict:

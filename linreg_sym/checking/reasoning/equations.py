@@ -28,7 +28,7 @@ from linreg_sym.evaluation import (
     sign_of,
     variables_of,
 )
-from linreg_sym.notation.conventions import unmarked
+from linreg_sym.notation.conventions import solution_of
 
 if TYPE_CHECKING:
     from linreg_sym.checking.conditions import Clause
@@ -188,7 +188,7 @@ def _without_marks(equation: ex.Node, other: ex.Node, unknown: Unknown) -> ex.No
     named = [part for part in ex.walk(equation) if type(part) in (ex.Variable, ex.Defined)]
     changes: dict[ex.Node, ex.Node] = {}
     for plain in dict.fromkeys((*unknown.variables, *variables_of(other))):
-        marked = [part for part in named if unmarked(part.params[0]) == plain.name and part.shape == plain.shape]
+        marked = [part for part in named if solution_of(part.params[0]) == plain.name and part.shape == plain.shape]
         if len(marked) != 1:
             continue
         if plain in unknown.variables or (type(marked[0]) is ex.Variable and marked[0] not in other.variables):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Protocol
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, check
+from linreg_sym.arguments import Label, Scope, label_in, statements_in, unknown_in, unknown_named
+from linreg_sym.checking import Target, Verdict, target_for
 from linreg_sym.homework.assignment.rules import Rules
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.submissions.question_ids import question_called
@@ -26,7 +28,7 @@ class Key(Protocol):
     @property
     def formula(self) -> Formula | None: ...
 
-    def judge(self, answer: str | ex.Node, symbols: Symbols, wrt: str | None) -> Verdict: ...
+    def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict: ...
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,8 @@ class ReferenceKey:
     def is_equation(self) -> bool:
         return type(self.formula.expr) is ex.Equation
 
-    def judge(self, answer: str | ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
-        return check(answer, Formula(self.formula.expr, symbols), symbols, wrt=wrt)
+    def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
+        return target_for(self.formula, Scope(self.formula.symbols, unknown_named(wrt, symbols))).judge(answer, symbols)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,26 @@ class Question:
     chain: Chain | None = None
     credit: Mapping[str, float] = field(default_factory=dict)
     """The share of the points that an answer keeps, by the name of its mistake."""
+
+    @cached_property
+    def unknown(self) -> ex.Node | None:
+        return self.symbols.lookup(self.wrt) if self.wrt else None
+
+    def scope(self) -> Scope:
+        """For reading one answer, whose own definitions it takes."""
+        return Scope(self.symbols, self.unknown and (self.unknown,))
+
+    @cached_property
+    def target(self) -> Target:
+        key, reference = self.key, self.key.formula.expr if self.key.formula else None
+        unknown = self.unknown or (unknown_in([reference]) if reference and key.is_equation else None)
+        shape = None if key.is_equation else key.shape
+        return Target(partial(key.judge, wrt=self.wrt), shape, key.is_equation, self._label, unknown, reference)
+
+    @property
+    def _label(self) -> Label | None:
+        name = self.rules.quantity or next(iter(self.rules.asked), "")
+        return label_in(statements_in(name, self.symbols)[0].sides[0], self.symbols) if name else None
 
     @property
     def instructions(self) -> str:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import check, claim_in
+from linreg_sym.arguments import Scope, rows_in, symbols_for
+from linreg_sym.checking import check, target_for
 from linreg_sym.homework.assignment.toml_tables import Table, not_among
-from linreg_sym.homework.marking.claims import name_of
-from linreg_sym.notation import Formula, Symbols, canonical_name, infer_symbols, parse, read, to_text
+from linreg_sym.notation import Formula, Symbols, canonical_name, parse, to_text
 
 _SOURCES = {"derivation": ("result", "rename"), "gradient": ("wrt",), "minimize": ("wrt",)}
 
@@ -21,6 +21,7 @@ class Resolved(NamedTuple):
     formula: Formula
     name: str = ""
     wrt: str = ""
+    label: str = ""
 
 
 def resolve_reference(question: Table, symbols: Symbols | None) -> Resolved:
@@ -42,10 +43,14 @@ def _written(question: Table, symbols: Symbols | None) -> Resolved:
     if isinstance(entry, Formula | int | float):
         return Resolved(parse(entry, symbols))
     text = question.text("reference")
-    formulas, label = claim_in(text, symbols or Symbols(is_open=True))
-    symbols = symbols or infer_symbols(formulas)
-    node = read(formulas[-1] if label else text, symbols)
-    return _worked_out(Resolved(Formula(node, symbols), name_of(label.text) if label else ""))
+    symbols = symbols or symbols_for(rows_in(text, Symbols(is_open=True)), Symbols())
+    target = target_for(text, Scope(symbols))
+    if target.reference is None:
+        raise ex.NotationError("It can be read in several ways: add brackets, or write the size of each I.")
+    label = target.label
+    name = label.name if label and not label.customary and not label.arguments else ""
+    resolved = _worked_out(Resolved(_under(target.reference, symbols), name))
+    return resolved._replace(label=label.side.text if label else "")
 
 
 def _worked_out(resolved: Resolved) -> Resolved:

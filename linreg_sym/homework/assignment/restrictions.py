@@ -54,6 +54,7 @@ def rules_of(question: Table, resolved: Resolved) -> Rules:
         asked=tuple(dict.fromkeys(asked)),
         barred=tuple(name for name in dict.fromkeys(barred) if name not in asked),
         asked_in_doubt=is_a_name and not stated and not resolved.name,
+        quantity=resolved.label,
     )
 
 

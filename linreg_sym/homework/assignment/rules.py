@@ -94,6 +94,8 @@ class Rules:
     forms: tuple[str, ...] = ()
     asked_in_doubt: bool = False
     """Whether the reference is itself just that name, which may then be the right answer."""
+    quantity: str = ""
+    """The label of the reference, as it was written."""
 
     def breach(self, answer: ex.Node, declared: Symbols) -> Breach | None:
         parts = list(visible_parts(answer, declared))

@@ -35,8 +35,9 @@ def _mark(question: Question, text: str) -> Mark:
         mark = (mark_formula if question.chain is None else mark_chain)(question, passage.spans)
     else:
         mark = for_review(NO_FORMULA) if passage.has_words and not passage.spans else None
-    if passage.has_picture and (mark is None or mark.outcome != "right"):
-        return for_review("The answer holds a picture, which was not read.", *(mark.readings if mark else ()))
+    if (passage.has_picture or passage.has_quoted_tex) and (mark is None or mark.outcome != "right"):
+        unread = "a picture" if passage.has_picture else "LaTeX inside a block of code"
+        return for_review(f"The answer holds {unread}, which was not read.", *(mark.readings if mark else ()))
     return mark or BLANK
 
 

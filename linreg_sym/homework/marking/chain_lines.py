@@ -2,120 +2,106 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, judge_step, without_marks
+from linreg_sym.arguments import Line, Scope, equation_of
+from linreg_sym.checking import Verdict, judge_line, judge_step
 from linreg_sym.homework.assignment.questions import Chain, Question
-from linreg_sym.homework.marking.claims import Claim, name_of
+from linreg_sym.homework.marking.claims import Stated
 from linreg_sym.homework.marking.restatements import Writings, is_atom
-from linreg_sym.notation import Symbols, elaborate, parse_syntax, split_name
+
+_EQUALS = ex.Relation.EQUALS
 
 
-class Line(NamedTuple):
-    """A value or an equation, with its relation to the line before. It has either a node or an error."""
+class Entry(NamedTuple):
+    """A value or an equation, with its relation to the line before."""
 
-    text: str
-    relation: str
-    node: ex.Node | None = None
-    error: ex.NotationError | None = None
+    line: Line
+    relation: ex.Relation
 
 
 @dataclass
 class Working:
     question: Question
     chain: Chain
-    symbols: Symbols
-    lines: list[Line] = field(default_factory=list)
-    asides: list[Claim] = field(default_factory=list)
-
-    @property
-    def unknown(self) -> ex.Node | None:
-        return self.symbols.lookup(self.question.wrt) if self.question.wrt else None
+    scope: Scope
+    entries: list[Entry] = field(default_factory=list)
+    asides: list[Stated] = field(default_factory=list)
 
     def step(self, before: ex.Node, after: ex.Node, relation: str) -> Verdict:
         used = {part.name for side in (before, after) for part in side.variables}
         if before != after and not used.isdisjoint(self.chain.opaque):
             return Verdict("undecided", "This step can be judged only when the homework is marked.")
-        return judge_step(before, after, self.symbols, relation, self.unknown)
+        return judge_step(before, after, self.scope.symbols, relation, self.question.unknown)
 
-    def line(self, text: str, relation: str, shape: ex.Shape | None = None) -> Line:
-        try:
-            syntax = parse_syntax(text, self.symbols)
-            # In an equation that is being solved, ŵ is w.
-            syntax = without_marks(syntax, self.symbols) if syntax.kind == "equation" else syntax
-            return Line(text, relation, elaborate(syntax, self.symbols, shape, wrt=self.unknown))
-        except ex.NotationError as error:
-            return Line(text, relation, error=error)
+    def verdict(self, before: ex.Node, entry: Entry) -> Verdict:
+        return judge_line(
+            entry.line, lambda after: self.step(before, after, entry.relation), self.scope.symbols, before
+        )
 
-    def read(self, claims: list[Claim]) -> None:
-        stated = [claim for claim in claims if not claim.is_condition and not claim.is_definition]
-        for claim in stated:
+    def read(self, claims: list[Stated]) -> None:
+        working = [stated for stated in claims if not stated.is_condition and not stated.claim.is_definition]
+        for stated in working:
             is_solved = type(self.chain.start) is ex.Equation
-            lines = self._equations(claim, claim is stated[-1]) if is_solved else self._values(claim)
-            self.lines += lines
-            if not lines and (len(claim.formulas) > 1 or claim.span.alone or len(claim.names) > 1):
-                self.asides.append(claim)
+            entries = self._equations(stated, stated is working[-1]) if is_solved else self._values(stated)
+            self.entries += entries
+            if not entries and (len(stated.claim.formulas) > 1 or stated.span.alone or stated.name_count > 1):
+                self.asides.append(stated)
 
-    def _values(self, claim: Claim) -> list[Line]:
-        shape = self.chain.start.shape
-        lines = [self.line(*side, shape) for side in zip(claim.formulas, claim.relations, strict=True)]
-        head = self.line(claim.label, "", shape).node if claim.label else None
-        # What looks like a label, as ∇(...) does, is a line unless it is a bare name or the start over again.
-        if head is not None and head.shape == shape and not is_atom(head) and not self._is_start(head):
-            lines.insert(0, Line(claim.label, "", head))
-        first = lines[0]
-        goes_on = bool(first.relation) and not claim.label
-        is_named = bool(claim.label) and claim.connective != "aside" and claim.span.alone
-        stands_alone = len(lines) == 1 and not claim.label and claim.span.alone
-        fits = first.node is None or first.node.shape == shape
+    def _values(self, stated: Stated) -> list[Entry]:
+        shape, claim = self.chain.start.shape, stated.claim
+        relations = [_EQUALS if sign is None or sign.kind == "equality" else sign for sign in claim.relations]
+        entries = [Entry(*pair) for pair in zip(claim.values(self.scope, shape), relations, strict=True)]
+        first = entries[0].line.node
+        goes_on = claim.relations[0] is not None and claim.label is None
+        is_named = claim.label is not None and stated.span.alone
+        stands_alone = len(entries) == 1 and claim.label is None and stated.span.alone
+        fits = first is None or first.shape == shape
+        if claim.label is None and len(entries) > 1 and first is not None and self._is_start(first):
+            return entries[1:]
         # Any other claim belongs to the chain only if it opens with a value that the chain has had.
-        if goes_on or (fits and (is_named or stands_alone)) or self._resumes(first):
-            return [first._replace(relation=first.relation or "="), *lines[1:]]
-        return []
+        return entries if goes_on or (fits and (is_named or stands_alone)) or self._resumes(first) else []
 
     def _is_start(self, node: ex.Node) -> bool:
         writings = Writings(self.question)
-        return not self.lines and writings.of(node) == writings.of(self.chain.start)
+        return not self.entries and not is_atom(node) and writings.of(node) == writings.of(self.chain.start)
 
-    def _resumes(self, line: Line) -> bool:
-        known = [self.chain.start, *(earlier.node for earlier in self.lines[-1:] if earlier.node is not None)]
-        return line.node is not None and any(node == line.node or self.step(node, line.node, "=") for node in known)
+    def _resumes(self, node: ex.Node | None) -> bool:
+        known = [self.chain.start, *(entry.line.node for entry in self.entries[-1:] if entry.line.node is not None)]
+        return node is not None and any(earlier == node or self.step(earlier, node, _EQUALS) for earlier in known)
 
-    def _equations(self, claim: Claim, is_last: bool) -> list[Line]:
-        """`w = a = b` holds two equations for w, and `a = b = 0` two that say what is zero."""
-        unknown, sides = self.question.wrt or "", list(claim.formulas)
-        if claim.label and self.line(claim.label, "").node is not None:
-            sides.insert(0, claim.label)
-        elif claim.label and split_name(name_of(claim.label)).base == split_name(unknown).base:
-            sides.insert(0, unknown)
-        elif not claim.label and claim.relations[0] and self.lines and type(self.lines[-1].node) is ex.Equation:
-            sides.insert(0, self.lines[-1].text.partition(" = ")[0])
-        elif len(sides) == 1 and is_last and unknown and len(claim.names) > 1:
-            sides.insert(0, unknown)
-        if len(sides) < 2 or not claim.is_exact:
+    def _equations(self, stated: Stated, is_last: bool) -> list[Entry]:
+        claim, unknown = stated.claim, self.question.unknown
+        lines = claim.equations(self.scope, unknown) if claim.is_exact else []
+        if claim.label is None and claim.is_exact and (left := self._left_side(stated, is_last)):
+            lines = [equation_of(left, right) for right in self.scope.lines(claim.formulas, solved=True, earlier=left)]
+        if not lines:
             return []
-        is_zero = sides[-1].strip() in ("0", r"\mathbf{0}")
-        pairs = [(side, sides[-1]) for side in sides[:-1]] if is_zero else [(sides[0], side) for side in sides[1:]]
-        relation = "implies" if claim.connective == "implies" else "iff"
-        lines = [self.line(f"{left} = {right}", relation) for left, right in pairs]
-        node, wanted = lines[0].node, self.unknown
+        relation = ex.Relation.IMPLIES if claim.statement.connective == ex.Relation.IMPLIES else ex.Relation.IFF
+        entries, node = [Entry(line, relation) for line in lines], next(iter(lines[0].readings), None)
         if node is None:
-            return lines if claim.span.alone or is_last else []
-        is_identity = type(node) is ex.Equation and bool(self.step(node.left, node.right, "="))
-        return lines if not is_identity and (wanted is None or wanted.variables <= node.variables) else []
+            return entries if stated.span.alone or is_last else []
+        is_identity = bool(self.step(node.args[0], node.args[1], _EQUALS))
+        return entries if not is_identity and (unknown is None or unknown.variables <= node.variables) else []
 
-    def doubtful_aside(self) -> Claim | None:
+    def _left_side(self, stated: Stated, is_last: bool) -> Line | None:
+        """The one that goes without saying: of the line before after a leading =, and the unknown in a bare result."""
+        claim, before = stated.claim, self.entries[-1].line.node if self.entries else None
+        left = None
+        if claim.relations[0] is not None and type(before) is ex.Equation:
+            left = before.left
+        elif len(claim.formulas) == 1 and is_last and stated.name_count > 1:
+            left = self.question.unknown
+        return left and replace(Line.ready(left), span=claim.whole.span)
+
+    def doubtful_aside(self) -> Stated | None:
         """The first piece of working at the side that is false as it stands."""
-        for claim in self.asides:
-            nodes = [self.line(text, "").node for text in claim.formulas]
-            for (before, after), relation in zip(pairwise(nodes), claim.relations[1:], strict=True):
-                if (
-                    before is not None
-                    and after is not None
-                    and self.step(before, after, relation).status == "different"
-                ):
-                    return claim
+        for stated in self.asides:
+            nodes = [line.node for line in self.scope.lines(stated.claim.formulas)]
+            for (before, after), relation in zip(pairwise(nodes), stated.claim.relations[1:], strict=True):
+                if before and after and self.step(before, after, relation or _EQUALS).status == "different":
+                    return stated
         return None

@@ -9,8 +9,8 @@ from linreg_sym.checking import Verdict
 from linreg_sym.documents import Span
 from linreg_sym.homework.assignment.questions import Question, counted
 from linreg_sym.homework.assignment.rules import Breach
-from linreg_sym.homework.marking.chain_lines import Line, Working
-from linreg_sym.homework.marking.claims import claims_in
+from linreg_sym.homework.marking.chain_lines import Entry, Working
+from linreg_sym.homework.marking.claims import stated_in
 from linreg_sym.homework.marking.formulas import NO_FORMULA, breach_mark, group_of
 from linreg_sym.homework.marking.marks import BLANK, Mark, Reading, earning, for_review, is_misshapen, node_reading
 from linreg_sym.homework.marking.restatements import Writings
@@ -40,43 +40,45 @@ class _Walk:
     def carried(self) -> list[_Slip]:
         return [slip for slip in self.slips if slip.is_carried]
 
-    def take(self, line: Line) -> None:
-        number = len(self.readings) + 1
-        if line.node is None:
-            self._unreadable(line, number)
-            return
+    def take(self, entry: Entry) -> None:
+        line, number = entry.line, len(self.readings) + 1
         if line.node == self.current:
             return
-        verdict = self.working.step(self.current, line.node, line.relation)
+        verdict = self.working.verdict(self.current, entry)
+        node = line.node or (verdict.answer.expr if verdict.answer else None)
+        if node is None:
+            self._unreadable(entry, verdict, number)
+            return
         status, remark = "right", ""
         if verdict.status == "undecided" or (not verdict and not self.readings[-1].latex):
             status, remark = "undecided", "" if verdict.status != "undecided" else verdict.finding
             self.doubts.append(f"The step to line {number} is not settled. {remark}".strip())
-        elif not verdict and self._recovers(line):
+        elif not verdict and self._recovers(entry):
             remark = "This is right again."
         elif not verdict:
             status, remark = "slip", f"This does not follow from the line before. {verdict.hint}".strip()
             self.slips.append(_Slip(self.current, len(self.reached), number, verdict.mistake))
         if status != "undecided":
-            self.reached.append(line.node)
-        self.current = line.node
-        reading = node_reading(line.node, self.working.symbols)
-        self.readings.append(reading._replace(status=status, remark=remark, relation=line.relation))
+            self.reached.append(node)
+        self.current = node
+        reading = node_reading(node, self.working.scope.symbols)._replace(written=line.source, place=verdict.place)
+        self.readings.append(reading._replace(status=status, remark=remark, relation=entry.relation))
 
-    def _unreadable(self, line: Line, number: int) -> None:
+    def _unreadable(self, entry: Entry, verdict: Verdict, number: int) -> None:
+        line = entry.line
         is_slip = is_misshapen(line.error)
         is_carried_on = not self.readings[-1].latex and self.readings[-1].status == "slip"
         if is_slip and not is_carried_on:
             self.slips.append(_Slip(self.current, len(self.reached), number, None, is_carried=False))
         elif not is_slip:
             self.doubts.append(f"Line {number} could not be read. {line.error}")
-        self.readings.append(Reading("", line.text, "slip" if is_slip else "undecided", str(line.error), line.relation))
+        status = "slip" if is_slip else "undecided"
+        self.readings.append(Reading("", line.text, status, str(line.error), entry.relation, line.source, verdict.span))
 
-    def _recovers(self, line: Line) -> bool:
+    def _recovers(self, entry: Entry) -> bool:
         """Whether the line follows from one before a slip, which was then only a miswriting."""
-        assert line.node is not None
         for slip in self.carried:
-            if self.working.step(slip.before, line.node, line.relation):
+            if self.working.verdict(slip.before, entry):
                 del self.reached[slip.progress :]
                 for later in self.slips[self.slips.index(slip) :]:
                     later.is_carried = False
@@ -96,9 +98,9 @@ def _result_in(question: Question, last: ex.Node) -> ex.Node | None:
 def reaches_reference(question: Question, start: ex.Node, reference: ex.Node) -> Verdict:
     """Whether a right chain can end at the reference."""
     assert question.chain is not None
-    working = Working(question, question.chain, question.symbols)
-    if type(start) is ex.Equation and working.unknown is not None and type(reference) is not ex.Equation:
-        reference = ex.Equation(working.unknown, reference)
+    working = Working(question, question.chain, question.scope())
+    if type(start) is ex.Equation and question.unknown is not None and type(reference) is not ex.Equation:
+        reference = ex.Equation(question.unknown, reference)
     verdict = working.step(start, reference, "=")
     if verdict or not question.wrt:
         return verdict
@@ -108,17 +110,16 @@ def reaches_reference(question: Question, start: ex.Node, reference: ex.Node) ->
 def mark_chain(question: Question, spans: list[Span]) -> Mark:
     chain = question.chain
     assert chain is not None
-    claims, symbols = claims_in(spans, question.symbols, question.wrt if type(chain.start) is ex.Equation else None)
-    working = Working(question, chain, symbols)
-    working.read(claims)
-    walk = _Walk(working, chain.start, [node_reading(chain.start, symbols)._replace(status="given")])
-    for line in working.lines:
-        walk.take(line)
+    working = Working(question, chain, question.scope())
+    working.read(stated_in(spans, working.scope, question.wrt if type(chain.start) is ex.Equation else None))
+    walk = _Walk(working, chain.start, [node_reading(chain.start, question.symbols)._replace(status="given")])
+    for entry in working.entries:
+        walk.take(entry)
     if len(walk.readings) == 1:
         if working.asides:
             first = Reading(text=working.asides[0].text)
             return for_review("No chain was found that goes on from the given first line.", *walk.readings, first)
-        return BLANK if working.lines else for_review(NO_FORMULA)
+        return BLANK if working.entries else for_review(NO_FORMULA)
     mark = _scored(question, walk)
     if (aside := working.doubtful_aside()) is not None:
         walk.doubts.append(f"The working at the side is false as it stands: {aside.text[:200]}")
@@ -140,7 +141,7 @@ def _stopped_short(question: Question, walk: _Walk, breach: Breach) -> Mark:
 
 
 def _scored(question: Question, walk: _Walk) -> Mark:
-    symbols = walk.working.symbols
+    symbols = walk.working.scope.symbols
     if not walk.readings[-1].latex and walk.readings[-1].status == "undecided":
         return for_review(walk.doubts[-1])
     if not walk.readings[-1].latex:

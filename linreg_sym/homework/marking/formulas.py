@@ -5,21 +5,23 @@ Which formula is the answer is decided without regard to which is right, so that
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, judge
+from linreg_sym.arguments import Line, Scope
+from linreg_sym.checking import Verdict, judge, judge_answer, judge_claim, value_verdicts, with_conditions
 from linreg_sym.documents import Span, formulas_in
 from linreg_sym.evaluation import Budget, NoValue
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.assignment.rules import Breach
-from linreg_sym.homework.marking.claims import Claim, claims_in, name_of
+from linreg_sym.homework.marking.claims import Stated, stated_in
 from linreg_sym.homework.marking.marks import Mark, earning, for_review, is_misshapen, reading_of
 from linreg_sym.homework.marking.restatements import Writings, is_atom
 from linreg_sym.homework.releasing.samples import Sample, digest, samples_of
-from linreg_sym.notation import Symbols, read, split_name
+from linreg_sym.notation import Formula, Symbols, split_name
 
 CONFLICT = "There are conflicting answers."
 NO_FORMULA = "No formula was found in the answer."
@@ -28,7 +30,7 @@ _GROUPING_POINTS = 2
 
 @dataclass(frozen=True, eq=False)
 class _Candidate:
-    claim: Claim
+    stated: Stated
     text: str
     verdict: Verdict
     error: ex.NotationError | None
@@ -42,10 +44,10 @@ class _Candidate:
     @property
     def is_mention(self) -> bool:
         """A condition, a formula of the prompt, or a symbol that a sentence is about."""
-        if self.claim.is_condition or self.is_quoted:
+        if self.stated.is_condition or self.is_quoted:
             return True
-        is_brief = is_atom(self.node) if self.node is not None else len(self.claim.names) <= 1 and len(self.text) < 20
-        return is_brief and not self.claim.span.hedged and (not self.claim.span.alone or bool(self.claim.label))
+        is_brief = is_atom(self.node) if self.node is not None else self.stated.name_count <= 1 and len(self.text) < 20
+        return is_brief and not self.stated.is_hedged and (not self.stated.span.alone or bool(self.stated.label))
 
     @property
     def is_scalar(self) -> bool:
@@ -59,14 +61,13 @@ class _Candidate:
 
 
 def mark_formula(question: Question, spans: list[Span]) -> Mark:
-    claims, symbols = claims_in(spans, question.symbols)
-    candidates = [
-        _candidate(question, claim, text, symbols) for claim in claims for text in _offerings(question, claim)
-    ]
+    scope = question.scope()
+    candidates = [c for stated in stated_in(spans, scope) for c in _candidates(question, stated, scope)]
+    symbols = scope.symbols
     if not candidates:
         return for_review(NO_FORMULA)
     *others, final = offered = _offered(question, candidates)
-    operation = next((c.claim.span.operation for c in offered if c.claim.span.operation), "")
+    operation = next((c.stated.span.operation for c in offered if c.stated.span.operation), "")
     if operation:
         return _review(f"The word “{operation}” may be part of the formula, and words are not read.", offered)
     if not all(_agree(other, final, symbols) for other in others):
@@ -80,9 +81,9 @@ def mark_formula(question: Question, spans: list[Span]) -> Mark:
     rivals = [c for c in aside if not c.is_quoted and (c.verdict or not c.is_mention)]
     if rivals:
         return _review("It is not clear which formula is meant as the answer.", [*offered, rivals[-1]])
-    if _is_wrapped(question, candidates, final, symbols):
+    if _is_wrapped(question, candidates, final, scope):
         return _review("The formula may begin on the line before.", offered)
-    if mark.mistakes == ("sign",) and _is_dashed(final):
+    if _is_dashed(question, final, scope):
         return _review("The dash in front may be a minus sign or the mark of a list.", offered)
     return mark
 
@@ -91,67 +92,73 @@ def _review(cause: str, shown: list[_Candidate]) -> Mark:
     return for_review(cause, *(reading_of(candidate.verdict, candidate.text) for candidate in shown))
 
 
-def _offerings(question: Question, claim: Claim) -> tuple[str, ...]:
-    return claim.formulas if claim.is_exact and not question.key.is_equation else (claim.text,)
-
-
-def _is_wrapped(question: Question, candidates: list[_Candidate], final: _Candidate, symbols: Symbols) -> bool:
+def _is_wrapped(question: Question, candidates: list[_Candidate], final: _Candidate, scope: Scope) -> bool:
     """Whether the answer would be right as the second half of a product that was broken over two lines."""
     place = candidates.index(final)
-    if not place or final.claim.label or candidates[place - 1].claim is final.claim:
+    if not place or final.stated.label or candidates[place - 1].stated is final.stated:
         return False
-    return bool(question.key.judge(f"{candidates[place - 1].text} {final.text}", symbols, question.wrt))
+    return bool(judge_answer(f"{candidates[place - 1].text} {final.text}", scope, question.target))
 
 
-def _is_dashed(candidate: _Candidate) -> bool:
-    return candidate.claim.span.text.startswith("- ") and candidate.text.startswith("- ")
+def _is_dashed(question: Question, final: _Candidate, scope: Scope) -> bool:
+    """Whether the answer would be right if the dash in front were a bullet."""
+    text = final.stated.text
+    return text.startswith("- ") and bool(judge_answer(text[2:], scope, question.target))
 
 
-def _candidate(question: Question, claim: Claim, text: str, symbols: Symbols) -> _Candidate:
-    verdict = question.key.judge(text, symbols, question.wrt)
-    if verdict.answer is not None:
-        node = verdict.answer.expr
-        is_quoted = not is_atom(node) and node in _quoted_formulas(question)
-        return _Candidate(claim, text, verdict, None, question.rules.breach(node, question.symbols), is_quoted)
-    try:
-        read(text, symbols, question.key.shape)
-    except ex.NotationError as error:
-        name = error.name if isinstance(error, ex.UnknownName) else ""
-        breach = Breach(name, True) if name in question.rules.asked else None
-        return _Candidate(claim, text, verdict, error, breach, False)
-    return _Candidate(claim, text, verdict, None, None, False)
+def _candidates(question: Question, stated: Stated, scope: Scope) -> Iterator[_Candidate]:
+    """Each formula of a claim, or the claim as a whole if it is no chain of values."""
+    claim, target = stated.claim, question.target
+    if claim.is_exact and not target.is_equation:
+        judged = [(line, with_conditions(v, claim, scope)) for line, v in value_verdicts(claim, scope, target)]
+    else:
+        last = [*scope.lines(claim.formulas), *claim.equations(scope, target.unknown)][-1]
+        whole = Line(claim.whole.source, claim.whole.span, error=last.error if claim.is_exact else None)
+        judged = [(whole, judge_claim(claim, scope, target))]
+    for line, verdict in judged:
+        node = line.node or (verdict.answer.expr if verdict.answer else None)
+        if node is not None:
+            is_quoted = not is_atom(node) and node in _quoted_formulas(question)
+            breach = question.rules.breach(node, question.symbols)
+            verdict = verdict if verdict.answer else verdict.replace(answer=Formula(node, scope.symbols))
+            yield _Candidate(stated, line.text, verdict, None, breach, is_quoted)
+        else:
+            name = line.error.name if isinstance(line.error, ex.UnknownName) else ""
+            breach = Breach(name, True) if name in question.rules.asked else None
+            yield _Candidate(stated, line.text, verdict, line.error, breach, False)
 
 
 @lru_cache(maxsize=256)
 def _quoted_formulas(question: Question) -> Writings:
-    quoted = Writings(question, is_literal=True)
+    quoted, scope = Writings(question, is_literal=True), question.scope()
     with suppress(ex.LimitExceeded):
-        for claim in claims_in(formulas_in(question.prompt, question.symbols).spans, question.symbols)[0]:
-            for text in _offerings(question, claim):
-                with suppress(ex.NotationError):
-                    node = read(text, question.symbols)
-                    if question.rules.breach(node, question.symbols) is None:
-                        quoted.add(node)
+        for stated in stated_in(formulas_in(question.prompt, question.symbols).spans, question.scope()):
+            claim = stated.claim
+            for line in claim.equations(scope) if question.key.is_equation else scope.lines(claim.formulas):
+                if line.node is not None and question.rules.breach(line.node, question.symbols) is None:
+                    quoted.add(line.node)
     return quoted
 
 
 def _offered(question: Question, candidates: list[_Candidate]) -> list[_Candidate]:
     """The formulas that are put forward as the answer. Working comes before the answer, or stands in a sentence."""
-    candidates = [c for c in candidates if c.claim.is_boxed] or candidates
+    candidates = [c for c in candidates if c.stated.is_boxed] or candidates
     symbols = [c for c in candidates if _fits(question, c) and not c.is_quoted]
     candidates = (
         [c for c in candidates if not c.is_mention]
-        or [c for c in symbols if c.claim.label]
+        or [c for c in symbols if c.stated.label]
         or symbols
         or _last_claim(candidates)
     )
     fitting = [c for c in candidates if _fits(question, c) and not _is_working(question, c, candidates)]
-    fitting = [c for c in fitting if not c.claim.is_definition] or fitting
+    fitting = [c for c in fitting if not c.stated.claim.is_definition] or fitting
     fitting = [c for c in fitting if not _is_explained(c, fitting)]
     fitting = [c for c in fitting if not _leads_to(c, fitting[-1])]
     if not fitting:
-        last = _last_claim([c for c in candidates if c.claim.span.alone and not c.claim.is_definition] or candidates)
-        return [c for c in candidates if c is last[-1] or (c.claim is not last[-1].claim and _stands_out(c))]
+        last = _last_claim(
+            [c for c in candidates if c.stated.span.alone and not c.stated.claim.is_definition] or candidates
+        )
+        return [c for c in candidates if c is last[-1] or (c.stated is not last[-1].stated and _stands_out(c))]
     end = candidates.index(fitting[-1])
     return [
         c
@@ -161,23 +168,25 @@ def _offered(question: Question, candidates: list[_Candidate]) -> list[_Candidat
 
 
 def _last_claim(candidates: list[_Candidate]) -> list[_Candidate]:
-    stated = [c for c in candidates if not c.claim.is_condition and not c.is_quoted] or candidates
-    last = ([c for c in stated if c.claim.label or c.claim.span.alone] or stated)[-1].claim
-    return [c for c in stated if c.claim is last]
+    stated = [c for c in candidates if not c.stated.is_condition and not c.is_quoted] or candidates
+    last = ([c for c in stated if c.stated.label or c.stated.span.alone] or stated)[-1].stated
+    return [c for c in stated if c.stated is last]
 
 
 def _stands_out(candidate: _Candidate) -> bool:
     """An alternative, or a formula on a line of its own that does not conform, is never mere working."""
-    span = candidate.claim.span
-    return span.hedged or (span.alone and is_misshapen(candidate.error) and len(candidate.claim.formulas) == 1)
+    span = candidate.stated.span
+    return candidate.stated.is_hedged or (
+        span.alone and is_misshapen(candidate.error) and len(candidate.stated.claim.formulas) == 1
+    )
 
 
 def _is_last_word(candidate: _Candidate, answer: _Candidate, is_later: bool) -> bool:
-    claim = candidate.claim
+    stated = candidate.stated
     if not is_later:
-        return claim is answer.claim and is_misshapen(candidate.error)
-    is_remark = claim.is_definition or (claim.span is answer.claim.span and bool(claim.label))
-    return claim is answer.claim or (claim.span.alone and not is_remark)
+        return stated is answer.stated and is_misshapen(candidate.error)
+    is_remark = stated.claim.is_definition or (stated.span is answer.stated.span and bool(stated.label))
+    return stated is answer.stated or (stated.span.alone and not is_remark)
 
 
 def _fits(question: Question, candidate: _Candidate) -> bool:
@@ -191,33 +200,33 @@ def _fits(question: Question, candidate: _Candidate) -> bool:
 
 def _is_working(question: Question, candidate: _Candidate, candidates: list[_Candidate]) -> bool:
     """A formula in the unknown that is to be solved for, or a side of an equation on the way."""
-    reference, claim = question.key.formula, candidate.claim
+    reference, stated = question.key.formula, candidate.stated
     if question.key.is_equation:
         return False
     if reference is not None and candidate.node is not None:
         extra = candidate.node.variables - reference.expr.variables
         if any(variable.shape == reference.shape for variable in extra) and candidate is not candidates[-1]:
             return True
-    is_equation = len(claim.formulas) > 1 and not claim.label
-    later = [c for c in candidates[candidates.index(candidate) :] if c.claim is not claim]
-    return is_equation and any(c.claim.label or c.claim.span.alone or _fits(question, c) for c in later)
+    is_equation = len(stated.claim.formulas) > 1 and not stated.label
+    later = [c for c in candidates[candidates.index(candidate) :] if c.stated is not stated]
+    return is_equation and any(c.stated.label or c.stated.span.alone or _fits(question, c) for c in later)
 
 
 def _leads_to(earlier: _Candidate, last: _Candidate) -> bool:
     """Whether a formula of the right shape is a different quantity, on the way to the last one."""
-    if earlier.claim is last.claim:
+    if earlier.stated is last.stated:
         return False
-    names = [split_name(name_of(candidate.claim.label)).base for candidate in (earlier, last)]
+    names = [c.stated.label and split_name(c.stated.label.name).base for c in (earlier, last)]
     if all(names):
         return names[0] != names[1]
     # Among scalars, a shape tells nothing.
-    is_in_passing = not earlier.claim.span.alone and not earlier.claim.label
-    return is_in_passing and earlier.is_scalar and bool(last.claim.label or last.claim.span.alone)
+    is_in_passing = not earlier.stated.span.alone and not earlier.stated.label
+    return is_in_passing and earlier.is_scalar and bool(last.stated.label or last.stated.span.alone)
 
 
 def _is_explained(part: _Candidate, fitting: list[_Candidate]) -> bool:
     """Whether a sentence only speaks of a part of another formula."""
-    if part.claim.span.alone or part.claim.label or part.node is None:
+    if part.stated.span.alone or part.stated.label or part.node is None:
         return False
     factors = ex.factors_of(part.node)
     for whole in (c.node for c in fitting if c.node is not None and c.node != part.node):

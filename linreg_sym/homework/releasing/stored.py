@@ -12,14 +12,15 @@ from typing import Any
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.checking import Verdict, refusal, unknown_in
+from linreg_sym.arguments import unknown_in
+from linreg_sym.checking import Verdict
 from linreg_sym.evaluation import Budget, NoValue, Undefined
 from linreg_sym.homework.assignment.questions import Assignment, Chain, Question
 from linreg_sym.homework.assignment.restrictions import has_value_of
 from linreg_sym.homework.assignment.rules import Rules
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.releasing.samples import Sample, digest, samples_of
-from linreg_sym.notation import AmbiguousSize, Formula, Symbols, declare, read, to_text
+from linreg_sym.notation import Formula, Symbols, declare, read, to_text
 
 FORMAT = 1
 
@@ -33,25 +34,10 @@ class StoredKey:
     """Given where the reference is an equation in it, or holds up to a constant that is free of it."""
     formula: None = None
 
-    def judge(self, answer: str | ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
-        try:
-            nodes = self._readings(answer, symbols, wrt) if isinstance(answer, str) else [answer]
-        except ex.NotationError as error:
-            return refusal(error, str(answer))
-        verdicts = [self._judged(node, symbols).replace(answer=Formula(node, symbols)) for node in nodes]
-        return next(filter(None, verdicts), verdicts[0])
-
-    def _readings(self, text: str, symbols: Symbols, wrt: str | None) -> list[ex.Node]:
-        variable = symbols.lookup(wrt) if wrt else None
-        try:
-            return [read(text, symbols, self.shape, wrt=variable)]
-        except AmbiguousSize:
-            sizes = [node.symbol for node in symbols.names.values() if type(node) is ex.Size] or [None]
-            return [read(text, symbols, self.shape, size, variable) for size in sizes]
+    def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
+        return self._judged(answer, symbols).replace(answer=Formula(answer, symbols))
 
     def _judged(self, answer: ex.Node, symbols: Symbols) -> Verdict:
-        if (type(answer) is ex.Equation) != self.is_equation:
-            return Verdict("invalid", f"{'An equation' if self.is_equation else 'A value'} is asked for.")
         if not self.is_equation and answer.shape != self.shape:
             return Verdict("different", f"The answer {answer.shape.describe()}, which is not the shape asked for.")
         node = _comparable(answer, symbols.lookup(self.unknown) if self.unknown else None)
@@ -141,6 +127,7 @@ def _stored(question: Question, hidden: list[ex.Defined]) -> dict[str, Any]:
         "wrt": question.wrt,
         "unknown": None if unknown is None else unknown.name,
         "asked": question.rules.asked,
+        "quantity": question.rules.quantity,
         "barred": question.rules.barred,
         "forms": question.rules.forms,
         "chain": chain
@@ -173,7 +160,7 @@ def _question(data: dict[str, Any]) -> Question:
     symbols, wrt = declare(data["symbols"]), data["wrt"]
     shape = declare("A_shape: ({}) x ({})".format(*data["shape"]).replace("*", "")).names["A_shape"].shape
     key = StoredKey(shape, data["is_equation"], tuple(Sample(**sample) for sample in data["samples"]), data["unknown"])
-    rules = Rules(tuple(data["asked"]), tuple(data["barred"]), tuple(data["forms"]))
+    rules = Rules(tuple(data["asked"]), tuple(data["barred"]), tuple(data["forms"]), quantity=data.get("quantity", ""))
     question = Question(data["id"], "", 1, symbols, key, rules, wrt)
     if (chain := data["chain"]) is None:
         return question

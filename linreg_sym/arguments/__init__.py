@@ -1,0 +1,53 @@
+"""From text to statements, each with its role. Labels, ŵ for w, `+ C`, bullets and `where` are decided here alone."""
+
+from linreg_sym.arguments.claims import Claim, claim_of, claims_in, labelled_value
+from linreg_sym.arguments.inference import symbols_for
+from linreg_sym.arguments.labels import Label, label_in
+from linreg_sym.arguments.lines import (
+    Line,
+    Outcome,
+    equation_between,
+    equation_of,
+    neighbours_shapes,
+    takes_any_size,
+    with_sized_zero,
+)
+from linreg_sym.arguments.linking import Argument, Link, argument_in, system_of
+from linreg_sym.arguments.scope import Scope, names_used
+from linreg_sym.arguments.stand_ins import constant_letters, with_constants
+from linreg_sym.arguments.statements import Clause, Row, continued, rows_in, statements_in, without_dashes
+from linreg_sym.arguments.unknowns import unknown_in, unknown_named, variable_under
+
+__all__ = [
+    "Argument",
+    "Claim",
+    "Clause",
+    "Label",
+    "Line",
+    "Link",
+    "Outcome",
+    "Row",
+    "Scope",
+    "argument_in",
+    "claim_of",
+    "claims_in",
+    "constant_letters",
+    "continued",
+    "equation_between",
+    "equation_of",
+    "label_in",
+    "labelled_value",
+    "names_used",
+    "neighbours_shapes",
+    "rows_in",
+    "statements_in",
+    "symbols_for",
+    "system_of",
+    "takes_any_size",
+    "unknown_in",
+    "unknown_named",
+    "variable_under",
+    "with_constants",
+    "with_sized_zero",
+    "without_dashes",
+]

@@ -1,0 +1,175 @@
+"""What the names mean at one place of an argument, which grows as the writer defines things."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from linreg_sym import expr as ex
+from linreg_sym.arguments.labels import Label, is_undefined, label_in, name_of, parsed
+from linreg_sym.arguments.lines import Line, neighbours_shapes
+from linreg_sym.arguments.stand_ins import with_constants, with_unknowns
+from linreg_sym.arguments.statements import Clause, is_new_word
+from linreg_sym.notation import INDEX_LETTERS, Side, Statement, Symbols, Syntax, elaborate, split_name
+
+_STATED_SHAPE = re.compile(r"\^\s*\{?\s*(\w+)\s*(?:\\times|×|x)\s*(\w+)")
+_SIGNS = (ex.Relation.GREATER, ex.Relation.AT_LEAST, ex.Relation.UNEQUAL)
+
+
+@dataclass
+class Scope:
+    symbols: Symbols
+    wrt: tuple[ex.Node, ...] | None = None
+    faults: dict[str, Line] = field(default_factory=dict)
+    """The definitions that could not be read. A line that uses such a name shares its fault."""
+
+    def copy(self) -> Scope:
+        return replace(self, faults=dict(self.faults))
+
+    def line(self, side: Side, shape: ex.Shape | None = None, *, solved: bool = False) -> Line:
+        """In an equation that is being `solved`, ŵ is w."""
+        try:
+            return self.read(side, parsed(side, self.symbols), shape, solved=solved)
+        except ex.NotationError as error:
+            return Line(side.source, side.span, error=error)
+
+    def read(self, side: Side, syntax: Syntax, shape: ex.Shape | None = None, *, solved: bool = False) -> Line:
+        variable = self.wrt[0] if self.wrt and len(self.wrt) == 1 else None
+        syntax = with_constants(syntax, self.symbols)
+        syntax = with_unknowns(syntax, self.symbols) if solved else syntax
+        line = Line(side.source, side.span, syntax=syntax)
+        if self.faults and (used := sorted(_names_in(syntax) & self.faults.keys())):
+            return replace(self.faults[used[0]], syntax=None)
+        try:
+            return replace(line, node=elaborate(syntax, self.symbols, shape, None, variable))
+        except ex.NotationError as error:
+            if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
+                return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
+            return replace(line, error=error)
+
+    def lines(self, sides: Sequence[Side], *, solved: bool = False, earlier: Line | None = None) -> list[Line]:
+        """The sides of a chain, which may go on from an `earlier` line."""
+        lines = [self.line(side, solved=solved) for side in sides]
+        shapes = neighbours_shapes([earlier.node if earlier else None, *(line.outcome for line in lines)])[1:]
+        pairs = zip(sides, lines, shapes, strict=True)
+        return [self.line(side, shape, solved=solved) if shape else line for side, line, shape in pairs]
+
+    def new_label(self, side: Side, *, solved: bool = False) -> Label | None:
+        """The side, if it is a label that means nothing yet."""
+        label = label_in(side, self.symbols)
+        if label is None or not is_undefined(label, self.symbols):
+            return None
+        # An undeclared y_i or ȳ has a value by convention.
+        is_unread = isinstance(self.line(side, solved=solved).error, ex.UnknownName | ex.Unreadable)
+        return label if is_unread or is_new_word(side, self.symbols) else None
+
+    def define(self, label: Label, side: Side) -> Line:
+        """Let the label's name stand for what the side makes it, from here on."""
+        earlier = self.symbols.names.get(label.name)
+        try:
+            syntax = label.solved(parsed(side, self.symbols))
+        except ex.NotationError as error:
+            return self._failed(label, Line(side.source, side.span, error=error))
+        line = self.read(side, syntax, earlier and earlier.shape)
+        if line.node is None:
+            return self._failed(label, line)
+        self.name(label, line.node)
+        return line
+
+    def _failed(self, label: Label, line: Line) -> Line:
+        self.faults[label.name] = line
+        return line
+
+    def name(self, label: Label, node: ex.Node) -> None:
+        """Let the label's name stand for a value, if the two can be told apart from other uses of the name."""
+        if not label.name or "|" in label.core.value or ex.contains(node, ex.AnyConstant):
+            return
+        parts, free = split_name(label.name), ex.free_indices(node)
+        with suppress(ex.NotationError):
+            if free == {ex.Index(parts.subscript)}:
+                stem = str(parts._replace(subscript=""))
+                self.symbols = self.symbols.define(stem, node, index=ex.Index(parts.subscript))
+            elif not free:
+                arguments = tuple(elaborate(argument, self.symbols) for argument in label.arguments)
+                is_function = all(type(argument) is ex.Variable for argument in arguments)
+                self.symbols = self.symbols.define(label.name, node, arguments if is_function else ())
+            self.faults.pop(label.name, None)
+
+    def take(self, clauses: Sequence[Clause], others: Sequence[tuple[Label, Side]] = ()) -> list[Clause]:
+        """Take up the clauses' definitions and `others`, each after those that it uses. The conditions are left."""
+        pending: dict[str, tuple[Label, Side]] = {}
+        conditions = []
+        for clause in clauses:
+            definition = self._definition(clause)
+            if definition and definition[0].name not in pending:
+                pending[definition[0].name] = definition
+                if len(clause.statement.relations) > 1:
+                    sides, relations = clause.statement.sides[1:], clause.statement.relations[1:]
+                    conditions.append(Clause(Statement("", sides, relations), clause.lead))
+            elif not self._only_describes(clause.statement):
+                conditions.append(clause)
+        self._define_all([*pending.values(), *(pair for pair in others if pair[0].name not in pending)])
+        return conditions
+
+    def _define_all(self, definitions: Sequence[tuple[Label, Side]]) -> None:
+        pending = list(definitions)
+        while pending:
+            waiting = {label.name for label, _ in pending}
+            ready = (pair for pair in pending if not (names_used(pair[1]) & (waiting - {pair[0].name})))
+            self.define(*(chosen := next(ready, pending[0])))
+            pending.remove(chosen)
+
+    def _definition(self, clause: Clause) -> tuple[Label, Side] | None:
+        """After a word such as "where", a declared name may get a new value too."""
+        sides, relations = clause.statement.sides, clause.statement.relations
+        if clause.is_alternative or not relations or any(relation.kind != "equality" for relation in relations):
+            return None
+        for name, value in [(sides[0], sides[1])] + [(sides[1], sides[0])] * (len(sides) == 2):
+            label = self.new_label(name, solved=clause.is_parallel)
+            if label is None and name is sides[0] and not clause.is_parallel:
+                label = label_in(name, self.symbols)
+                label = (
+                    label if label and type(self.symbols.names.get(label.name)) in (ex.Variable, ex.Defined) else None
+                )
+            if label and label.name and (label.name not in INDEX_LETTERS or label.name in self.symbols.names):
+                return label, value
+        return None
+
+    def _only_describes(self, statement: Statement) -> bool:
+        """Whether a clause adds nothing to the declarations, as `λ > 0`, `i = 1, ..., N` and `X ∈ ℝ^{N×M}` do."""
+        first, relations = statement.sides[0], statement.relations
+        name = first.tokens[0].value if len(first.tokens) == 1 else ""
+        declared = self.symbols.names.get(name)
+        if (name in INDEX_LETTERS and declared is None) or relations[:1] == (ex.Relation.DISTRIBUTED,):
+            return True
+        if len(relations) == 1 and relations[0] in _SIGNS and statement.sides[1].text == "0":
+            return type(declared) is ex.Size or ex.Property.POSITIVE in getattr(declared, "properties", ())
+        if relations != (ex.Relation.IN,) or not any(token.value == "ℝ" for token in statement.sides[1].tokens):
+            return False
+        stated = _STATED_SHAPE.search(statement.sides[1].text)
+        if declared is None or stated is None or stated.groups() == tuple(map(str, declared.shape)):
+            return True
+        if stated.groups() == tuple(map(str, declared.shape.T)):
+            self.symbols = self.symbols.define(
+                name, ex.transpose(declared)
+            )  # The writer's X has a column for each case.
+            return True
+        return not all(size in self.symbols.names for size in stated.groups())
+
+
+def _names_in(syntax: Syntax) -> set[str]:
+    return {name for piece in syntax.walk() if (name := name_of(piece))}
+
+
+def names_used(*sides: Side) -> set[str]:
+    """The names in some sides, each also with its subscript."""
+    names = set()
+    for tokens in (side.tokens for side in sides):
+        for token, following in zip(tokens, (*tokens[1:], None), strict=False):
+            if token.type == "NAME":
+                names.add(token.value)
+                if following is not None and following.type == "SUB":
+                    names.add(f"{token.value}_{following.value}")
+    return names

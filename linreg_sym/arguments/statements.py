@@ -1,0 +1,247 @@
+r"""A text as rows of statements, before any of its formulas is read.
+
+`1. A w = b, \text{ where } A = X^T X` is one row: the bullet goes, and the clause is set apart from the main statement.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from linreg_sym import expr as ex
+from linreg_sym.notation import CALLED, GREEK, OPERATORS, Side, Statement, Symbols, extend_name, split_statements
+
+MAX_RELATIONS = 300
+
+_FENCE = re.compile(r"```[a-z]*")
+_BULLET = re.compile(r"(?m)^[ \t]*(?:[•◦▪‣]|\\item\b|(?:Step|Line) [0-9]{1,2}[.:)]|[0-9]{1,2}\.(?=[ \t]+[^-+*/@\s]))")
+_FIRST_BULLET = re.compile(r"\s*(?:\*|>|\(1\)|[1a]\)|\(i\)|-(?= +(?:=|\\?[Ii]mplies|\\Rightarrow|⇒)))[ \t]")
+_LISTED_BULLET = re.compile(r"(?m)^[ \t]*(?:\*|>|\(?(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|-(?= +[=⇒]))(?=[ \t])")
+_DASH = re.compile(r"(?m)^[ \t]*-(?=[ \t])")
+_PROSE = re.compile(r"(?:[^\W\d_]{2,}[ ,]+){2}[^\W\d_]{2,}|[^\W\d_]{2,} [^\W\d_]{3,}|^(?:Proof|Solution|Answer|QED)$")
+_MATHS = re.compile(r"[\\^+*/(|]|\s-\s")
+_DESCRIBING = re.compile(r"\b(?:is|are|denotes?|being|stands for)\b")
+_ROW_END = re.compile(r"\\\\|\n")
+_LEAD = re.compile(
+    r"(?i)(?<![a-z\\])(?:where|with|let|using|if|for|since|because|and|or|when|given|subject|s\.t)\b|\\forall|∀|\\lor|\\vee|∨"
+)
+_SENTENCE_END = re.compile(r"[\s&]*\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}[^=]*\\\\")
+_DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
+_UP_TO_CONSTANT = re.compile(r"\\(?:overset|stackrel)\s*\{(?:\+?\s*[cC]\}|\+\}|[^=]*const)")
+_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]+")
+_SUBSCRIPT_WORD = re.compile(r"_(?![ijklmn][A-Za-z]\b)([A-Za-z]{2,})(?![\w])")
+_OR = ("or", r"\lor", r"\vee", "∨")
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A statement that stands beside another. `lead` is the word before it, such as "where"; a comma has none."""
+
+    statement: Statement
+    lead: str
+
+    @property
+    def is_alternative(self) -> bool:
+        return self.lead in _OR
+
+    @property
+    def is_parallel(self) -> bool:
+        """As the second equation of a system is."""
+        return self.lead in ("", "and")
+
+
+@dataclass
+class Row:
+    main: Statement
+    clauses: list[Clause] = field(default_factory=list)
+
+
+def between(left: Side, right: Side) -> str:
+    return left.source[left.span[1] : right.span[0]] if left.source is right.source else ""
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
+def without_dashes(text: str) -> str | None:
+    """The text as a list, if each of its lines opens with a dash that may be a bullet as well as a minus."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    is_list = all(map(_DASH.match, lines)) and (len(lines) > 1 or "=" in text)
+    return _blanked(_DASH, text) if is_list else None
+
+
+def _without_bullets(text: str) -> str:
+    text = _blanked(_BULLET, _blanked(_FENCE, text))
+    # `* b` or `(2) b` may go on with a product from the line before, unless the first line opens a list.
+    return _blanked(_LISTED_BULLET, text) if _FIRST_BULLET.match(text) else text
+
+
+def statements_in(text: str, symbols: Symbols) -> list[Statement]:
+    """The statements, cut at arrows. The first side is empty if one opens with a relation, and likewise the last."""
+    written = map(_without_interruption, split_statements(text, symbols))
+    return [part for statement in written for part in _cut_at_arrows(_tidied(statement))]
+
+
+def _without_interruption(statement: Statement) -> Statement:
+    """After "..., and because yᵀXw is a scalar", a row that opens with = goes on from the row before the remark."""
+    first, *rest = statement.sides
+    if rest and statement.connective == "aside" and _SENTENCE_END.match(first.source, first.span[1], rest[0].span[0]):
+        return replace(statement, sides=(replace(first, tokens=()), *rest))
+    return statement
+
+
+def _tidied(statement: Statement) -> Statement:
+    """With each = as its decoration means it, and once only where it both ends a row and opens the next."""
+    if not statement.relations:
+        return statement
+    sides, pairs = list(statement.sides), zip(statement.relations, pairwise(statement.sides), strict=True)
+    relations = [_decorated(ex.Relation(relation), between(*pair)) for relation, pair in pairs]
+    for place in range(len(sides) - 2, 0, -1):
+        if not sides[place].tokens and relations[place - 1] == relations[place]:
+            del sides[place], relations[place]
+    return Statement(statement.connective, tuple(sides), tuple(relations))
+
+
+def _decorated(relation: ex.Relation, written: str) -> ex.Relation:
+    if relation is not ex.Relation.EQUALS or "{" not in written:
+        return relation
+    if _UP_TO_CONSTANT.search(written):
+        return ex.Relation.PLUS_CONSTANT
+    return ex.Relation.DEMANDS if _DEMAND.search(written) else relation
+
+
+def _cut_at_arrows(statement: Statement) -> Iterator[Statement]:
+    """An arrow between two equations, or in front of one, means "implies"."""
+    sides, relations, connective = statement.sides, statement.relations, statement.connective
+    arrows = [place for place, relation in enumerate(relations) if relation is ex.Relation.TENDS]
+    start = 0
+    for place, following in pairwise([*arrows, len(relations)]):
+        is_opening = not place and not sides[0].tokens
+        if _has_equality(relations[place + 1 : following]) and (_has_equality(relations[start:place]) or is_opening):
+            if not is_opening:
+                yield Statement(connective, sides[start : place + 1], relations[start:place])
+            start, connective = place + 1, ex.Relation.IMPLIES
+    yield Statement(connective, sides[start:], relations[start:]) if start else statement
+
+
+def _has_equality(relations: tuple[ex.Relation, ...]) -> bool:
+    return any(relation.kind == "equality" for relation in relations)
+
+
+def continued(statement: Statement, following: Statement) -> Statement | None:
+    """The two as one chain, if the second opens with a relation or the first ends in one."""
+    ends, opens = not statement.sides[-1].tokens, not following.sides[0].tokens
+    if not ends and not opens:
+        return None
+    sides = (*statement.sides[: -1 if ends else None], *following.sides[1 if opens else 0 :])
+    relations = (*statement.relations[: -1 if ends and opens else None], *following.relations)
+    return Statement(statement.connective, sides, relations)
+
+
+def rows_in(text: str, symbols: Symbols) -> list[Row]:
+    """The rows, without lines of prose. Spans refer to the text as it was given."""
+    plain = _without_bullets(text)
+    statements = statements_in(plain, symbols)
+    if words := _own_words(statements, symbols):
+        statements = statements_in(plain, replace(symbols, names={**symbols.names, **words}))
+    if sum(len(statement.relations) for statement in statements) > MAX_RELATIONS:
+        raise ex.LimitExceeded(f"The chain has more than {MAX_RELATIONS} relations, which is the limit.")
+    rows: list[Row] = []
+    waiting: list[Clause] = []
+    end, lead = 0, ""
+    for statement in statements:
+        gap, end = plain[end : statement.sides[0].span[0]], statement.sides[-1].span[1]
+        lead = _lead_in(gap, lead) if statement.connective == "aside" else ""
+        if _is_remark(statement, lead, symbols):
+            continue
+        statement = _without_shape(statement)
+        if plain != text:
+            statement = replace(statement, sides=tuple(replace(side, source=text) for side in statement.sides))
+        if statement.relations and (lead == "let" or (lead in ("where", "with") and not rows)):
+            waiting.append(Clause(statement, lead))
+        elif rows and (whole := None if lead else continued(rows[-1].main, statement)):
+            rows[-1].main = whole
+        elif rows and statement.connective == "aside" and (lead or not _opens_a_row(statement, gap)):
+            _attach(rows[-1], statement, lead)
+        else:
+            connective = statement.connective if statement.connective != "aside" else ""
+            rows.append(Row(replace(statement, connective=connective), waiting))
+            waiting = []
+    if rows:
+        rows[-1].clauses += waiting
+    return rows or [Row(replace(clause.statement, connective="")) for clause in waiting]
+
+
+def _own_words(statements: list[Statement], symbols: Symbols) -> dict[str, ex.Node]:
+    """Names of several letters that the text gives a value, such as `XtX` and `S_new`."""
+    heads = [statement.sides[0] for statement in statements if statement.relations and statement.sides[0].tokens]
+    named = {side.tokens[0].value for side in heads if len(side.tokens) == 1}
+    words = [
+        side.text
+        for side in (heads if statements[1:] else ())
+        if side.text.isalnum() and len(side.tokens) > 1 and is_new_word(side, symbols, named)
+    ]
+    for side in heads:
+        for token, following in pairwise(side.tokens[:4]):
+            if following.type == "SUB" and (word := _SUBSCRIPT_WORD.match(side.source, following.start)):
+                words += [extend_name(token.value, word[1])] if token.type == "NAME" else []
+    return {word: ex.Variable(word) for word in words if word not in symbols.names}
+
+
+def is_new_word(side: Side, symbols: Symbols, named: set[str] | frozenset[str] = frozenset()) -> bool:
+    """Whether a side opens with a word of the writer's own, such as `loss` or `RSS`, and not with a product."""
+    word = _WORD.match(side.text)
+    letters = word[0].partition("_")[0] if word else ""
+    if len(letters) < 2 or letters in GREEK or letters in symbols.spellings:
+        return False
+    if symbols.is_open and not symbols.names:
+        return len(letters) > 2 and (letters[1:].islower() or letters.isupper())
+    if letters in OPERATORS or letters in CALLED:
+        return side.text == letters
+    spelled = {
+        token.value for token in side.tokens if token.type == "NAME" and token.start < side.span[0] + len(letters)
+    }
+    return not spelled or not all(symbols.is_indexable(name) or name in named or name == "I" for name in spelled)
+
+
+def _lead_in(gap: str, earlier: str) -> str:
+    """In `where A = ..., B = ... and C = ...`, the one word leads all three."""
+    words = [word.lower() for word in _LEAD.findall(gap)]
+    lead = next((word for word in reversed(words) if word != "and"), "and" if words else "")
+    is_listed = lead == "and" or (not lead and not re.search(r"[^\W\d_]{3}", re.sub(r"\\[A-Za-z]+", "", gap)))
+    goes_on = is_listed and earlier not in ("", "and") and (earlier != "let" or lead == "and")
+    return earlier if goes_on else lead
+
+
+def _is_remark(statement: Statement, lead: str, symbols: Symbols) -> bool:
+    """A line of prose, or a clause such as "where I is the M x M identity"."""
+    if statement.relations:
+        return False
+    text = statement.sides[0].text
+    if not statement.sides[0].tokens or (lead in ("where", "with") and _DESCRIBING.search(text)):
+        return True
+    words = [word for word in text.split() if word not in symbols.spellings] if " " in text else [text]
+    return _MATHS.search(text) is None and _PROSE.search(" ".join(words)) is not None
+
+
+def _without_shape(statement: Statement) -> Statement:
+    """Without the ∈ ℝⁿ that closes a chain."""
+    if statement.relations[1:] and statement.relations[-1] is ex.Relation.IN:
+        return replace(statement, sides=statement.sides[:-1], relations=statement.relations[:-1])
+    return statement
+
+
+def _opens_a_row(statement: Statement, gap: str) -> bool:
+    return len(statement.relations) > 1 or (bool(statement.relations) and _ROW_END.search(gap) is not None)
+
+
+def _attach(row: Row, statement: Statement, lead: str) -> None:
+    r"""In `a = b \text{ where } A = C \\ = d`, the row after the clause goes on with the main chain."""
+    sides, relations = statement.sides, statement.relations
+    breaks = (at for at in range(1, len(relations)) if _ROW_END.search(between(sides[at], sides[at + 1])))
+    at = next(breaks, len(relations))
+    row.clauses.append(Clause(Statement("", sides[: at + 1], relations[:at]), lead))
+    row.main = Statement(row.main.connective, row.main.sides + sides[at + 1 :], row.main.relations + relations[at:])

@@ -1,0 +1,87 @@
+"""One verdict for a line, however many readings it has, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+
+from linreg_sym import expr as ex
+from linreg_sym.arguments import Line
+from linreg_sym.checking.judging import refusal
+from linreg_sym.checking.verdict import Mistake, Verdict
+from linreg_sym.notation import AmbiguousSize, Formula, Symbols, Syntax, show_syntax
+
+_MOST_SIZES_TRIED = 16
+_RANKS = ("equal", "undecided", "different", "invalid")
+
+
+def judge_line(
+    line: Line, judge: Callable[[ex.Node], Verdict], symbols: Symbols, reference: ex.Node | None = None
+) -> Verdict:
+    """What `judge` says of all the readings of a line. The `reference` only serves to name the slip in one without."""
+    if not line.readings:
+        return refused(line, reference, symbols)
+    return over_readings(line, judge, symbols).replace(source=line.source, written=line.syntax)
+
+
+def over_readings(line: Line, judge: Callable[[ex.Node], Verdict], symbols: Symbols) -> Verdict:
+    if line.node is not None:
+        return judge(line.node)
+    if isinstance(line.error, AmbiguousSize):
+        return _in_fitting_size(line.readings, judge)
+    verdicts = [judge(node) for node in line.readings]
+    return agreed(verdicts, str(line.error), tuple(Formula(node, symbols) for node in line.readings))
+
+
+def agreed(verdicts: Sequence[Verdict], doubt: str, readings: tuple[Formula, ...] = ()) -> Verdict:
+    """The verdict that holds under every reading. A slip is named only if they agree on that too."""
+    first = verdicts[0]
+    if len({verdict.status for verdict in verdicts}) > 1:
+        return Verdict("undecided", doubt, reason="ambiguous", readings=readings, source=first.source)
+
+    def mistake(_: Syntax | None) -> Mistake | None:
+        is_common = first.mistake and all(verdict.mistake == first.mistake for verdict in verdicts)
+        return Mistake(first.mistake or "", first.hint, first.place) if is_common else None
+
+    def assumptions() -> tuple[str, ...]:
+        return tuple(dict.fromkeys(clause for verdict in verdicts for clause in verdict.assumptions))
+
+    def proved() -> bool:
+        return all(verdict.proved for verdict in verdicts)
+
+    return first.replace(readings=readings, mistake=mistake, assumptions=assumptions, proved=proved)
+
+
+def _in_fitting_size(nodes: Sequence[ex.Node], judge: Callable[[ex.Node], Verdict]) -> Verdict:
+    """An I or a 1 that nothing sizes, as in tr(I), takes the size that makes the line right, if any does."""
+    verdicts = []
+    for node in islice(nodes, _MOST_SIZES_TRIED):
+        verdicts.append(judge(node))
+        if verdicts[-1]:
+            return verdicts[-1]
+    if len(nodes) > _MOST_SIZES_TRIED:
+        return Verdict("undecided", "Too many sizes are left open: write them, as in I_N.", reason="ambiguous")
+    return min(verdicts, key=lambda verdict: _RANKS.index(verdict.status))
+
+
+def refused(line: Line, reference: ex.Node | None, symbols: Symbols) -> Verdict:
+    assert line.error is not None
+    verdict = refusal(line.error, line.source)
+    if verdict.status != "invalid" or line.syntax is None:
+        return verdict
+
+    def mistake(written: Syntax | None) -> Mistake | None:
+        from linreg_sym.checking.mistakes.search import find_mistake_in_syntax
+
+        return find_mistake_in_syntax(written, reference, symbols) if written and reference else None
+
+    return verdict.replace(reading=partial(show_syntax, line.syntax), written=line.syntax, mistake=mistake)
+
+
+def excused(verdict: Verdict, excuse: str) -> Verdict:
+    """A failure is not the writer's if something beside the line, which was not judged, may make up for it."""
+    if verdict.status != "different" or not excuse:
+        return verdict
+    message = f"This does not hold as it stands, but {excuse}."
+    return Verdict("undecided", message, reason="unsettled", answer=verdict.answer, source=verdict.source)

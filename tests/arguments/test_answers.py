@@ -1,0 +1,103 @@
+"""Labels, left sides, bullets and clauses around one answer."""
+
+import pytest
+
+import linreg_sym as ls
+
+S = "X: N x M; y: N; w: M; lambda, alpha, beta, sigma: positive; a: scalar"
+OLS, RIDGE = "(X^T X)^{-1} X^T y", r"(X^T X + \lambda I)^{-1} X^T y"
+A, R = r"\alpha I + \beta X^T X", r"\|y - X w\|^2"
+NORMAL = "X^T (X w - y) = 0"
+
+LEFT_SIDES = [
+    (rf"\Sigma^{{-1}} = {A}", f"({A})^{{-1}}", "equal"),
+    (f"inv(S) = {A}", f"({A})^{{-1}}", "equal"),
+    (f"S_new^-1 = {A}", f"S_N = ({A})^{{-1}}", "equal"),
+    (f"S_N^{{-1}} = ({A})^{{-1}}", f"S_N = ({A})^{{-1}}", "different"),
+    (f"S^{{-1}} = {A}", A, "undecided"),
+    (f"S = ({A})^{{-1}}", f"S^{{-1}} = {A}", "equal"),
+    (f"S = {A}", f"S^{{-1}} = {A}", "different"),
+    (f"S^{{-1}} = {A}", f"S^{{-1}} = {A}", "equal"),
+    (A, f"S^{{-1}} = {A}", "undecided"),
+    (f"S^{{-1}} = {A}, so S = ({A})^{{-1}}", f"({A})^{{-1}}", "equal"),
+    (f"-w = -{OLS}", OLS, "equal"),
+    (f"-w = {OLS}", OLS, "different"),
+    (rf"-\hat w = {OLS}", f"w = {OLS}", "different"),
+    ("w^T = y^T X (X^T X)^{-1}", OLS, "equal"),
+    (f"w^T = {OLS}", OLS, "different"),
+    (rf"\beta^{{-1}} = {R} / N", f"N / {R}", "equal"),
+    (rf"1/\beta = N / {R}", f"N / {R}", "different"),
+    (rf"\ln \beta = \ln N - \ln {R}", f"N / {R}", "equal"),
+    (r"\ln \beta = N", "N", "different"),
+    (rf"\sigma^2 = {R} / N", f"{R} / N", "equal"),
+    (rf"\hat\sigma = \sqrt{{{R} / N}}", rf"\hat\sigma^2 = {R} / N", "equal"),
+    (rf"\sigma^2 = {R} / N", rf"\sqrt{{{R} / N}}", "undecided"),
+    (rf"-\ln p(y \mid w) = \beta {R}", rf"\beta {R}", "equal"),
+    (rf"\ln L = -\beta {R}", rf"-\beta {R}", "equal"),
+    (r"-\nabla E = X^T (y - X w)", "X^T (X w - y)", "equal"),
+    ("a^2 = N", "N", "invalid"),
+    (f"2 w = {OLS}", OLS, "invalid"),
+    (rf"w^* = \arg\min_w E(w) = {OLS}", "X^+ y", "equal"),
+]
+EQUATIONS = [
+    ("w = 0", NORMAL, "different"),
+    ("0", NORMAL, "invalid"),
+    ("X^T (X w + y) = 0", NORMAL, "different"),
+    (f"w_best = {OLS}", NORMAL, "equal"),
+    (rf"\hat\theta = {OLS}", NORMAL, "equal"),
+    (f"w = {OLS} = X^T y", NORMAL, "different"),
+    (r"\nabla E = 2 X^T X w - 2 X^T y = 0", NORMAL, "equal"),
+    (r"\nabla E = 2 X^T X w + 2 X^T y = 0", NORMAL, "different"),
+    (r"\nabla E = X^T (X w - y) \overset{!}{=} 0", "X^T X w = X^T y", "equal"),
+    (r"X^T X \hat w = X^T y", r"\nabla_w E = X^T (X w - y) = 0", "equal"),
+    ("X^T X w = X^T y", f"w = {OLS}", "equal"),
+]
+CLAUSES = [
+    (r"B X^T y \text{ where } B = A^{-1} \text{ and } A = X^T X + \lambda I", RIDGE, "equal"),
+    (r"S X^T y, \quad \text{with } S^{-1} = X^T X + \lambda I", RIDGE, "equal"),
+    ("inv(XtX + lambda I) Xty where XtX = X'X, Xty = X'y", RIDGE, "equal"),
+    ("A = X'X + lambda I\nw = inv(A) X'y", RIDGE, "equal"),
+    ("Let A = X'X + lambda I, then w = inv(A) X'y", RIDGE, "equal"),
+    (r"X^T \alpha \text{ where } \alpha = (X X^T + \lambda I)^{-1} y", RIDGE, "equal"),
+    (r"\sum_i r_i x_i \text{ where } r_i = w^T x_i - y_i", "X^T (X w - y)", "equal"),
+    (rf"{RIDGE} \text{{ where }} \lambda = 0", OLS, "equal"),
+    (rf"{OLS} \text{{ where }} \lambda = 0", RIDGE, "different"),
+    (r"A^{-1} X^T y \text{ where } A = X X + \lambda I", RIDGE, "invalid"),
+    (r"(X X^T)^{-1} X y \text{ where } X \in \mathbb{R}^{M \times N}", OLS, "equal"),
+    (rf"{RIDGE}, \quad \lambda > 0", RIDGE, "equal"),
+    (rf"-{RIDGE}, \quad \lambda > 0", RIDGE, "different"),
+    (r"X^T y \quad \text{if } X^T X = I", OLS, "undecided"),
+    (f"{OLS} or X^T y", OLS, "undecided"),
+    (f"w = {OLS} or w = 0", OLS, "undecided"),
+    (f"{RIDGE} where I is the M x M identity", RIDGE, "equal"),
+]
+LISTS = [
+    *((f"{bullet} w = {OLS}", OLS, "equal") for bullet in ("*", "•", "1.", "1)", "(1)", "a)", r"\item", "Answer:")),
+    (f"- w = {OLS}", OLS, "undecided"),
+    (f"- {OLS}", f"-{OLS}", "equal"),
+    ("(2) w", "w + w", "equal"),
+]
+
+
+@pytest.mark.parametrize(("answer", "reference", "status"), [*LEFT_SIDES, *EQUATIONS, *CLAUSES, *LISTS])
+def test_an_answer_is_read_as_it_is_meant(answer, reference, status):
+    verdict = ls.check(answer, reference, S)
+    assert verdict.status == status, verdict
+
+
+@pytest.mark.parametrize(
+    ("answer", "faulty"),
+    [
+        (r"w^* = (X^T X - \lambda I)^{-1} X^T y", r"- \lambda I"),
+        (r"1. w = (X^T X + \lambda I)^{-1} X y", "X y"),
+        (r"A^{-1} X^T y \text{ where } A = X^T X + \lambda", r"X^T X + \lambda"),
+    ],
+)
+def test_the_place_is_in_the_text_as_it_was_given(answer, faulty):
+    assert faulty in answer[slice(*ls.check(answer, RIDGE, S).place)]
+
+
+def test_a_label_and_a_definition_need_no_declarations():
+    assert ls.check(f"S^{{-1}} = {A}", f"S = ({A})^{{-1}}")
+    assert ls.check(r"\hat w = A^{-1} X^T y \text{ where } A = X^T X + \lambda I", RIDGE)
+    assert not ls.check("Xw = 0", "Xw = y")

@@ -1,0 +1,61 @@
+"""Clauses, bullets and earlier lines. A letter for each step: + equal, x different, ? undecided, g given."""
+
+import pytest
+
+import linreg_sym as ls
+from tests.checking.test_chains import outcome
+
+S = "X: N x M; y: N; w: M; lambda, alpha, beta: positive; a, b, s, t: scalar"
+RATIO = r"\quad \text{where } \lambda = \alpha / \beta"
+
+CLAUSES = [
+    (rf"\alpha w = \beta \lambda w {RATIO}", "+"),
+    (rf"\beta w = \alpha \lambda w {RATIO}", "x"),
+    (rf"\alpha w &= \beta \lambda w {RATIO} \\ &= \alpha w", "++"),
+    (rf"\alpha w &= \beta \lambda w \\ &= \alpha w {RATIO}", "x+"),
+    (r"\alpha w &= \beta \lambda w && \text{with } \lambda = \alpha / \beta \\ &= \lambda \beta w", "++"),
+    (r"X^T X w + \lambda w &= A w \\ &= (A - I) w + w \quad \text{where } A = X^T X + \lambda I", "++"),
+    ("Let A = X'X + lambda I\nA w = X'y\nw = inv(A) X'y", "+"),
+    (r"X^T X w = w \quad \text{if } X^T X = I", "?"),
+    (r"(a + b)^2 = a^2 + b^2 \quad \text{for } a, b \in \mathbb{R}", "x"),
+    (r"\lambda w + w = 2 w - w = w \quad \text{for } \lambda = 0 \\ \lambda y + y = y = 2 y - y", "++x+"),
+]
+EARLIER_LINES = [
+    (
+        r"a + b = s, \quad a - b = t \\ \Rightarrow 2 a = s + t \\ \Rightarrow b = s - a \\ \Rightarrow b = (s - t)/2",
+        "+++",
+    ),
+    (r"a + b = s, \quad a - b = t \\ \Rightarrow a = (s + t)/2 \\ \Rightarrow b = (s + t)/2", "+x"),
+    (r"a + b = s \\ a - b = t \\ \Rightarrow a = (s + t)/2", "g+"),
+    (r"a + b = s, \quad a - b = t \\ \Rightarrow a = (s - t)/2 \\ \Rightarrow b = 17 s", "xx"),
+]
+FACTS = [
+    (r"X^T X w = X^T y \\ w = (X^T X)^{-1} X^T y \\ \|y - X w\|^2 = y^T y - w^T X^T y = y^T (y - X w)", "+++"),
+    (r"X^T X w = X^T y \\ w = (X^T X)^{-1} X^T y \\ \|y - X w\|^2 = y^T y + w^T X^T y = y^T (y + X w)", "+x+"),
+    (r"X^T X w + w = X^T y \\ (X^T X + I) w = X^T y \\ X (X^T X + I) w = X X^T y", "+x"),
+]
+LISTS = [
+    ("1. X'X w = X'y\n2. w = inv(X'X) X'y", "+"),
+    ("(1) X'X w = X'y\n(2) w = X'y", "x"),
+    ("* (a + b)^2\n* = a^2 + 2 a b + b^2", "+"),
+    ("- (a + b)^2\n- (a + b)(a + b)", "+"),
+    ("- (a + b)\n- a + b", "?"),
+    ("Step 1: X'(X w - y) = 0\nStep 2: X'X w = X'y", "+"),
+]
+
+
+@pytest.mark.parametrize(("chain", "expected"), [*CLAUSES, *FACTS, *LISTS])
+def test_steps(chain, expected):
+    report = ls.check_steps(chain, S)
+    assert outcome(report) == expected, str(report)
+
+
+@pytest.mark.parametrize(("chain", "expected"), EARLIER_LINES)
+def test_an_earlier_equation_is_a_fact(chain, expected):
+    report = ls.check_steps(chain, S, wrt="a, b")
+    assert outcome(report) == expected, str(report)
+
+
+def test_what_a_step_rests_on_is_stated():
+    assert ls.check_steps(CLAUSES[0][0], S).steps[0].assumptions == ("λ = α/β",)
+    assert any("line 1" in clause for clause in ls.check_steps(FACTS[0][0], S).steps[1].assumptions)
