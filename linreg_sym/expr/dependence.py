@@ -6,7 +6,7 @@ from linreg_sym.expr.leaves import Variable
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Defined, Entry, Row, Transpose
 from linreg_sym.expr.operators import Derivative
-from linreg_sym.expr.traversal import contains, walk
+from linreg_sym.expr.traversal import walk
 
 Dependence = dict[Variable, frozenset[Variable]]
 
@@ -26,13 +26,25 @@ def bare_derivatives(*roots: Node) -> dict[Derivative, Variable | Defined]:
 def implied_dependence(*roots: Node) -> Dependence:
     """The variables that may depend on others, in all of these formulas, and those others.
 
-    A definition says how its name depends on x, so with α := K⁻¹y, ∂α/∂x beside ∂K/∂x leaves y constant. Only where
-    that would leave 0 = 0 between derivatives may all that is in it move.
+    With α := K⁻¹y, ∂α/∂x beside ∂K/∂x leaves y constant. All that is in a definition, or in any body, may move only
+    where derivatives on every side would otherwise be compared as 0 = 0.
     """
     found: Dependence = {}
-    for derivative, name in sorted(bare_derivatives(*roots).items(), key=lambda pair: type(pair[1]) is Defined):
-        varied = derivative.variable.variables
-        is_explained = any(varied <= found.get(variable, frozenset()) for variable in name.variables)
-        if type(name) is Variable or (not is_explained and all(contains(root, Derivative) for root in roots)):
-            found |= {variable: found.get(variable, frozenset()) | varied for variable in name.variables}
+
+    def imply(derivative: Derivative, variables: frozenset[Variable]) -> None:
+        found.update({v: found.get(v, frozenset()) | derivative.variable.variables for v in variables})
+
+    def is_alive(derivative: Derivative) -> bool:
+        held = derivative.body.variables
+        return not derivative.variable.variables.isdisjoint(held.union(*(found.get(v, ()) for v in held)))
+
+    bare = bare_derivatives(*roots)
+    for derivative, name in bare.items():
+        if type(name) is Variable:
+            imply(derivative, name.variables)
+    sides = [[part for part in walk(root) if type(part) is Derivative] for root in roots]
+    every = [derivative for side in sides for derivative in side] if all(sides) else []
+    is_vacuous = not any(map(is_alive, every))
+    for derivative in [part for part in every if is_vacuous or (part in bare and not is_alive(part))]:
+        imply(derivative, derivative.body.variables)
     return found
