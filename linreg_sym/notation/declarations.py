@@ -10,10 +10,10 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.arithmetic import widen_zero
-from linreg_sym.notation.limits import MAX_LENGTH, MAX_LITERAL_SIZE
+from linreg_sym.notation.limits import MAX_LENGTH, MAX_LITERAL_SIZE, check_extent
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
 from linreg_sym.notation.printing.declarations import dependent_entries, premises
-from linreg_sym.notation.reading import check_extent, elaborate, parse_syntax, read
+from linreg_sym.notation.reading import elaborate, parse_syntax, read
 from linreg_sym.notation.symbols import Symbols
 
 _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)

@@ -1,5 +1,7 @@
 """The limits on what is read, far above real use. docs/notation.md states them."""
 
+from linreg_sym import expr as ex
+
 MAX_LENGTH = 50_000
 MAX_NESTING = 60
 MAX_DEPTH = 130
@@ -7,3 +9,35 @@ MAX_NODES = 100_000
 MAX_READINGS = 32
 MAX_DIGITS = 400
 MAX_LITERAL_SIZE = 1_000_000
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise ex.LimitExceeded(f"The formula is nested more than {MAX_NESTING} deep, which is the limit.")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+
+
+def too_ambiguous() -> ex.LimitExceeded:
+    return ex.LimitExceeded(f"This can be read in more than {MAX_READINGS} ways, which is the limit: add brackets.")
+
+
+def check_extent(root: ex.Node) -> None:
+    """Refuse a formula that is too large once its definitions are written out."""
+    extents: dict[int, tuple[int, int]] = {}
+
+    def extent(node: ex.Node) -> tuple[int, int]:
+        if not node.args:
+            return 1, 1
+        if id(node) not in extents:
+            parts = [extent(arg) for arg in node.args]
+            extents[id(node)] = 1 + max(depth for depth, _ in parts), 1 + sum(count for _, count in parts)
+        return extents[id(node)]
+
+    depth, count = extent(root)
+    check_depth(depth)
+    if count > MAX_NODES:
+        raise ex.LimitExceeded(f"Written out, the formula has more than {MAX_NODES:,} parts, which is the limit.")

@@ -1,6 +1,9 @@
 """Text to a tree with checked shapes: tokens, then syntax, then nodes."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
 
 import sympy
 
@@ -12,14 +15,20 @@ from linreg_sym.notation.elaboration.context import Context
 from linreg_sym.notation.elaboration.shape_messages import explain
 from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.lexing.statements import Side, split_statements
-from linreg_sym.notation.limits import MAX_DEPTH, MAX_NODES, MAX_READINGS
+from linreg_sym.notation.limits import MAX_READINGS, check_extent, too_ambiguous
+from linreg_sym.notation.parsing.alternatives import token_readings
 from linreg_sym.notation.parsing.brackets import pair_brackets
 from linreg_sym.notation.parsing.grammar import parse_tokens
 from linreg_sym.notation.parsing.numpy_text import is_numpy, numpy_syntax
-from linreg_sym.notation.parsing.syntax import Syntax, over
+from linreg_sym.notation.parsing.syntax import Syntax, either, over
 from linreg_sym.notation.printing.plain import to_unicode
 from linreg_sym.notation.printing.syntax_text import quoted
 from linreg_sym.notation.symbols import Symbols
+
+_R = ex.Relation
+_MAY_BE_A_CHAIN = frozenset((_R.EQUALS, _R.APPROXIMATES, _R.PROPORTIONAL, _R.DISTRIBUTED, _R.TENDS))
+_MATLAB = re.compile(r"\*|\.[/^]|mean\(")
+_MATHEMATICS = re.compile(r"\\[A-Za-z]{2}|\^T|[{|]|[^\0-\x7f]")
 
 
 def read(
@@ -46,19 +55,31 @@ def parse_syntax(source: str | Side, symbols: Symbols) -> Syntax:
     if not statements:
         raise ex.NotationError("There is no formula here.", (0, len(source)))
     if len(statements) > 1:
-        if not any(statement.relations or statement.connective for statement in statements):
-            return _side_syntax(_joined([statement.sides[0] for statement in statements]), symbols)
+        lines = [statement.sides[0] for statement in statements]
+        is_parted = any(source[a.span[1] : b.span[0]].lstrip().startswith(tuple(",;.:")) for a, b in pairwise(lines))
+        if not is_parted and not any(statement.relations or statement.connective for statement in statements):
+            return _side_syntax(_joined(lines), symbols)
         rest = statements[1].sides[0].span[0]
         raise ex.Unreadable("There is more here than one formula.", (rest, len(source)))
     sides, relations = statements[0].sides, statements[0].relations
-    if relations[-1:] == ("in",) and any(token.value == "ℝ" for token in sides[-1].tokens):
+    space = _real_space(sides[-1], symbols) if relations[-1:] == (_R.IN,) else None
+    if space is not None:
         sides, relations = sides[:-1], relations[:-1]
-    if not relations or (relations == ("=",) and not sides[0].tokens):
-        return _side_syntax(sides[-1], symbols)
-    if relations not in (("=",), (":=",)):
-        kind = ex.Unreadable if set(relations) <= {"=", "approx", "propto", "~", "to"} else ex.NotationError
+    if relations not in ((), (_R.EQUALS,), (_R.DEFINES,)):
+        kind = ex.Unreadable if set(relations) <= _MAY_BE_A_CHAIN | {_R.IN} else ex.NotationError
         raise kind("This is a statement, where a value is expected.", (sides[0].span[1], sides[1].span[0]))
-    return over("equation", *(_side_syntax(side, symbols) for side in sides))
+    value = _side_syntax(sides[-1], symbols)
+    value = value if space is None else over("member", value, *space)
+    if not relations or (relations == (_R.EQUALS,) and not sides[0].tokens):
+        return value
+    return over("equation", _side_syntax(sides[0], symbols), value)
+
+
+def _real_space(side: Side, symbols: Symbols) -> tuple[Syntax, ...] | None:
+    """The superscript of a side that is just ℝ, ℝ^n or ℝ^{n × m}."""
+    space = _side_syntax(side, symbols)
+    base, *script = space.children if space.kind == "power" else (space,)
+    return tuple(part.unbracketed() for part in script) if base.is_name("ℝ", "R") else None
 
 
 def _joined(lines: Sequence[Side]) -> Side:
@@ -72,7 +93,22 @@ def _side_syntax(side: Side, symbols: Symbols) -> Syntax:
         raise ex.NotationError("Nothing stands on this side of the relation.", side.span)
     if is_numpy(side.text):
         return numpy_syntax(side.text, side.span[0])
-    return parse_tokens(pair_brackets(side.tokens, symbols), side.source)
+    tokens, *others = token_readings(pair_brackets(side.tokens, symbols), side.source, symbols)
+    readings = [parse_tokens(tokens, side.source)]
+    for other in others:
+        with suppress(ex.NotationError):
+            readings.append(parse_tokens(other, side.source))
+    syntax = either(*readings)
+    if _is_matlab(side.text, syntax):
+        return syntax.transform(lambda piece: piece._replace(on_entries="sums") if piece.kind == "sum" else piece)
+    return syntax
+
+
+def _is_matlab(text: str, syntax: Syntax) -> bool:
+    """Whether a text is code, with a star in every product, in which a scalar is added to each entry of a vector."""
+    if not _MATLAB.search(text) or _MATHEMATICS.search(text):
+        return False
+    return all(factor.joint == "*" for piece in syntax.walk() for factor in piece.factors()[1:])
 
 
 def elaborate(
@@ -93,34 +129,49 @@ def elaborate_in(
 
     Readings that are not well formed drop out. If several are left, it raises `Ambiguous`.
     """
-    nodes: dict[ex.Node, None] = {}
+    ranked: dict[int, list[ex.Node | AmbiguousSize]] = {}
     errors: list[ex.NotationError] = []
-    unsized: list[AmbiguousSize] = []
     context.choices, span = {}, None
     for _ in range(4 * MAX_READINGS):
         try:
-            nodes[_one_reading(context, syntax, shape, default_size)] = None
+            outcome: ex.Node | AmbiguousSize | None = _one_reading(context, syntax, shape, default_size)
         except AmbiguousSize as error:
-            unsized.append(error)
+            outcome = error
         except ex.Unreadable:
             raise  # It may be the reading that was meant.
         except ex.NotationError as error:
+            outcome = None
             errors.append(error)
+        if outcome is not None:
+            rank = sum(choice.taken for choice in context.choices.values() if choice.is_ranked)
+            ranked.setdefault(rank, []).append(outcome)
+            if not rank:  # The later ways cannot count any more.
+                context.choices |= {at: c._replace(ways=1) for at, c in context.choices.items() if c.is_ranked}
         if not context.next_reading():
             break
         span = next(reversed(context.choices))[:2]
-    if context.choices or len(nodes) > MAX_READINGS:
-        raise ex.LimitExceeded(f"This can be read in more than {MAX_READINGS} ways, which is the limit: add brackets.")
+    if context.choices:
+        raise too_ambiguous()
+    if not ranked:
+        raise errors[0]
+    return _the_reading(ranked[min(ranked)], context.symbols, span)
+
+
+def _the_reading(outcomes: list[ex.Node | AmbiguousSize], symbols: Symbols, span: tuple[int, int] | None) -> ex.Node:
+    if len(outcomes) == 1 and isinstance(outcomes[0], ex.Node):
+        return outcomes[0]
+    nodes = list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, ex.Node)))
+    unsized = [outcome for outcome in outcomes if isinstance(outcome, AmbiguousSize)]
+    if len(nodes) > MAX_READINGS:
+        raise too_ambiguous()
     if unsized:
         formulas = [formula for error in unsized for formula in error.unsized]
         unsized[0].unsized = [*(Unsized(node, (), ()) for node in nodes), *formulas]
         raise unsized[0]
     if len(nodes) > 1:
-        shown = " or as ".join(quoted(to_unicode(node, context.symbols)) for node in list(nodes)[:4])
-        raise Ambiguous(f"This is ambiguous: it can be read as {shown}.", span, list(nodes))
-    if not nodes:
-        raise errors[0]
-    return next(iter(nodes))
+        shown = " or as ".join(quoted(to_unicode(node, symbols)) for node in nodes[:4])
+        raise Ambiguous(f"This is ambiguous: it can be read as {shown}.", span, nodes)
+    return nodes[0]
 
 
 def _one_reading(context: Context, syntax: Syntax, shape: ex.Shape | None, default_size: sympy.Expr | None) -> ex.Node:
@@ -177,22 +228,3 @@ def _only_size(node: ex.Node, unknowns: list[sympy.Expr], symbols: Symbols) -> s
     sides = [side for variable in symbols.variables for side in variable.shape if side is not ex.ONE]
     error.unsized = [Unsized(node, sorted(unknowns, key=str), list(dict.fromkeys([*sides, *declared])))]
     raise error
-
-
-def check_extent(root: ex.Node) -> None:
-    """Refuse a formula that is too large once its definitions are written out."""
-    extents: dict[int, tuple[int, int]] = {}
-
-    def extent(node: ex.Node) -> tuple[int, int]:
-        if not node.args:
-            return 1, 1
-        if id(node) not in extents:
-            parts = [extent(arg) for arg in node.args]
-            extents[id(node)] = 1 + max(depth for depth, _ in parts), 1 + sum(count for _, count in parts)
-        return extents[id(node)]
-
-    depth, count = extent(root)
-    if depth > MAX_DEPTH:
-        raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
-    if count > MAX_NODES:
-        raise ex.LimitExceeded(f"Written out, the formula has more than {MAX_NODES:,} parts, which is the limit.")

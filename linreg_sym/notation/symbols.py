@@ -58,6 +58,8 @@ class Symbols:
         penalty = next((word for word in LAMBDA_SPELLINGS if word in self.bases), "lambda" if self.is_open else "")
         if penalty:
             words |= {word: penalty for word in LAMBDA_SPELLINGS if word not in self.bases and word[-1] != "_"}
+        if "l" in self.bases:
+            words.setdefault("ell", "l")
         if "epsilon" in self.bases:
             words.setdefault("eps", "epsilon")
         if self.is_open:

@@ -100,8 +100,8 @@ def test_steps_that_hold_under_a_common_convention(audit_displays, step):
         ([r"L = \sum_{j=2}^M w_j^2 = w^T w"], "all the entries"),
         ([r"L = E[(y + \epsilon)^T y] = E[y^T y]"], "would need"),
         ([r"T = O(2 N^2 + N) = O(N^2)"], "a fact about O"),
-        ([r"L = sum((Xw - y) \mbox{.^2}) = \|Xw - y\|^2"], "the words in the formula"),
         ([r"q = \frac{1}{3} = 0.333"], "rounded"),
+        ([r"L = \|Xw - y\| \mbox{ raised } + 0 = \|Xw - y\|^2"], "the words in the formula"),
         ([r"B = X^T X", r"B = A", r"L = w^T B w = \|Xw\|^2"], "the definition of B on line 2"),
     ],
 )

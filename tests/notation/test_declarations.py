@@ -75,7 +75,10 @@ def test_shapes_are_inferred(texts, reading):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (r"a &= b + \\ & c \\ &\overset{(1)}{=} c & \text{since } a = b", [("", ["a", r"b + \\ & c", "c"])]),
+        (
+            r"a &= b + \\ & c \\ &\overset{(1)}{=} c & \text{since } a = b",
+            [("", ["a", r"b + \\ & c", "c"]), ("aside", ["a", "b"])],
+        ),
         ("a - b\n-b + a", [("", ["a - b"]), ("", ["-b + a"])]),
         ("a = b\n= c", [("", ["a", "b", "c"])]),
         (r"a = 0 \\ -b = c \Rightarrow b = a", [("", ["a", "0"]), ("", ["-b", "c"]), ("implies", ["b", "a"])]),

@@ -7,14 +7,15 @@ from fractions import Fraction
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.context import Context, reads
+from linreg_sym.notation.elaboration.entrywise import is_entrywise, on_entries
 from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
-from linreg_sym.notation.limits import MAX_DIGITS
-from linreg_sym.notation.parsing.syntax import Syntax, over, product_of
+from linreg_sym.notation.limits import MAX_DIGITS, check_extent
+from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
 _SPACE_NAME = re.compile(r"^[lL]_?(?=[012]$|inf|∞)")
-_ENTRYWISE = (ex.Apply, ex.Hadamard, ex.EntryPower, ex.Max, ex.Min, ex.Indicator)
+_LONGEST_DENOMINATOR = 8
 
 
 @reads("node")
@@ -69,21 +70,32 @@ def alike(context: Context, nodes: Sequence[ex.Node]) -> list[ex.Node]:
 @reads("sum")
 def _sum(context: Context, syntax: Syntax) -> ex.Node:
     terms = context.nodes(syntax)
-    vector = next((term for term in terms if term.shape.is_vector), None)
-    # In 1 + exp(Xw) the 1 can only mean every entry.
-    if vector is not None and any(
-        isinstance(ex.factors_of(term)[-1], _ENTRYWISE) for term in terms if not term.is_scalar
-    ):
-        terms = [spread(term, vector.shape) if type(term) is ex.Number else term for term in terms]
+    vectors = [term for term in terms if term.shape.is_vector]
+    matrix = next((term for term in terms if term.shape.is_matrix), None)
+    if matrix is not None and syntax.on_entries:  # MATLAB's X - mean(X)
+        are_means = [any(piece.value == "mean" for piece in child.walk()) for child in syntax.children]
+        ones = ex.Ones(matrix.shape.rows)
+        terms = [
+            ones * term if is_mean and term.shape.is_row else term
+            for term, is_mean in zip(terms, are_means, strict=True)
+        ]
+    elif vectors and any(term.is_scalar for term in terms):
+        # In 1 + exp(Xw) the 1 can only mean every entry, and so can the λ of abs(v) - λ.
+        arrays = [[factor for factor in ex.factors_of(term) if not factor.is_scalar] for term in vectors]
+        takes_any = syntax.on_entries or all(len(factors) == 1 and is_entrywise(factors[0]) for factors in arrays)
+        takes_numbers = any(is_entrywise(factors[-1]) for factors in arrays)
+        terms = [
+            spread(term, vectors[0].shape)
+            if term.is_scalar and (takes_any or (takes_numbers and type(term) is ex.Number))
+            else term
+            for term in terms
+        ]
     return ex.Sum(*alike(context, terms))
 
 
 def spread(scalar: ex.Node, shape: ex.Shape) -> ex.Node:
     """A scalar in every entry of a shape."""
-    ones = [ex.Ones(shape.rows)] * (shape.rows is not ex.ONE) + [ex.Transpose(ex.Ones(shape.cols))] * (
-        shape.cols is not ex.ONE
-    )
-    return ex.multiply(scalar, *ones)
+    return ex.multiply(scalar, ex.ones(shape))
 
 
 @reads("equation")
@@ -111,24 +123,78 @@ def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
 
 @reads("product")
 def _product(context: Context, syntax: Syntax) -> ex.Node:
-    children = _with_wide_trace(context, syntax.children)
+    children = _with_whole_denominator(context, syntax.children)
+    if len(children) == 1:
+        return context.node(children[0])
+    try:
+        return _plain_product(context, _with_wide_trace(context, children))
+    except ex.ShapeError as error:
+        # In (1 - y)ᵀ log(1 - p) the first bracket is entrywise too.
+        marked = [
+            child._replace(children=(on_entries(child.children[0]),))
+            if child.kind == "transpose"
+            else on_entries(child)
+            for child in children
+        ]
+        is_in_sum = context.culprit is not None and context.culprit.kind == "sum" and error.span is not None
+        if not is_in_sum or not any(_is_entrywise_array(context, child) for child in children):
+            raise
+        return _plain_product(context, tuple(marked))
+
+
+def _tried(context: Context, syntax: Syntax) -> ex.Node | None:
+    culprit = context.culprit
+    try:
+        return context.node(syntax)
+    except ex.NotationError:
+        return None
+    finally:
+        context.culprit = culprit
+
+
+def _is_entrywise_array(context: Context, syntax: Syntax) -> bool:
+    inner = (syntax.children[0] if syntax.kind == "transpose" else syntax).unbracketed()
+    node = _tried(context, inner) if inner.kind in ("function", "hadamard", "entry_power", "call") else None
+    return node is not None and node.shape.is_vector and is_entrywise(node)
+
+
+def _with_whole_denominator(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """A denominator after a slash goes on until it is a scalar, as in `x^T y / x^T x`, and may go further: `1/2N`."""
+    quotient, *rest = factors
+    if quotient.kind != "quotient" or not quotient.value:
+        return factors
+    top, bottom = quotient.children
+    ends: list[int] = []
+    for end in range(min(len(rest), _LONGEST_DENOMINATOR) + 1):
+        if ends and rest[end - 1].joint != "/":
+            break
+        node = _tried(context, product_of([bottom, *rest[:end]]))
+        if node is not None and node.is_scalar:
+            ends.append(end)
+        elif (node is None and not end) or (ends and top.kind in ("number", "name", "subscript")):
+            break  # λ/2 wᵀw has a coefficient.
+    end = ends[context.choose(quotient, len(ends))] if len(ends) > 1 else ends[0] if ends else 0
+    if not end:
+        return factors
+    wide = quotient._replace(children=(top, product_of([bottom, *rest[:end]])), end=rest[end - 1].end)
+    return (wide, *rest[end:])
+
+
+def _plain_product(context: Context, children: tuple[Syntax, ...]) -> ex.Node:
     kept = [
         child for child, following in zip(children, [*children[1:], None], strict=True) if not _is_cue(child, following)
     ]
     factors = _factors(context, kept)
     if len(factors) == len(kept):
         factors = _with_ones(context, factors, kept)
-    for place, child in enumerate(kept):
-        is_crowded = child.joint == "/" and place and kept[place - 1].kind == "quotient" and len(factors) == len(kept)
-        if is_crowded and factors[place].is_scalar and context.choose(child):
-            top, bottom = kept[place - 1].children
-            wide = over("quotient", top, product_of([bottom, child._replace(joint="")]))
-            return context.node(product_of([*kept[: place - 1], wide, *kept[place + 1 :]]))
     try:
         return product(context, factors)
     except ex.ShapeError:
         dots = [place for place, child in enumerate(kept) if child.joint == "·"]
         inner = _dot_product(context, factors, dots) if len(factors) == len(kept) else None
+        arrays = [factor for factor in factors if not factor.is_scalar]
+        if inner is None and all(array.shape.is_column and is_entrywise(array) for array in arrays):
+            return entry_product(context, factors)  # sign(v) (|v| - λ)₊
         if inner is None:
             raise
         return inner
@@ -225,10 +291,9 @@ def _quotient(context: Context, syntax: Syntax) -> ex.Node:
         ratio = top.value / bottom.value
         if ratio.denominator == bottom.value:
             return ex.Number(ratio)
-    if (
-        bottom.shape.is_vector
-        and type(top) is ex.Number
-        and any(isinstance(t, _ENTRYWISE) for t in ex.terms_of(bottom))
+    is_reciprocal = type(top) is ex.Number and any(map(is_entrywise, ex.terms_of(bottom)))
+    if bottom.shape.is_vector and (
+        is_reciprocal or (syntax.on_entries and (top.is_scalar or top.shape == bottom.shape))
     ):
         return entry_quotient(context, top, bottom)
     if syntax.value == MATLAB_SLASH and bottom.shape.is_matrix and bottom.shape.is_square and not top.is_scalar:
@@ -244,9 +309,13 @@ def entry_product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
     return ex.Product(*scalars, ex.Hadamard(*arrays)) if scalars else ex.Hadamard(*arrays)
 
 
+def entry_operands(context: Context, syntax: Syntax, bars: str = "entries") -> list[ex.Node]:
+    return [context.node(on_entries(child, bars)) for child in syntax.children]
+
+
 @reads("hadamard")
 def _hadamard(context: Context, syntax: Syntax) -> ex.Node:
-    factors = context.nodes(syntax)
+    factors = entry_operands(context, syntax)
     return ex.Hadamard(*factors) if all(factor.is_scalar for factor in factors) else entry_product(context, factors)
 
 
@@ -259,13 +328,23 @@ def entry_quotient(context: Context, top: ex.Node, bottom: ex.Node) -> ex.Node:
 
 @reads("entry_quotient")
 def _entry_quotient(context: Context, syntax: Syntax) -> ex.Node:
-    return entry_quotient(context, *context.nodes(syntax))
+    return entry_quotient(context, *entry_operands(context, syntax))
 
 
 @reads("entry_power")
 def _entry_power(context: Context, syntax: Syntax) -> ex.Node:
-    base, exponent = context.nodes(syntax)
+    return entry_power(*entry_operands(context, syntax))
+
+
+def entry_power(base: ex.Node, exponent: ex.Node) -> ex.Node:
     return ex.Power(base, exponent) if base.is_scalar else ex.EntryPower(base, exponent)
+
+
+def _is_on_entries(context: Context, syntax: Syntax, base: ex.Node) -> bool:
+    """Whether a power is that of each entry. Of a square matrix, `**` is so in NumPy and not in SymPy."""
+    if syntax.value == "**" and base.shape.is_matrix:
+        return not context.fitting.is_open(base) and (not base.shape.is_square or bool(context.choose(syntax)))
+    return base.shape.is_vector and bool(syntax.value or syntax.on_entries)
 
 
 @reads("solve")
@@ -288,10 +367,13 @@ def _power(context: Context, syntax: Syntax) -> ex.Node:
     entry = superscript_entry(context, base, script)
     if entry is not None:
         return entry
-    exponent = context.node(script)
+    exponent = context.node(on_entries(script) if _is_euler(context, base) else script)
     if _is_euler(context, base) and ("e" not in context.symbols.names or type(exponent) is not ex.Number):
         return entrywise(exponent, "exp")
-    return ex.Power(context.square(context.node(base)), exponent)
+    operand = context.node(on_entries(base) if syntax.value else base)
+    if _is_on_entries(context, syntax, operand):
+        return ex.EntryPower(operand, exponent)
+    return ex.Power(context.square(operand), exponent)
 
 
 def entrywise(operand: ex.Node, function: str) -> ex.Node:
@@ -325,7 +407,10 @@ def _transpose(context: Context, syntax: Syntax) -> ex.Node:
 
 @reads("inverse")
 def _inverse(context: Context, syntax: Syntax) -> ex.Node:
-    return ex.Inverse(context.square(context.node(syntax.children[0])))
+    operand = context.node(syntax.children[0])
+    if syntax.value and operand.shape.is_vector:
+        return ex.EntryPower(operand, ex.Number(-1))
+    return ex.Inverse(context.square(operand))
 
 
 @reads("pinv")
@@ -337,6 +422,8 @@ def _pseudo_inverse(context: Context, syntax: Syntax) -> ex.Node:
 def _bars(context: Context, syntax: Syntax) -> ex.Node:
     operand = context.node(syntax.children[0])
     if operand.is_scalar:
+        return ex.Apply(operand, "abs")
+    if operand.shape.is_vector and syntax.on_entries and not context.choose(syntax, 2, syntax.on_entries == "entries"):
         return ex.Apply(operand, "abs")
     return ex.Norm(operand) if operand.shape.is_vector else ex.Determinant(context.square(operand))
 
@@ -366,8 +453,21 @@ def norm(context: Context, operand: ex.Node, label: str, script: Syntax | None =
 
 def entry_sum(operand: ex.Node) -> ex.Node:
     rows, cols = operand.shape
-    factors = [ex.Transpose(ex.Ones(rows))] * (rows is not ex.ONE) + [operand] + [ex.Ones(cols)] * (cols is not ex.ONE)
+    factors = [*([] if rows is ex.ONE else [ex.Ones(rows).T]), operand, *([] if cols is ex.ONE else [ex.Ones(cols)])]
     return ex.Product(*factors) if len(factors) > 1 else operand
+
+
+def largest_entry(vector: ex.Node) -> ex.Node:
+    """There is no node for it, but once the entries are shifted to be nonnegative it is their ∞-norm."""
+    if type(vector) is ex.Apply and vector.function == "abs":
+        return ex.Norm(vector.operand, "inf")
+    if vector.shape.is_matrix:
+        raise ex.Unreadable("max and min can be read only for a vector, or for two or more arguments.")
+    if vector.is_scalar:
+        return vector
+    shift = ex.Norm(vector, "inf")
+    check_extent(largest := ex.Norm(vector + spread(shift, vector.shape), "inf") - shift)
+    return largest
 
 
 def inner_product(context: Context, left: ex.Node, right: ex.Node) -> ex.Node:

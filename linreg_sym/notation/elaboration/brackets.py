@@ -3,6 +3,7 @@
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.arithmetic import alike, entry_product, inner_product, is_scalar_zero, widen_zero
 from linreg_sym.notation.elaboration.context import Context, reads
+from linreg_sym.notation.elaboration.entrywise import on_entries
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
 from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
@@ -34,7 +35,7 @@ def _opens_with_ones(syntax: Syntax) -> bool:
 def _list(context: Context, syntax: Syntax) -> ex.Node:
     separators = syntax.value.split()
     if set(separators) <= COMPARISONS:
-        sides = context.nodes(syntax)
+        sides = [context.node(on_entries(side)) for side in syntax.children]
         tests = [ex.Indicator(*pair) for pair in zip(sides, sides[1:], separators, strict=False)]
         return tests[0] if len(tests) == 1 else entry_product(context, tests)
     if not set(separators) <= set(",;"):
@@ -42,7 +43,7 @@ def _list(context: Context, syntax: Syntax) -> ex.Node:
     rows: list[list[Syntax]] = [[]]
     for item, separator in zip(syntax.children, [*separators, ","], strict=True):
         rows[-1].append(item)
-        rows += [[]] * (separator == ";")
+        rows += [[]] if separator == ";" else []
     return _blocks(context, rows)
 
 

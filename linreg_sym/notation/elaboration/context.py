@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.size_unification import Fitting
-from linreg_sym.notation.limits import MAX_DEPTH, MAX_NODES
+from linreg_sym.notation.limits import MAX_NODES, check_depth
 from linreg_sym.notation.parsing.syntax import Syntax
 from linreg_sym.notation.symbols import Symbols
 
@@ -36,6 +36,7 @@ class Bound(NamedTuple):
 class Choice(NamedTuple):
     taken: int
     ways: int
+    is_ranked: bool
 
 
 @dataclass
@@ -50,16 +51,19 @@ class Context:
     choices: dict[tuple[int, int, str], Choice] = field(default_factory=dict)
     """The choices of this reading in the order of their making, by the place and the kind of the piece."""
 
-    def choose(self, syntax: Syntax, count: int = 2) -> int:
-        """Which of the ways to read a piece this reading takes. `next_reading` goes through the others."""
-        return self.choices.setdefault((syntax.start, syntax.end, syntax.kind), Choice(0, count)).taken
+    def choose(self, syntax: Syntax, count: int = 2, is_ranked: bool = False) -> int:
+        """Which of the ways to read a piece this reading takes. `next_reading` goes through the others.
+
+        Of ranked ways, a later one counts only if no reading with an earlier one is well formed.
+        """
+        return self.choices.setdefault((syntax.start, syntax.end, syntax.kind), Choice(0, count, is_ranked)).taken
 
     def next_reading(self) -> bool:
         """Start again with the last choice that has a way left taking that way, if there is one."""
         while self.choices:
-            place, (taken, count) = self.choices.popitem()
-            if taken + 1 < count:
-                self.choices[place] = Choice(taken + 1, count)
+            place, choice = self.choices.popitem()
+            if choice.taken + 1 < choice.ways:
+                self.choices[place] = choice._replace(taken=choice.taken + 1)
                 self.fitting, self.bounds, self.culprit = Fitting(), [], None
                 return True
         return False
@@ -67,8 +71,7 @@ class Context:
     def node(self, syntax: Syntax) -> ex.Node:
         self.depth += 1
         self.work += 1
-        if self.depth > MAX_DEPTH:
-            raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+        check_depth(self.depth)
         if self.work > MAX_NODES:
             raise ex.LimitExceeded(f"The formula has more than {MAX_NODES:,} parts, which is the limit.")
         try:

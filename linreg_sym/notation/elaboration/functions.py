@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.conventions import UNKNOWNS
 from linreg_sym.notation.elaboration import arithmetic
 from linreg_sym.notation.elaboration.context import Context, reads
-from linreg_sym.notation.elaboration.indexing import as_size, filled, indexed, row_or_entry
+from linreg_sym.notation.elaboration.entrywise import on_entries
+from linreg_sym.notation.elaboration.indexing import as_size, indexed, row_or_entry
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
 
-_USUAL_VARIABLES = ("w", "theta", "beta", "W")
 _CALLED_LETTERS = {"E": "expectation", "N": "normal", "V": "variance", "Gamma": "gammafn", "sigma": "sigmoid"}
 
 
@@ -31,13 +32,39 @@ def _diag(context: Context, *operands: ex.Node) -> ex.Node:
     return ex.DiagonalMatrix(ex.Transpose(operand) if operand.shape.is_row else operand)
 
 
+def _totalled(context: Context, syntax: Syntax) -> ex.Node:
+    """sum and mean. Of a matrix, MATLAB takes each column or the axis that is named, and others take every entry."""
+    operand, *axis = _summand(context, syntax.children[0]), *map(context.node, syntax.children[1:])
+    if axis not in ([], [ex.Number(1)], [ex.Number(2)]):
+        raise ex.Unreadable("The axis of a sum or a mean can be read only as 1 or 2, as in MATLAB.")
+    rows, cols = operand.shape
+    if axis == [ex.Number(2)]:
+        total, count = ex.multiply(operand, ex.ones(ex.Shape(cols, ex.ONE))), ex.size_node(cols)
+    elif axis or (operand.shape.is_matrix and not context.choose(syntax)):
+        total, count = ex.multiply(ex.ones(ex.Shape(ex.ONE, rows)), operand), ex.size_node(rows)
+    else:
+        total, count = _total(context, operand), entry_count(operand)
+    return ex.Quotient(total, count) if syntax.value == "mean" else total
+
+
+def _summand(context: Context, syntax: Syntax) -> ex.Node:
+    """In sum(x * y) two columns can only be multiplied entry by entry."""
+    marked = on_entries(syntax, "entries")
+    try:
+        return context.node(marked)
+    except ex.ShapeError:
+        if marked.kind != "product" or any(factor.joint != "*" for factor in marked.children[1:]):
+            raise
+        return arithmetic.entry_product(context, context.nodes(marked))
+
+
 def _total(context: Context, operand: ex.Node) -> ex.Node:
-    if operand.shape.is_matrix:
-        raise ex.Unreadable("sum of a matrix is ambiguous: MATLAB adds up each column, NumPy every entry.")
     indices = sorted(ex.free_indices(operand) - {bound.index for bound in context.bounds}, key=repr)
     if indices:
         raise ex.Unreadable(f"Write sum_{indices[0].name} to add up over {indices[0].name}.")
-    return arithmetic.entry_sum(operand)
+    total = arithmetic.entry_sum(operand)
+    is_nested = type(operand) is ex.Product and operand.shape.is_row
+    return ex.multiply(*total.args) if is_nested or operand.shape.is_matrix else total
 
 
 def entry_product(context: Context, operand: ex.Node) -> ex.Node:
@@ -67,9 +94,9 @@ def _extremum(kind: type[ex.Node]) -> Callable[..., ex.Node]:
     def build(context: Context, *operands: ex.Node) -> ex.Node:
         if len(operands) > 1:
             return kind(*operands)
-        if kind is ex.Max and type(operands[0]) is ex.Apply and operands[0].function == "abs":
-            return ex.Norm(operands[0].operand, "inf")
-        raise ex.Unreadable("max and min can be read only with two or more arguments.")
+        if operands[0].is_scalar:
+            raise ex.Unreadable("max and min can be read only for a vector, or for two or more arguments.")
+        return arithmetic.largest_entry(operands[0]) if kind is ex.Max else -arithmetic.largest_entry(-operands[0])
 
     return build
 
@@ -111,9 +138,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., ex.Node], range]] = {
             "pinv": lambda context, operand: ex.PseudoInverse(operand),
             "transpose": lambda context, operand: ex.Transpose(operand),
             "sqrt": _sqrt,
-            "sum_of": _total,
             "prod_of": entry_product,
-            "mean": lambda context, operand: ex.Quotient(_total(context, operand), entry_count(operand)),
             "length": _length,
             "relu": lambda context, operand: ex.Max(operand, ex.Number(0)),
             "log2": lambda context, operand: _logarithm(operand, ex.Number(2)),
@@ -133,6 +158,10 @@ _FUNCTIONS: dict[str, tuple[Callable[..., ex.Node], range]] = {
     "normal": (_normal, range(3, 4)),
     "gamma_density": (lambda context, *operands: ex.GammaDensity(*operands), range(3, 4)),
 }
+# The functions that act on each entry, and what |v| is in their arguments.
+_BARS_IN = dict.fromkeys((*ex.FUNCTIONS, "sqrt", "log2", "log10"), "") | dict.fromkeys(
+    ("max", "min", "relu", "diag", "prod_of"), "entries"
+)
 
 
 @reads("function")
@@ -143,32 +172,35 @@ def _function(context: Context, syntax: Syntax) -> ex.Node:
     if name in ("eye", "ones", "zeros") and 1 <= len(arguments) <= 2:
         return _sized_array(context, name, arguments)
     if name == "norm" and 1 <= len(arguments) <= 2:
-        order = next((part for part in arguments[-1].walk() if part.kind in ("name", "number")), EMPTY)
-        label = order.value.lower().replace("f", "F") if order.value in ("f", "F") else order.value.lower()
-        return arithmetic.norm(context, context.node(arguments[0]), label * (len(arguments) - 1), *arguments[1:])
-    if name == "diag" and len(arguments) == 1:
-        return _diag(context, _entry_by_entry(context, arguments[0]))
+        return _norm(context, syntax)
+    if name in ("sum_of", "mean") and 1 <= len(arguments) <= 2:
+        return _totalled(context, syntax)
     if name == "diff" and len(arguments) >= 2:
         return context.node(syntax._replace(kind="derivative"))
     if name in ("normal", "gamma_density") and len(arguments) == 2:
         raise ex.Unreadable("A distribution has no value: a density needs its point, as in N(y | mean, variance).")
-    if name not in _FUNCTIONS:
+    if name not in _FUNCTIONS or any(argument.children == (EMPTY,) for argument in arguments):  # max(A, [], 1)
         raise ex.Unreadable(f"{name} cannot be read like this.")
     build, counts = _FUNCTIONS[name]
     if len(arguments) not in counts:
         kind = ex.Unreadable if len(arguments) > counts[-1] else ex.NotationError
         raise kind(f"{name.removesuffix('_of')} cannot be read with {len(arguments)} arguments.")
+    if name in _BARS_IN:
+        alone = name in ("max", "min")  # max(|w|, 1) often means the length.
+        ways = ["either" if alone and argument.kind == "bars" else _BARS_IN[name] for argument in arguments]
+        return build(context, *map(context.node, map(on_entries, arguments, ways)))
     return build(context, *context.nodes(syntax))
 
 
-def _entry_by_entry(context: Context, syntax: Syntax) -> ex.Node:
-    """In diag(1/t) and diag(t^2) the vector can only be taken entry by entry."""
-    try:
-        return context.node(syntax)
-    except ex.ShapeError:
-        if syntax.kind not in ("quotient", "power") or context.culprit is not syntax:
-            raise
-        return context.node(syntax._replace(kind=f"entry_{syntax.kind}"))
+def _norm(context: Context, syntax: Syntax) -> ex.Node:
+    """norm(A) is the spectral norm in MATLAB, and the Frobenius norm elsewhere."""
+    operand, *order = context.node(syntax.children[0]), *syntax.children[1:]
+    if not order:
+        return arithmetic.norm(context, operand, "2" if operand.shape.is_matrix and context.choose(syntax) else "")
+    label = order[0].value.lower() if order[0].kind in ("name", "number") else "?"
+    if order[0].kind == "neg":
+        raise ex.Unreadable("A norm of a negative order is outside the notation.")
+    return arithmetic.norm(context, operand, {"f": "F", "11": "?"}.get(label, label), order[0])
 
 
 def _sized_array(context: Context, name: str, arguments: tuple[Syntax, ...]) -> ex.Node:
@@ -179,7 +211,7 @@ def _sized_array(context: Context, name: str, arguments: tuple[Syntax, ...]) -> 
         sizes = [as_size(context, argument) for argument in arguments]
         shape = ex.Shape(sizes[0], sizes[-1] if len(sizes) == 2 or name == "eye" else ex.ONE)
     if name != "eye":
-        return filled("1" if name == "ones" else "0", shape)
+        return ex.ones(shape) if name == "ones" else ex.zero(shape)
     if not shape.is_square:
         raise ex.Unreadable("A rectangular identity is outside the notation.")
     return ex.identity(shape.rows)
@@ -297,7 +329,7 @@ def _variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
     if syntax.kind != "empty":
         return context.node(syntax)
     parameters = context.symbols.parameters.get(body.name, ()) if type(body) is ex.Defined else ()
-    usual = [variable for variable in body.variables if variable.name in _USUAL_VARIABLES]
+    usual = [variable for variable in body.variables if variable.name in UNKNOWNS]
     candidates = parameters or [variable for variable in usual if not variable.is_scalar] or list(body.variables)
     if context.wrt is None and len(candidates) != 1:
         raise ex.Unreadable("It is not plain which variable is meant: name it in a subscript.")
@@ -319,6 +351,11 @@ def _is_differentiable_by(node: ex.Node) -> bool:
     return type(node.operand if type(node) is ex.Entry else node) is ex.Variable
 
 
+def _may_be_factor(context: Context, derivative: Syntax, d: ex.Node) -> bool:
+    """In dv/dt a size d is no factor, and a scalar d may be one."""
+    return type(d) is not ex.Size and d.is_scalar and not context.choose(derivative)
+
+
 @reads("derivative")
 def _derivative(context: Context, syntax: Syntax) -> ex.Node:
     operand, *scripts = syntax.children
@@ -326,7 +363,12 @@ def _derivative(context: Context, syntax: Syntax) -> ex.Node:
     for script in scripts:
         variable = _variable(context, script, node)
         factor = context.symbols.names.get(syntax.value)
-        if factor is not None and len(scripts) == 1 and variable.is_scalar and not variable.variables & node.variables:
+        is_plain = variable.is_scalar and len(scripts) == 1 and not variable.variables & node.variables
+        if (
+            factor is not None
+            and is_plain
+            and (not _is_differentiable_by(variable) or _may_be_factor(context, syntax, factor))
+        ):
             return ex.Quotient(arithmetic.product(context, [factor, node]), ex.Product(factor, variable))  # d a / (d b)
         is_transposed = type(variable) is ex.Transpose
         variable = variable.args[0] if is_transposed else variable

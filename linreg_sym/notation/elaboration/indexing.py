@@ -1,12 +1,14 @@
 """Reading names, entries, rows, and the sums and products whose indices address them."""
 
 import difflib
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.context import Bound, Context, reads
+from linreg_sym.notation.elaboration.entrywise import on_entries
 from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.limits import MAX_LITERAL_SIZE
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
@@ -69,14 +71,6 @@ def as_size(context: Context, syntax: Syntax) -> sympy.Expr:
     return size
 
 
-def filled(value: str, shape: ex.Shape) -> ex.Node:
-    """The array of zeros or of ones."""
-    if shape.is_scalar or value == "0":
-        return ex.Number(int(value)) if shape.is_scalar else ex.Zeros(shape)
-    factors: list[ex.Node] = [ex.Ones(shape.rows)] * (shape.rows is not ex.ONE)
-    return ex.multiply(*factors, *[ex.Transpose(ex.Ones(shape.cols))] * (shape.cols is not ex.ONE))
-
-
 def _parts(script: Syntax) -> tuple[Syntax, ...]:
     """The indices or sizes in a subscript: `i,j`, `ij`, `N x M`."""
     if script.kind == "bracket" and script.value == "{":
@@ -95,7 +89,7 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
     if base.kind == "bracket" and base.value == "{":
         return _subscript(context, syntax._replace(children=(base.children[0], script)))
     if label == "+":
-        return ex.Max(context.node(base), ex.Number(0))
+        return ex.Max(context.node(on_entries(base, "entries")), ex.Number(0))
     parts = _parts(script)
     if base.kind == "ones" or (base.kind == "number" and base.value in "01") or _is_identity(context, base):
         if script.unbracketed().kind == "list" and "," not in script.unbracketed().value:
@@ -124,6 +118,18 @@ def _annotated(context: Context, base: Syntax, shape: ex.Shape) -> ex.Node:
     return context.fitting.apply(node)
 
 
+@reads("member")
+def _member(context: Context, syntax: Syntax) -> ex.Node:
+    """A value with `∈ ℝ^n` after it. A slip in that does not make the value invalid, but it cannot be passed over."""
+    node, sizes = context.node(syntax.children[0]), _parts(syntax.children[1]) if syntax.children[1:] else ()
+    with suppress(ex.NotationError):
+        rows, cols, *more = [*(as_size(context, size) for size in sizes), *[ex.ONE] * (2 - len(sizes))]
+        context.fitting.match(node, shape := ex.Shape(rows, cols))
+        if context.fitting.shape(node) == shape and not more:
+            return context.fitting.apply(node)
+    raise ex.Unreadable("The set after ∈ does not match the shape of the value.")
+
+
 def _is_identity(context: Context, syntax: Syntax) -> bool:
     return syntax.is_name("I", "Id") and syntax.value not in context.symbols.names
 
@@ -136,7 +142,7 @@ def _sized(context: Context, base: Syntax, sizes: list[sympy.Expr]) -> ex.Node:
             raise ex.NotationError("An identity matrix is square.")
         return ex.identity(sizes[0])
     columns = sizes[1] if len(sizes) == 2 else context.fitting.new(soft=True) if base.value == "0" else ex.ONE
-    return filled(base.value or "1", ex.Shape(sizes[0], columns))
+    return (ex.zero if base.value == "0" else ex.ones)(ex.Shape(sizes[0], columns))
 
 
 def _looks_like_indices(context: Context, name: str, parts: tuple[Syntax, ...]) -> bool:

@@ -7,7 +7,8 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration import arithmetic
 from linreg_sym.notation.elaboration.context import Context, reads
 from linreg_sym.notation.elaboration.functions import entry_count
-from linreg_sym.notation.elaboration.indexing import filled, indexed
+from linreg_sym.notation.elaboration.indexing import indexed
+from linreg_sym.notation.parsing.numpy_text import REDUCTIONS
 from linreg_sym.notation.parsing.syntax import Syntax
 
 
@@ -119,24 +120,56 @@ def _array_quotient(context: Context, syntax: Syntax) -> ex.Node:
 
 @reads("item")
 def _item(context: Context, syntax: Syntax) -> ex.Node:
-    return indexed(context, syntax.children[0], syntax.children[1:], origin=0)
+    """A number counts from 0. A letter stands for its entry, wherever its sum starts."""
+    array, *keys = syntax.children
+    if any(piece.is_name(":") for key in keys for piece in key.walk() if piece is not key):
+        raise ex.Unreadable("A slice is outside the notation.")
+    if array.kind != "name" and context.node(array).is_scalar:
+        raise ex.Unreadable("This square bracket may pick an entry or hold a factor: use a round one.")
+    is_lettered = any(context.bound(key.value) for key in keys)
+    if is_lettered and any(key.kind != "name" for key in keys):
+        raise ex.Unreadable("Write these positions as a subscript, counted from 1.")
+    return indexed(context, array, tuple(keys), origin=int(is_lettered))
+
+
+def _axis(operand: ex.Node, axis: ex.Node | None) -> int | None:
+    """The axis of a matrix that is reduced, or None if all the entries are."""
+    if axis is None:
+        return None
+    if type(axis) is not ex.Number or axis.value not in ((-2, -1, 0, 1) if operand.shape.is_matrix else (-1, 0)):
+        raise ex.Unreadable("This array has no such axis. To act on each entry, use np.maximum or np.minimum.")
+    return int(axis.value) % 2 if operand.shape.is_matrix else None
 
 
 def _total(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
-    if axis is None or not operand.shape.is_matrix:
+    along = _axis(operand, axis)
+    if along is None:
         return arithmetic.entry_sum(operand)
-    summed = ex.Transpose(operand) if axis == ex.Number(0) else operand
+    summed = operand if along else ex.Transpose(operand)
     return ex.Product(summed, ex.Ones(summed.shape.cols))
 
 
 def _mean(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
-    along_axis = axis is not None and operand.shape.is_matrix
-    count = ex.size_node(operand.shape[axis != ex.Number(0)]) if along_axis else entry_count(operand)
+    along = _axis(operand, axis)
+    count = entry_count(operand) if along is None else ex.size_node(operand.shape[along])
     return ex.Quotient(_total(context, operand, axis), count)
 
 
-def _entry_power(operand: ex.Node, exponent: ex.Node) -> ex.Node:
-    return ex.Power(operand, exponent) if operand.is_scalar else ex.EntryPower(operand, exponent)
+def _variance(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
+    operand = _vector(operand)
+    centred = operand - arithmetic.spread(_mean(context, operand, axis), operand.shape)
+    return ex.Quotient(ex.Power(ex.Norm(centred), ex.Number(2)), entry_count(operand))
+
+
+def _largest(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
+    _axis(operand, axis)
+    return arithmetic.largest_entry(operand)
+
+
+def _vector(operand: ex.Node) -> ex.Node:
+    if operand.shape.is_matrix:
+        raise ex.Unreadable("This call can be read only for a vector.")
+    return _as_column(operand)
 
 
 def _end_to_end(context: Context, *parts: ex.Node) -> ex.Node:
@@ -159,15 +192,21 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., ex.Node]] = {
     **{name: _each_entry(name) for name in ex.FUNCTIONS},
     "sum": _total,
     "mean": _mean,
-    "sqrt": lambda context, operand: _entry_power(operand, ex.divide(1, 2)),
-    "square": lambda context, operand: _entry_power(operand, ex.Number(2)),
+    "var": _variance,
+    "std": lambda context, *operands: ex.sqrt(_variance(context, *operands)),
+    "max": _largest,
+    "min": lambda context, operand, *axis: -_largest(context, -operand, *axis),
+    "ravel": lambda context, operand: _vector(operand),
+    "inner": lambda context, left, right: _matmul(context, _vector(left), _vector(right)),
+    "sqrt": lambda context, operand: arithmetic.entry_power(operand, ex.divide(1, 2)),
+    "square": lambda context, operand: arithmetic.entry_power(operand, ex.Number(2)),
     "log1p": lambda context, operand: ex.Apply(arithmetic.spread(ex.Number(1), operand.shape) + operand, "log"),
     "size": lambda context, operand: entry_count(operand),
     "rows": lambda context, operand: ex.size_node(_as_column(operand).shape.rows),
     "len": lambda context, operand: ex.size_node(_as_column(operand).shape.rows),
     "cols": lambda context, operand: ex.size_node(operand.shape[not operand.shape.is_column]),
-    "ones_like": lambda context, operand: filled("1", operand.shape),
-    "zeros_like": lambda context, operand: filled("0", operand.shape),
+    "ones_like": lambda context, operand: ex.ones(operand.shape),
+    "zeros_like": lambda context, operand: ex.zero(operand.shape),
     "lstsq": lambda context, matrix, right: arithmetic.product(context, [ex.PseudoInverse(matrix), right]),
     "slogdet": lambda context, matrix: ex.Apply(ex.Apply(ex.Determinant(context.square(matrix)), "abs"), "log"),
     "where": lambda context, test, yes, no: _chosen(context, test, yes, no),
@@ -177,7 +216,12 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., ex.Node]] = {
     "vstack": _stacked,
     "concatenate": _end_to_end,
 }
-_ARGUMENT_COUNTS = {"sum": (1, 2), "mean": (1, 2), "lstsq": (2,), "where": (3,)}
+_ARGUMENT_COUNTS = {
+    **dict.fromkeys(REDUCTIONS, (1, 2)),
+    "lstsq": (2,),
+    "inner": (2,),
+    "where": (3,),
+}
 _JOINING = ("multi_dot", "column_stack", "hstack", "vstack", "concatenate")
 
 

@@ -16,7 +16,7 @@ def explain(error: ex.NotationError, context: Context) -> ex.NotationError:
         return error
     culprits = [ex.negate(node) if ex.is_negative(node) else node for node in error.operands]
     facts = " and ".join(f"{quoted(to_unicode(node, context.symbols))} {_shape_of(node)}" for node in culprits)
-    if "inner sizes" in str(error):
+    if piece.kind in ("product", "matmul") and len(culprits) == 2:
         shown = " ".join(_as_factor(node, context.symbols) for node in culprits)
         ending = _suggestion(piece, context) or "."
     elif piece.kind == "sum" and ex.Number(1) in culprits and any(node.shape.is_column for node in culprits):

@@ -1,12 +1,13 @@
 """Cutting a display into statements, and each statement into the sides of its relations."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.lexer import tokenize
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, OPERAND_STARTS, Token
 from linreg_sym.notation.symbols import Symbols
 
-_LAYOUT = frozenset(("ALIGN", "GAP", "BREAK"))
+_LAYOUT = frozenset(("ALIGN", "GAP", "BREAK", "ASIDE"))
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,24 @@ class Side:
 
 @dataclass(frozen=True)
 class Statement:
-    """Sides joined by relations: = := =: propto approx != < <= > >= ~ in to.
+    """Sides joined by relations.
 
     `connective` says how it follows the statement before: "" (on a new row, or first), "implies", "iff", or "aside"
     (after a comma or a word such as "where"). A side is empty if nothing stands before or after a relation.
+    What a remark states, as in `& \\text{since } A = B`, comes as an aside after the whole chain that it stands in.
     """
 
     connective: str
     sides: tuple[Side, ...]
-    relations: tuple[str, ...]
+    relations: tuple[ex.Relation, ...]
 
 
 def split_statements(text: str, symbols: Symbols) -> list[Statement]:
-    splitter = _Splitter(text, tokenize(text, symbols))
+    return _split(text, tokenize(text, symbols))
+
+
+def _split(text: str, tokens: list[Token]) -> list[Statement]:
+    splitter = _Splitter(text, tokens)
     for place, token in enumerate(splitter.tokens):
         splitter.read(place, token)
     splitter.end_statement("")
@@ -48,9 +54,10 @@ class _Splitter:
         self.text = text
         self.tokens = tokens
         self.statements: list[Statement] = []
+        self.asides: list[Statement] = []
         self.connective = ""
         self.sides: list[Side] = []
-        self.relations: list[str] = []
+        self.relations: list[ex.Relation] = []
         self.side: list[Token] = []
         self.depth = 0
         self.position = 0
@@ -82,6 +89,8 @@ class _Splitter:
         self.depth = max(0, self.depth + (kind == "OPEN") - (kind == "CLOSE"))
         if kind in ("SIGN", "TIMES") and self._is_carried_over(place, token):
             return
+        if kind == "ASIDE":
+            self._aside(token)
         if kind in _LAYOUT:
             if not self.depth and self._starts_statement(place, kind, following):
                 self.end_statement("" if kind == "BREAK" else "aside")
@@ -97,6 +106,15 @@ class _Splitter:
             self._punctuation(place, token, following)
         else:
             self.side.append(token)
+
+    def _aside(self, token: Token) -> None:
+        """Keep what a remark states. Symbols that it only mentions are part of its words."""
+        stated = [
+            s for s in _split(self.text, list(token.inner)) if s.relations and all(side.tokens for side in s.sides)
+        ]
+        self.asides += [replace(statement, connective=token.value) for statement in stated]
+        if not (self.side or self.sides):
+            self.end_statement("")
 
     def _is_carried_over(self, place: int, token: Token) -> bool:
         """Whether an operator that ended the row before is only written again."""
@@ -118,7 +136,7 @@ class _Splitter:
             return False
         if kind == "BREAK":
             return (self.relation_ahead[place] and bool(self.relations)) or not self._is_indented(place)
-        return bool(self.relations) and self.relation_ahead[place]
+        return (bool(self.relations) or kind == "ASIDE") and self.relation_ahead[place]
 
     def _is_indented(self, place: int) -> bool:
         return self.tokens[place + 1].type in ("ALIGN", "GAP") and not self.relation_ahead[place]
@@ -133,8 +151,8 @@ class _Splitter:
         if following is not None and following.type == "RELATION":
             return
         at_row_end = following is None or any(t.type == "BREAK" for t in self.tokens[place + 1 : place + 4])
-        if token.type == "STOP" and not at_row_end and self._between_operands(following):
-            if self.tokens[place + 1].type in _LAYOUT or self.relation_ahead[place]:
+        if token.type == "STOP" and following is not None and not at_row_end and self._between_operands(following):
+            if self.tokens[place + 1].type in _LAYOUT or (self.relation_ahead[place] and following.start > token.end):
                 self.end_statement("aside")
             else:
                 self.side.append(Token("TIMES", "·", token.start, token.end))
@@ -144,7 +162,7 @@ class _Splitter:
     def _relation(self, token: Token) -> None:
         self.position = token.start
         self._end_side()
-        self.relations.append(token.value)
+        self.relations.append(ex.Relation(token.value))
         self.position = token.end
 
     def _end_side(self) -> None:
@@ -159,3 +177,5 @@ class _Splitter:
             self.sides, self.relations, self.connective = [], [], next_connective
         elif next_connective:
             self.connective = next_connective
+        self.statements += self.asides
+        self.asides = []

@@ -15,6 +15,8 @@ class Token:
     start: int
     end: int
     error: ex.NotationError | None = field(default=None, compare=False)
+    inner: tuple["Token", ...] = field(default=(), compare=False)
+    """What an ASIDE says, or what a STRUCK token deletes."""
 
 
 MATLAB_SLASH = "mrdivide"

@@ -67,7 +67,8 @@ SIGNS = {
     **_tokens("SIGN", {"+": "+", "-": "- − – — ‐ ‑"}),
     **_tokens("TIMES", {"*": r"* ∗ × @ \times \ast \star", "·": r"· ⋅ ∙ • \cdot \bullet \cdotp"}),
     **_tokens("TIMES", {"/": r"/ ÷ ⁄ ∕ \div", "⊙": r"⊙ ∘ \odot \circ", ".*": ".*", "./": r"./ ⊘ \oslash"}),
-    **_tokens("POSTFIX", {"'": r"' ’ ′ ´ ‘ .' \prime"}),
+    **_tokens("POSTFIX", {"'": r"' ’ ′ ´ ‘ .' .T \prime"}),
+    ".": ("STOP", "."),
     **_tokens("OPEN", {"(": "(", "[": r"[ \lbrack", "\\{": r"\{ \lbrace", "<": r"⟨ 〈 \langle"}),
     **_tokens("CLOSE", {"(": ")", "[": r"] \rbrack", "\\{": r"\} \rbrace", "<": r"⟩ 〉 \rangle"}),
     **_tokens("OPEN", {"|": r"\lvert", "‖": r"\lVert"}),
@@ -77,19 +78,19 @@ SIGNS = {
     **_tokens(
         "RELATION",
         {
-            "=": r"= == ≡ \equiv",
-            ":=": r":= ≔ ≜ \coloneqq \triangleq \doteq \defeq",
-            "=:": r"=: \eqqcolon",
-            "propto": r"∝ \propto",
-            "approx": r"≈ ≃ \approx \simeq \cong \approxeq",
-            "!=": r"!= ~= ≠ \ne \neq",
-            "<": r"< \lt \prec \ll",
-            ">": r"> \gt \succ \gg",
-            "<=": r"<= ≤ \le \leq \leqslant \preceq",
-            ">=": r">= ≥ \ge \geq \geqslant \succeq",
-            "~": r"∼ \sim",
-            "in": r"∈ \in",
-            "to": r"-> <- → ← \to \rightarrow \leftarrow \gets \mapsto \longrightarrow \longleftarrow",
+            ex.Relation.EQUALS: r"= == ≡ \equiv",
+            ex.Relation.DEFINES: r":= ≔ ≜ \coloneqq \triangleq \doteq \defeq",
+            ex.Relation.NAMES: r"=: \eqqcolon",
+            ex.Relation.PROPORTIONAL: r"∝ \propto",
+            ex.Relation.APPROXIMATES: r"≈ ≃ \approx \simeq \cong \approxeq",
+            ex.Relation.UNEQUAL: r"!= ~= ≠ \ne \neq",
+            ex.Relation.LESS: r"< \lt \prec \ll",
+            ex.Relation.GREATER: r"> \gt \succ \gg",
+            ex.Relation.AT_MOST: r"<= ≤ \le \leq \leqslant \preceq",
+            ex.Relation.AT_LEAST: r">= ≥ \ge \geq \geqslant \succeq",
+            ex.Relation.DISTRIBUTED: r"∼ \sim",
+            ex.Relation.IN: r"∈ \in",
+            ex.Relation.TENDS: r"-> <- → ← \to \rightarrow \leftarrow \gets \mapsto \longrightarrow \longleftarrow",
         },
     ),
     **_tokens(
@@ -114,19 +115,24 @@ IGNORED = dict.fromkeys(
     r" \hline \strut \mathstrut \qed \qedhere \blacksquare \square \checkmark \allowbreak \displaybreak \noindent"
     r" \scriptscriptstyle \scriptsize \( \) \[ \] $ $$ `".split(),
     0,
-) | dict.fromkeys(r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \eqref \ref".split(), 1)  # noqa: SIM905
+) | dict.fromkeys(r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \eqref \ref".split(), 1)  # noqa: SIM905
 FONT_SWITCHES = frozenset((r"\rm", r"\bf", r"\it", r"\sf", r"\cal", r"\tt", r"\boldmath"))
 FONTS = frozenset(
     r"\mathbf \boldsymbol \bm \pmb \bold \vec \mathrm \mathsf \mathit \mathtt \mathcal \mathbb \mathbbm \mathds"  # noqa: SIM905
-    r" \mathfrak \mathbfit \symbf \mathnormal \underline \boxed \mathop \mathbin \mathrel \mathord \smash"
-    r" \mathscr \cancel \bcancel \eqalign \displaylines"
-    r" \xcancel \mathclap \mathllap \mathrlap \ensuremath \substack \overrightarrow \Bbb \lefteqn".split()
+    r" \mathfrak \mathbfit \symbf \mathnormal \mathop \mathbin \mathrel \mathord \smash"
+    r" \mathscr \eqalign \displaylines"
+    r" \mathclap \mathllap \mathrlap \ensuremath \substack \overrightarrow \Bbb \lefteqn".split()
 )
 TEXTS = frozenset(
     r"\text \textrm \textbf \textit \textsf \texttt \textup \textnormal \textsc \mbox \hbox \intertext \emph".split()  # noqa: SIM905
 )
 ACCENT_COMMANDS = _table(
     hat=r"\hat \widehat", tilde=r"\tilde \widetilde", bar=r"\bar \overline \widebar", dot=r"\dot", check=r"\check"
+)
+CAPTIONED = {r"\underbrace": "_", r"\underbracket": "_", r"\overbrace": "^", r"\overbracket": "^"}
+REFUSED = {"%*%": "R is outside the notation: write * for a product."} | dict.fromkeys(
+    ("...", "…", "⋯", r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"),
+    "Dots cannot be read: write a sum or a product.",
 )
 # Shorthands of the physics package and of many preambles.
 ENCLOSING = {r"\norm": "‖", r"\abs": "|"}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, Token
-from linreg_sym.notation.limits import MAX_NESTING
+from linreg_sym.notation.limits import check_nesting
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name
 from linreg_sym.notation.symbols import Symbols
 
@@ -38,8 +38,7 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
             token = replace(token, type="CLOSE")
         if token.type in ("OPEN", "BAR"):
             opened.append(len(tokens))
-            if len(opened) > 2 * MAX_NESTING:
-                raise ex.LimitExceeded(f"The formula is nested more than {MAX_NESTING} deep, which is the limit.")
+            check_nesting(len(opened) // 2)
         elif token.type == "SEPARATOR":
             settle_condition()
         elif token.type == "RELATION":
@@ -57,6 +56,7 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
                 head is not None
                 and token.value == "("
                 and _is_call(tokens[head].value, label, tokens[start + 1 :], symbols)
+                and not _is_spaced_number(tokens[head], tokens[start:], symbols)
             ):
                 tokens[start] = replace(tokens[start], type="CALL")
             elif (
@@ -65,6 +65,10 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
                 and _is_expectation(tokens[head].value, label, symbols)
             ):
                 tokens[head] = replace(tokens[head], type="OPERATOR", value="expectation")
+            elif token.value == "[" and start:
+                tokens[start:] = _square_bracket(tokens[start - 1], tokens[start:], symbols)
+            if tokens[start].type == "OPEN" and token.value == "[":
+                tokens[start:] = _with_cells(tokens[start:])
         elif token.type == "SUB" and tokens and tokens[-1].value == "d" and _is_differential(token.value, symbols):
             tokens[-1] = replace(tokens[-1], value="ⅆ")
         elif token.type == "SUB" and tokens and _is_big_operator(tokens[-1].value, token.value, symbols):
@@ -72,23 +76,38 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
         tokens.append(token)
     if opened:
         raise _unpaired(tokens[opened[-1]], source)
-    for end, start in partner.items():
-        before = tokens[start - 1]
-        is_mean = before.value == "expectation" or (
-            before.type == "NAME" and _is_expectation(before.value, "", symbols)
-        )
-        if start and is_mean and tokens[start].value == "(" and _is_squared(tokens, start, end):
-            message = "E(a - b)² is ambiguous: write E[(a - b)²] for the mean of the square, or (E[a - b])²."
-            raise ex.Unreadable(message, (before.start, tokens[end].end))
     return tokens
 
 
-def _is_squared(tokens: list[Token], start: int, end: int) -> bool:
-    """Whether a bracket around a sum is followed by a square, or by itself as in (a - b)(a - b)ᵀ."""
-    inner = [token.value for token in tokens[start : end + 1]]
-    rest = [token.value for token in tokens[end + 1 : end + len(inner) + 5]]
-    is_repeated = any(rest[skipped : skipped + len(inner)] == inner for skipped in (0, 1, 4))
-    return not {"+", "-"}.isdisjoint(inner) and (is_repeated or rest[:3] == ["^", "{", "2"])
+def _is_spaced_number(name: Token, bracket: list[Token], symbols: Symbols) -> bool:
+    """`w(2)` is an entry, but `w (2)` is none."""
+    is_number = [token.type for token in bracket] == ["OPEN", "NUMBER"]
+    return is_number and name.end < bracket[0].start and type(symbols.names.get(name.value)) is ex.Variable
+
+
+def _square_bracket(before: Token, bracket: list[Token], symbols: Symbols) -> list[Token]:
+    """The opening and the content of a square bracket, as a call if it picks entries: `w[0]`, `X[:, j]`."""
+    named, letters = symbols.names.get(before.value), INDEX_LETTERS - symbols.bases
+    is_array = before.value == "(" or (before.type == "NAME" and (named is None or not named.is_scalar))
+    are_positions = all(
+        token.value.isdecimal() or token.value in ("-", ",", ":") or token.value in letters for token in bracket[1:]
+    )
+    if not (is_array and are_positions and bracket[1:] and before.end == bracket[0].start and before.type != "OPEN"):
+        return bracket
+    return [replace(bracket[0], type="CALL"), *(replace(t, type="NAME") if t.value == ":" else t for t in bracket[1:])]
+
+
+def _with_cells(bracket: list[Token]) -> list[Token]:
+    """MATLAB's `[1 2; 3 -4]`, with the commas that it leaves out."""
+    if not all(token.type in ("NUMBER", "SIGN") or token.value == ";" for token in bracket[1:]):
+        return bracket
+    cells = bracket[:1]
+    for before, token, after in zip(bracket, bracket[1:], [*bracket[2:], bracket[0]], strict=False):
+        opens_cell = token.type == "NUMBER" or (token.type == "SIGN" and token.end == after.start)
+        if before.type == "NUMBER" and before.end < token.start and opens_cell:
+            cells.append(Token("SEPARATOR", ",", before.end, token.start))
+        cells.append(token)
+    return cells
 
 
 def _ends_operand(tokens: list[Token]) -> bool:

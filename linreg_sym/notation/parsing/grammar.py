@@ -9,10 +9,10 @@ from lark.lexer import Lexer
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.tokens import Token
-from linreg_sym.notation.limits import MAX_DEPTH
-from linreg_sym.notation.names import extend_name
+from linreg_sym.notation.limits import check_depth
+from linreg_sym.notation.names import INDEX_LETTERS, extend_name
 from linreg_sym.notation.parsing.scopes import Lead, as_fraction, as_sum
-from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over
 
 _GRAMMAR = """
 start: [sum] (SEPARATOR [sum])*
@@ -95,7 +95,10 @@ class _Builder(Transformer[Any, Syntax]):
         return [*parts[0], *(parts[1] if type(parts[1]) is list else (parts[1],))]
 
     def number(self, parts: list[Token]) -> Syntax:
-        return Syntax("number", (), parts[0].value, parts[0].start, parts[0].end)
+        digits, start, end = parts[0].value, parts[0].start, parts[0].end
+        if "," in digits:
+            return either(*(Syntax("number", (), digits.replace(",", point), start, end) for point in ("", ".")))
+        return Syntax("number", (), digits, start, end)
 
     def name(self, parts: list[Token]) -> Syntax:
         return Syntax("name", (), parts[0].value, parts[0].start, parts[0].end)
@@ -137,8 +140,7 @@ class _Builder(Transformer[Any, Syntax]):
 
     def scripted(self, parts: list[Any]) -> Syntax:
         base, scripts = parts[0], parts[1:]
-        if len(scripts) > MAX_DEPTH:
-            raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+        check_depth(len(scripts))
         for place in range(len(scripts) - 1):
             if _reads_second_first(base, scripts[place], scripts[place + 1]):
                 scripts[place : place + 2] = scripts[place + 1], scripts[place]
@@ -159,6 +161,8 @@ def _reads_second_first(base: Syntax, first: tuple[Token, Syntax], second: tuple
 
 
 def _attach(base: Syntax, token: Token, script: Syntax) -> Syntax:
+    if (token.type, token.value) == ("CALL", "["):
+        return Syntax("item", (base, *script.children[0].items()))
     if token.type == "CALL":
         return Syntax("call", (base, *script.children[0].items()), script.children[0].value * _is_list(script))
     if token.type == "SUB":
@@ -180,10 +184,19 @@ def _attach(base: Syntax, token: Token, script: Syntax) -> Syntax:
     if negated.is_name("T", "⊤"):
         return Syntax("transpose", (over("inverse", base),), "⊤")
     if negated.kind == "number" and negated.value == "1" and not base.is_name("e"):
-        return Syntax("inverse", (base,))
-    if base.kind == "power" and base.children[1].kind != "bracket":
-        raise ex.Unreadable("A power of a power is ambiguous: write (a^b)^c or a^(b^c).", (base.start, script.end))
-    return Syntax("power", (base, script))
+        return Syntax("inverse", (base,), "**" if token.value == "**" else "")
+    power = Syntax("power", (base, script), "**" if token.value == "**" else "", base.start, script.end)
+    if base.kind == "either" and base.children[0].kind == "power":
+        raise ex.Unreadable("A tower of three powers needs brackets.", power.span)
+    if base.kind != "power" or _is_raised_index(base.children[1]):
+        return power
+    tower = power._replace(children=(base.children[0], over("power", base.children[1], script)))
+    return tower if token.value == base.value == "**" else either(power, tower)
+
+
+def _is_raised_index(script: Syntax) -> bool:
+    """The (i) of y^(i)^2."""
+    return script.kind == "bracket" and all(p.is_name(*INDEX_LETTERS, "t") for p in script.walk() if p.kind == "name")
 
 
 def _is_list(bracket: Syntax) -> bool:

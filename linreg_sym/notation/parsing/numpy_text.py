@@ -7,11 +7,13 @@ from collections.abc import Callable
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.vocabulary import OPERATORS
-from linreg_sym.notation.limits import MAX_DEPTH
+from linreg_sym.notation.limits import check_depth
 from linreg_sym.notation.names import LETTER_NAMES
 from linreg_sym.notation.parsing.syntax import Syntax
 
-_NUMPY = re.compile(r"@|\b(?:np|numpy|scipy|linalg)\.|\.(?:dot|sum|mean|transpose|reshape|trace)\(|\.shape\[")
+_NUMPY = re.compile(
+    r"@|\b(?:np|numpy|scipy|linalg)\.|\.(?:dot|sum|mean|transpose|reshape|trace|max|min|var|std|ravel|flatten)\(|\.shape\["
+)
 _SURELY_NUMPY = re.compile(r"np\.|linalg\.|\*")
 _KEYWORD = re.compile(r"\blambda\b")
 _STAND_IN = "lAmBdA"
@@ -23,8 +25,8 @@ _BINARY = {
     ast.Pow: "entry_power",
 }
 _AS_KIND = {
-    **dict.fromkeys(("dot", "matmul", "inner", "vdot"), ("matmul", 2)),
-    **dict.fromkeys(("ravel", "flatten", "squeeze", "item", "array", "asarray", "float", "copy"), ("flat", 1)),
+    **dict.fromkeys(("dot", "matmul"), ("matmul", 2)),
+    **dict.fromkeys(("squeeze", "array", "asarray", "copy"), ("flat", 1)),
     "multiply": ("array_product", 2),
     "divide": ("array_quotient", 2),
     "power": ("entry_power", 2),
@@ -33,9 +35,14 @@ _AS_KIND = {
 }
 _AS_FUNCTION = {word: name for word, name in OPERATORS.items() if name in ("trace", "det", "diag")} | {
     **{name: name for name in ("inv", "pinv", "solve", "outer", "eye", "log2", "log10")},
-    **{"identity": "eye", "diagonal": "diag", "maximum": "max", "minimum": "min", "max": "max", "min": "min"},
+    **{"identity": "eye", "diagonal": "diag", "maximum": "max", "minimum": "min"},
     **{"sqrtm": "sqrt", "prod": "prod_of"},
 }
+_HARMLESS = re.compile(
+    r"assume_a=.*|dtype=.*(?:float|double).*|(?:axis=|r?cond=)?None|r?cond=-1|lapack_driver=.*|keepdims=False|check_finite=.*"
+)
+_SYNONYMS = {"amax": "max", "amin": "min", "vdot": "inner"} | dict.fromkeys(("flatten", "item", "float"), "ravel")
+REDUCTIONS = ("sum", "mean", "var", "std", "max", "min")
 _COMPARISONS = {ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
@@ -46,7 +53,7 @@ def is_numpy(text: str) -> bool:
 
 def numpy_syntax(text: str, offset: int) -> Syntax:
     code = _KEYWORD.sub(_STAND_IN, text).replace("−", "-").rstrip("; \t\r\n`")
-    code = re.sub(r"[\s`]|^return\b", lambda found: " " * len(found[0]), code)
+    code = re.sub(r"#.*|\\\r?\n|[\s`]|^return\b", lambda found: " " * len(found[0]), code)
     indent = len(code) - len(code.lstrip())
     try:
         with warnings.catch_warnings():
@@ -78,8 +85,7 @@ class _Converter:
 
     def convert(self, tree: ast.expr) -> Syntax:
         self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise ex.LimitExceeded(f"The formula is more than {MAX_DEPTH} operations deep, which is the limit.")
+        check_depth(self.depth)
         rule: Callable[[ast.expr], Syntax] | None = getattr(self, f"_{type(tree).__name__.lower()}", None)
         if rule is None:
             raise self.refuse(tree)
@@ -140,12 +146,24 @@ class _Converter:
         array, key = tree.value, ast.unparse(tree.slice).strip("()").replace("np.newaxis", "None")
         if isinstance(array, ast.Attribute) and array.attr == "shape" and key in ("0", "1", "-1"):
             return self.make(tree, "array_function", self.convert(array.value), value="rows" if key == "0" else "cols")
-        if isinstance(array, ast.Attribute) and array.attr in ("c_", "r_") and isinstance(tree.slice, ast.Tuple):
+        is_library = _is_in_library(array.func if isinstance(array, ast.Call) else array)
+        if (
+            is_library
+            and isinstance(array, ast.Attribute)
+            and array.attr in ("c_", "r_")
+            and isinstance(tree.slice, ast.Tuple)
+        ):
             return self._joined(tree, "column_stack" if array.attr == "c_" else "concatenate", tree.slice.elts)
-        if isinstance(array, ast.Call) and (_called_name(array), key) in (("lstsq", "0"), ("slogdet", "1")):
+        if (
+            is_library
+            and isinstance(array, ast.Call)
+            and (_called_name(array), key) in (("lstsq", "0"), ("slogdet", "1"))
+        ):
+            if not all(_HARMLESS.fullmatch(ast.unparse(option)) for option in (*array.args[2:], *array.keywords)):
+                raise self.refuse(tree, f"This call of {_called_name(array)}")
             return self.make(tree, "array_function", *map(self.convert, array.args[:2]), value=_called_name(array))
         if key in (":, None", "None, :"):
-            return self.make(tree, "column", self.convert(array), value="row" * (key == "None, :"))
+            return self.make(tree, "column", self.convert(array), value="row" if key == "None, :" else "")
         keys = tree.slice.elts if isinstance(tree.slice, ast.Tuple) else [tree.slice]
         return self.make(tree, "item", self.convert(array), *map(self.convert, keys))
 
@@ -163,9 +181,9 @@ class _Converter:
         name, operands = _called_name(tree), list(tree.args)
         if isinstance(tree.func, ast.Attribute) and not _is_module(tree.func.value):
             operands.insert(0, tree.func.value)
-        options = {option.arg: option.value for option in tree.keywords if option.arg not in ("assume_a", "dtype")}
+        options = {option.arg: option.value for option in tree.keywords if not _HARMLESS.fullmatch(ast.unparse(option))}
         sequence = operands[0].elts if operands and isinstance(operands[0], ast.List | ast.Tuple) else None
-        if name in ("sum", "mean", "norm"):
+        if name in (*REDUCTIONS, "norm"):
             operands += [options.pop(key) for key in ("ord" if name == "norm" else "axis",) if key in options]
         if options or not operands:
             raise self.refuse(tree, f"This call of {name}")
@@ -173,9 +191,9 @@ class _Converter:
             layout = ast.unparse(ast.Tuple(operands[1:])).strip("(),")
             return self.make(
                 tree,
-                "flat" if layout == "-1" else "column",
+                "array_function" if layout == "-1" else "column",
                 self.convert(operands[0]),
-                value="row" * (layout == "1, -1"),
+                value={"1, -1": "row", "-1": "ravel"}.get(layout, ""),
             )
         if name in ("hstack", "vstack", "column_stack", "concatenate", "multi_dot") and sequence and len(operands) == 1:
             return self._joined(tree, name, sequence)
@@ -186,13 +204,21 @@ class _Converter:
         if name in ("ones", "zeros") and sequence:
             operands = sequence
         arguments = [self.convert(operand) for operand in operands]
+        if isinstance(tree.func, ast.Name) and name in ("max", "min", "sum"):
+            return self.make(tree, "function", *arguments, value=name.replace("sum", "sum_of"))
+        if name == "norm" and len(arguments) == 1:
+            arguments.append(self.make(tree, "name", value="fro"))
         if name in _AS_KIND and len(arguments) == _AS_KIND[name][1]:
-            return self.make(tree, _AS_KIND[name][0], *arguments, value="⊤" * (name == "transpose"))
+            return self.make(tree, _AS_KIND[name][0], *arguments, value="⊤" if name == "transpose" else "")
         if name in _AS_FUNCTION or name in ("ones", "zeros", "norm"):
             return self.make(tree, "function", *arguments, value=_AS_FUNCTION.get(name, name))
         return self.make(
             tree, "array_function", *arguments, value=OPERATORS[name] if OPERATORS.get(name) in ex.FUNCTIONS else name
         )
+
+
+def _is_in_library(tree: ast.expr) -> bool:
+    return isinstance(tree, ast.Name) or (isinstance(tree, ast.Attribute) and _is_module(tree.value))
 
 
 def _is_module(tree: ast.expr) -> bool:
@@ -202,4 +228,5 @@ def _is_module(tree: ast.expr) -> bool:
 
 
 def _called_name(tree: ast.Call) -> str:
-    return getattr(tree.func, "attr", None) or getattr(tree.func, "id", "")
+    name = getattr(tree.func, "attr", None) or getattr(tree.func, "id", "")
+    return _SYNONYMS.get(name, name)

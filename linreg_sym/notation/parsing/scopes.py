@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, Token
-from linreg_sym.notation.limits import MAX_NESTING
-from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over, product_of
+from linreg_sym.notation.limits import check_nesting
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, product_of
 
 _DIFFERENTIALS = ("d", "∂", "ⅆ")
 _SLASHES = ("/", MATLAB_SLASH)
 _ONE_SIDED = {**dict.fromkeys(_SLASHES, "quotient"), "\\": "solve", ".*": "hadamard", "./": "entry_quotient"}
-_POSTFIXES = ("power", "transpose", "inverse", "pinv", "subscript", "entry_power")
+_POSTFIXES = ("power", "transpose", "inverse", "pinv", "subscript", "entry_power", "item")
 
 
 class Lead(NamedTuple):
@@ -101,6 +101,7 @@ class _Scoper:
     def product(self) -> Syntax:
         minus = self._signed("UNARY")
         entrywise: list[Syntax] = []
+        is_spaced = False
         factors = [self.factor()]
         while not self._at_term_end():
             operator = self._token("TIMES")
@@ -109,17 +110,19 @@ class _Scoper:
             if sign in _SLASHES and self._slash_derivative(factors):
                 continue
             operand = self.factor()
-            if not sign and _is_fallen_script(factors[-1], operand):
-                raise ex.Unreadable("This 2 may be a factor or a script that pasting has lost: write ^2.", operand.span)
+            if not sign and (readings := _fallen_scripts(factors[-1], operand)):
+                factors[-1] = either(over("product", factors[-1], operand), *readings)._replace(joint=factors[-1].joint)
+                continue
             if sign == "/" and factors[-1].kind == "number":
                 factors[-1] = factors[-1]._replace(joint=factors[-1].joint or "*")  # The 1 of A 1/N is a number.
             if sign in _ONE_SIDED:
-                factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign * (sign in _SLASHES))]
+                is_spaced = operator is not None and factors[-1].end < operator.start and operator.end < operand.start
+                factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign if sign in _SLASHES else "")]
             elif sign == "⊙":
                 entrywise.append(product_of(factors))
                 factors = [operand]
             else:
-                joint = sign or ("/" if _crowds(factors[-1], operand) else "")
+                joint = sign or ("/" if _may_divide(factors, operand, is_spaced) else "")
                 factors.append(operand._replace(joint=joint) if joint else operand)
         whole = over("hadamard", *entrywise, product_of(factors)) if entrywise else product_of(factors)
         return _negated(whole, minus)
@@ -144,8 +147,7 @@ class _Scoper:
         item = self.items[self.at]
         self.at += 1
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise ex.LimitExceeded(f"The formula is nested more than {MAX_NESTING} deep, which is the limit.")
+        check_nesting(self.depth)
         if isinstance(item, Lead):
             factor = self._led(item)
         else:
@@ -210,12 +212,10 @@ class _Scoper:
             if lead.name == "log" and layers and layers[-1].kind == "power" and layers[-1].children[1].kind != "number":
                 return _called(lead, layers[0], layers[0].end)  # ln(2π)^{N/2} is the logarithm of a power.
             result = _called(lead, bracket.children[0], bracket.end)
+            readings = [_scripted(result, layers)]
             if layers and lead.name == "trace" and layers[-1].kind in ("inverse", "pinv"):
-                message = "tr(A)^-1 is ambiguous: write tr(A^-1) for the trace of the inverse, or 1/tr(A)."
-                raise ex.Unreadable(message, (lead.start, layers[0].end))
-            for layer in reversed(layers):
-                result = layer._replace(children=(result, *layer.children[1:]), start=lead.start)
-            return result
+                readings.append(_scripted(_called(lead, layers[-1], layers[-1].end), layers[:-1]))
+            return either(*readings)
         factors = [self.factor()]
         while not isinstance(following, Lead) and self._goes_on(lead, factors[-1]):
             factors.append(self.factor())
@@ -241,6 +241,12 @@ class _Scoper:
         return not _is_marker(item) and not (last.kind == "bars" and item.kind != "bars")
 
 
+def _scripted(base: Syntax, layers: list[Syntax]) -> Syntax:
+    for layer in reversed(layers):
+        base = layer._replace(children=(base, *layer.children[1:]), start=base.start)
+    return base
+
+
 def _called(lead: Lead, operand: Syntax, end: int) -> Syntax:
     arguments = operand.items() if set(operand.value.split()) <= set(",;|") or operand.kind != "list" else (operand,)
     name = lead.name
@@ -258,18 +264,40 @@ def _negated(syntax: Syntax, minus: Token | None) -> Syntax:
     return syntax if minus is None else Syntax("neg", (syntax,), "", minus.start, syntax.end)
 
 
-def _is_fallen_script(before: Syntax, factor: Syntax) -> bool:
-    """Whether the text is like ‖w‖2 or σ2, as it comes out of a PDF."""
+def _fallen_scripts(before: Syntax, factor: Syntax) -> list[Syntax]:
+    """What text like ‖w‖2, σ2 or (a - b)2 was, if its digits lost their place on the way out of a PDF."""
     digits = factor.children[0] if factor.kind == "power" else factor
+    if before.end != factor.start or digits.kind != "number" or digits.value not in ("1", "2", "12", "21", "22"):
+        return []
     is_letter = before.kind == "name" and before.end == before.start + 1 and len(before.value) > 1
     is_norm = before.kind == "norm" and not before.value
-    return (is_letter or is_norm) and before.end == factor.start and digits.kind == "number" and digits.value[0] == "2"
+    is_sum = before.kind == "bracket" and before.value == "(" and before.children[0].kind == "sum"
+    readings = []
+    if (is_letter or is_norm or is_sum) and digits.value == "2" and digits is factor:
+        readings.append(over("power", before, digits))
+    if is_norm:
+        order = digits._replace(value=min(digits.value))
+        norm = before._replace(children=(before.children[0], order), value=order.value, end=digits.end)
+        norm = over("power", norm, digits._replace(value="2")) if len(digits.value) == 2 else norm
+        readings.append(norm if digits is factor else over("power", norm, factor.children[1]))
+    return readings
 
 
-def _crowds(before: Syntax, factor: Syntax) -> bool:
-    """Whether the factor might belong to the denominator before it, as the N of 1/2N."""
-    if before.kind != "quotient" or before.value not in _SLASHES or before.end != factor.start:
+def _may_divide(factors: list[Syntax], factor: Syntax, is_spaced: bool) -> bool:
+    """Whether the next factor may belong to a denominator, as the N of `1/2N` and of `a / 2 N`, but not of `1/2 N`."""
+    quotient, last = factors[0], factors[-1]
+    if quotient.kind != "quotient" or quotient.value not in _SLASHES or (len(factors) > 1 and last.joint != "/"):
         return False
+    if not is_spaced and last.end != factor.start:
+        return False
+    top, bottom = quotient.children
     while factor.kind in _POSTFIXES:
         factor = factor.children[0]
-    return before.children[1].kind != "bracket" and factor.kind in ("name", "number", "bracket")
+    if bottom.kind == "bracket":
+        return factor.kind == "bracket" and bottom.children[0].kind == factor.children[0].kind == "sum"
+    is_coefficient = top.kind in ("number", "name", "subscript")
+    is_short = factor.kind in ("name", "number", "bracket", "either") or (factor.kind, factor.value) == (
+        "function",
+        "sqrt",
+    )
+    return is_short or (not is_coefficient and factor.kind in ("norm", "bars", "function", "repeated"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.limits import MAX_READINGS, too_ambiguous
 
 
 class Syntax(NamedTuple):
@@ -23,7 +24,8 @@ class Syntax(NamedTuple):
     - either: the ways in which a piece can be read
     - equation; and for NumPy's arithmetic: matmul, array_sum, array_product, array_quotient, column, item
 
-    `joint` tells how a factor follows the one before: by "·" or "*", or "/" with no space after a denominator.
+    `joint` tells how a factor follows the one before: by "·" or "*", or "/" if it may belong to a denominator.
+    `on_entries` marks the operand of something entrywise.
     """
 
     kind: str
@@ -33,6 +35,7 @@ class Syntax(NamedTuple):
     end: int = 0
     joint: str = ""
     node: ex.Node | None = None
+    on_entries: str = ""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -76,6 +79,13 @@ def over(kind: str, *children: Syntax, value: str = "") -> Syntax:
     """A piece that spans its children."""
     shown = [child for child in children if child.kind != "empty"] or children
     return Syntax(kind, children, value, min(c.start for c in shown), max(c.end for c in shown))
+
+
+def either(*readings: Syntax) -> Syntax:
+    """A piece with several readings. They share their parts, so nested ones would double the tree at each level."""
+    if len(readings) > 1 and sum(piece.kind == "either" for piece in readings[0].walk()) > MAX_READINGS:
+        raise too_ambiguous()
+    return over("either", *readings) if len(readings) > 1 else readings[0]
 
 
 def product_of(factors: list[Syntax] | tuple[Syntax, ...]) -> Syntax:

@@ -9,7 +9,15 @@ _INFIXES = {
     **{"quotient": " / ", "array_quotient": " / ", "solve": " \\ ", "hadamard": " ⊙ ", "entry_quotient": " ⊘ "},
     **{"matmul": " @ ", "array_product": " * ", "equation": " = ", "row": ", ", "product": " ", "either": " or "},
 }
-_SUFFIXES = {"transpose": "ᵀ", "inverse": "⁻¹", "pinv": "⁺", "column": "[:, None]", "flat": "", "numpy": ""}
+_SUFFIXES = {
+    "transpose": "ᵀ",
+    "inverse": "⁻¹",
+    "pinv": "⁺",
+    "column": "[:, None]",
+    "flat": "",
+    "numpy": "",
+    "member": "",
+}
 _LOOSE = ("sum", "array_sum", "neg")
 _TIGHT = (
     "name",

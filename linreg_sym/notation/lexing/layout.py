@@ -1,0 +1,60 @@
+"""Environments, rows, columns and spacing."""
+
+import re
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.lexing import vocabulary
+from linreg_sym.notation.lexing.remarks import reads_remark_column
+from linreg_sym.notation.lexing.scanner import OPTION, STAR, Scanner, lexes
+
+_ROW_GAP = re.compile(r"\*?\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\*")
+
+
+@lexes("\n", "\\\\", r"\newline", r"\cr")
+def _line_end(scan: Scanner, piece: str, start: int) -> None:
+    if piece != "\n":
+        scan.take(_ROW_GAP)
+    if scan.in_matrix() and piece != "\n":
+        scan.emit("SEPARATOR", "row", start)
+    elif piece != "\n" or scan.lines_are_rows:
+        scan.emit("BREAK", "", start)
+
+
+@lexes("&", "&amp;")
+def _ampersand(scan: Scanner, piece: str, start: int) -> None:
+    if scan.in_matrix():
+        scan.emit("SEPARATOR", "&", start)
+    elif not reads_remark_column(scan):
+        scan.emit("ALIGN", "", start)
+
+
+@lexes(r"\begin")
+def _begin(scan: Scanner, piece: str, start: int) -> None:
+    name = scan.raw_argument().rstrip("*")
+    bracket = vocabulary.MATRICES.get(name, "matrix" if name == "array" and scan.last_is("OPEN", "BAR") else "")
+    if name in ("array", "alignat", "alignedat"):
+        scan.take(OPTION)
+        scan.raw_argument()
+    scan.environments.append(bracket)
+    if name == "Vmatrix":
+        scan.fail(ex.Unreadable, "Write the norm of a matrix with double bars around it.", start)
+    elif bracket:
+        scan.emit("OPEN", bracket, start)
+
+
+@lexes(r"\end")
+def _end(scan: Scanner, piece: str, start: int) -> None:
+    scan.raw_argument()
+    bracket = scan.environments.pop() if scan.environments else ""
+    if bracket:
+        scan.emit("CLOSE", bracket, start)
+
+
+@lexes(*vocabulary.IGNORED)
+def _ignored(scan: Scanner, piece: str, start: int) -> None:
+    if vocabulary.IGNORED.get(piece):
+        scan.take(STAR)
+        scan.take(OPTION)
+        scan.raw_argument()
+    elif piece.endswith("quad") and not scan.in_matrix():
+        scan.emit("GAP", "", start)
