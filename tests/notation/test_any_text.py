@@ -9,6 +9,22 @@ from linreg_sym.notation.lexing.vocabulary import OPERATORS, SIGNS
 
 S = declare("X: N x M; y: N; w: M; A: M x M; a: scalar")
 PIECES = [*"XywAaiNI012 +-^_'(){}|", *"XywAa" * 8, r"\frac", r"\left", r"\right", r"\\", "&", "np.", r"\text", r"\hat"]
+PIECES += [
+    r"\cancel{",
+    r"\cancelto",
+    r"\text{",
+    r"\underbrace",
+    "by",
+    "since",
+    "1,5",
+    "%",
+    "#",
+    "~~",
+    "[",
+    "]",
+    "/",
+    "=",
+]
 FORMULAS = st.lists(st.sampled_from(PIECES) | st.sampled_from([*SIGNS, *OPERATORS]), max_size=10).map(" ".join)
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=400)
 

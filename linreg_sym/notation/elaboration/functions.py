@@ -352,8 +352,8 @@ def _is_differentiable_by(node: ex.Node) -> bool:
 
 
 def _may_be_factor(context: Context, derivative: Syntax, d: ex.Node) -> bool:
-    """In dv/dt a size d is no factor, and a scalar d may be one."""
-    return type(d) is not ex.Size and d.is_scalar and not context.choose(derivative)
+    """In dv/dt a size d is no factor, and a scalar d may be one. Set apart, as in `d v`, it is."""
+    return type(d) is not ex.Size and d.is_scalar and (derivative.value == "d " or not context.choose(derivative))
 
 
 @reads("derivative")
@@ -362,7 +362,7 @@ def _derivative(context: Context, syntax: Syntax) -> ex.Node:
     node = context.node(operand)
     for script in scripts:
         variable = _variable(context, script, node)
-        factor = context.symbols.names.get(syntax.value)
+        factor = context.symbols.names.get(syntax.value.strip())
         is_plain = variable.is_scalar and len(scripts) == 1 and not variable.variables & node.variables
         if (
             factor is not None

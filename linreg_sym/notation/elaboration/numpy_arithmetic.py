@@ -161,9 +161,17 @@ def _variance(context: Context, operand: ex.Node, axis: ex.Node | None = None) -
     return ex.Quotient(ex.Power(ex.Norm(centred), ex.Number(2)), entry_count(operand))
 
 
+def _deviation(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
+    return ex.sqrt(_variance(context, operand, axis))
+
+
 def _largest(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
     _axis(operand, axis)
     return arithmetic.largest_entry(operand)
+
+
+def _smallest(context: Context, operand: ex.Node, axis: ex.Node | None = None) -> ex.Node:
+    return -_largest(context, -operand, axis)
 
 
 def _vector(operand: ex.Node) -> ex.Node:
@@ -189,13 +197,12 @@ def _each_entry(function: str) -> Callable[..., ex.Node]:
 
 
 _ARRAY_FUNCTIONS: dict[str, Callable[..., ex.Node]] = {
-    **{name: _each_entry(name) for name in ex.FUNCTIONS},
     "sum": _total,
     "mean": _mean,
     "var": _variance,
-    "std": lambda context, *operands: ex.sqrt(_variance(context, *operands)),
+    "std": _deviation,
     "max": _largest,
-    "min": lambda context, operand, *axis: -_largest(context, -operand, *axis),
+    "min": _smallest,
     "ravel": lambda context, operand: _vector(operand),
     "inner": lambda context, left, right: _matmul(context, _vector(left), _vector(right)),
     "sqrt": lambda context, operand: arithmetic.entry_power(operand, ex.divide(1, 2)),
@@ -216,6 +223,7 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., ex.Node]] = {
     "vstack": _stacked,
     "concatenate": _end_to_end,
 }
+_ARRAY_FUNCTIONS |= {name: _each_entry(name) for name in ex.FUNCTIONS}
 _ARGUMENT_COUNTS = {
     **dict.fromkeys(REDUCTIONS, (1, 2)),
     "lstsq": (2,),

@@ -153,9 +153,11 @@ def reads_as_words(scan: Scanner, letters: str, start: int) -> bool:
             scan.emit("CONNECTIVE", LINKING_WORDS.get(letters.lower(), "aside"), start)
         return is_word
     is_apart = scan.text[start - 1].isspace() and scan.text[scan.at : scan.at + 1] in " \r\n.)"
-    if not is_apart or set(letters) <= scan.symbols.bases or not (letters.islower() or len(letters) > 2):
+    if not is_apart or not (letters.islower() or len(letters) > 2):
         return False
     words = scan.text[start : start + 40]
+    if set(letters) <= scan.symbols.bases and not any(_is_english(run, scan.symbols) for run in words.split()[1:2]):
+        return False  # "a by + c" is a product where b and y are declared.
     if not (opens_reason(words) or calculates(words)) or not _is_word(letters, scan.symbols) or _is_function(letters):
         return False
     if calculates(words):

@@ -73,7 +73,8 @@ def _with_decimal_commas(tokens: list[Token], source: str, symbols: Symbols) -> 
 def _with_wide_means(tokens: list[Token], source: str, symbols: Symbols) -> list[Token]:
     """`E(a - b)²` and `E(a - b)(a - b)ᵀ` may be the mean of the whole product."""
     for head in reversed([place for place, token in enumerate(tokens[:-1]) if token.value in ("E", "expectation")]):
-        if tokens[head + 1].value != "(" or (tokens[head].value == "E" and type(symbols.names.get("E")) is ex.Variable):
+        is_symbol = tokens[head].value == "E" and type(symbols.names.get("E")) is ex.Variable
+        if is_symbol or tokens[head + 1].value != "(" or tokens[head + 1].type == "CLOSE":
             continue
         close = _after_bracket(tokens, head + 1)
         inner, end = [token.value for token in tokens[head + 1 : close]], _after_scripts(tokens, close)

@@ -47,7 +47,8 @@ def as_fraction(numerator: Syntax, denominator: Syntax, start: int, end: int) ->
     whole = product_of(body)
     if numerator.kind == "sum":
         whole = over("sum", whole, *numerator.children[1:])
-    return Syntax("derivative", (whole, *variables), "d" * marker.is_name("d"), start, end)
+    letter = "" if not marker.is_name("d") else "d " if marker.end < whole.start else "d"
+    return Syntax("derivative", (whole, *variables), letter, start, end)
 
 
 def _is_marker(item: Item) -> bool:
