@@ -4,14 +4,17 @@ from linreg_sym.expr.functions import FUNCTIONS, Branching
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Apply, Indicator, Max, Min, Norm
 
+_OF_NORMS = {"2": Branching.NONE, "0": Branching.JUMP}
+_OF_CHOICES: dict[type[Node], Branching] = {Max: Branching.CORNER, Min: Branching.CORNER, Indicator: Branching.JUMP}
+
 
 def branching_of(node: Node) -> Branching:
     """Of the node's own operation, whatever its operands hold."""
     if type(node) is Apply:
         return FUNCTIONS[node.function].branching
     if type(node) is Norm:
-        return {"2": Branching.NONE, "0": Branching.JUMP}.get(node.order, Branching.CORNER)
-    return {Max: Branching.CORNER, Min: Branching.CORNER, Indicator: Branching.JUMP}.get(type(node), Branching.NONE)
+        return _OF_NORMS.get(node.order, Branching.CORNER)
+    return _OF_CHOICES.get(type(node), Branching.NONE)
 
 
 def has_kink(node: Node) -> bool:
