@@ -55,8 +55,9 @@ def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Deriv
     variable, first = begun._variable(wrt), begun.steps[0]
     if type(first.formula.expr) is ex.Equation:
         raise ex.DerivationError("An equation cannot be differentiated or minimised. Give one of its sides.")
-    for condition in filter(is_refuted, algebra.unproved(*domain(first.formula.expr))):
-        raise ex.DerivationError(f"The formula has no value anywhere: it needs that {condition.render(begun._text)}.")
+    needed = algebra.unproved(*domain(first.formula.expr))
+    if unmet := next((one for place, one in enumerate(needed) if is_refuted(one, needed[:place])), None):
+        raise ex.DerivationError(f"The formula has no value anywhere: it needs that {unmet.render(begun._text)}.")
     if first.name is not None or type(first.formula.expr) is ex.Defined:
         return begun, variable
     name = f"{begun._unused('f', 'g', 'J', 'F')}({underlying_variable(variable).name})"

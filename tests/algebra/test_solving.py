@@ -34,6 +34,8 @@ def test_the_lines_of_ridge():
         ("-N/sigma + ||y - X w||^2/sigma^3 = 0", "sigma^2", "1/N ||y - X w||^2"),
         ("-N/sigma + ||y - X w||^2/sigma^3 = 0", "sigma", r"\sqrt{1/N ||y - X w||^2}"),
         ("A^{-1} - A^{-1} B A^{-1} = 0", "A", "B"),
+        ("a^2 - 2 a b + b^2 = 0", "a", "b"),
+        ("a^3 = -8", "a", "-2"),
         (r"\exp(a) = lambda", "a", r"\ln(\lambda)"),
     ],
 )
@@ -76,6 +78,8 @@ def test_a_scalar_coefficient_must_not_vanish():
         ("A w - A w = v", "w", "does not depend"),
         ("(w - m)/||w - m|| = 0", "w", "no solution"),
         ("a^2 = lambda", "a", "several roots"),
+        ("a^2 + a + 1 = 0", "a", "No admissible"),
+        ("sqrt(a) = -lambda", "a", "No admissible"),
         ("a^3 = a", "a", "several roots"),
         ("sigma^2 = -lambda", "sigma", "No admissible"),
         ("beta + lambda = 0", "beta", "No admissible"),

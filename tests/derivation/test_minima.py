@@ -55,6 +55,7 @@ def test_a_scalar_minimum_is_the_least_value_on_a_grid(loss, twin, wrt):
         ("sqrt(a)^2 + a^2", "a", "no value there"),
         ("a^3/a", "a", "no value there"),
         ("ln(-1 - a^2)", "a", "no value anywhere"),
+        ("ln(a) + ln(-a)", "a", "no value anywhere"),
         ("ln(c ||w||^2 + m^T w)", "w", "contradict each other"),
         ("ln(a) + d sqrt(a)", "a", "local maximum"),
         ("c ln(s) - ln(s)", "s", "unless every one does"),

@@ -94,11 +94,17 @@ class _Search:
         zero_solves = low > 0 and Sign.ZERO in sign
         leading = coefficients[degrees[-1]]
         self.require(Assumption("nonzero", leading))
-        if len(degrees) == 3 and 2 * (degrees[1] - low) == gap and sign in Sign.NONNEGATIVE and not zero_solves:
-            # With a negative product of the roots, just one is positive.
+        if len(degrees) == 3 and 2 * (degrees[1] - low) == gap:
             half, product = coefficients[degrees[1]] / (2 * leading), coefficients[low] / leading
-            if sign_given(product) is Sign.NEGATIVE:
-                return ex.power(ex.sqrt(half**2 - product) - half, 2 * wanted / gap)
+            discriminant = half**2 - product
+            if sign_given(discriminant) is Sign.ZERO:
+                return self.power_of(base, wanted, {low: half, degrees[1]: ex.Number(1)})
+            if zero_solves or sign not in Sign.NONNEGATIVE or sign_given(product) is not Sign.NEGATIVE:
+                if not zero_solves:
+                    self.require(Assumption("nonnegative", discriminant))
+                raise ex.DerivationError("The equation may have several roots, or none.")
+            # With a negative product of the roots, just one is positive.
+            return ex.power(ex.sqrt(discriminant) - half, 2 * wanted / gap)
         if len(degrees) > 2:
             raise self.unsolved
         ratio = tidy(-coefficients[low] / leading) if gap else ex.Number(0)
