@@ -19,7 +19,7 @@ SEED = 2015
 _SIZES = (30, 5, 3, 4, 6, 7, 2, 8)
 _MOST_ORDERS, _MOST_SEEDS = 24, 12
 # Where entries are drawn from. With None they are normal, and scalars are near 1.
-_RANGES = (None, (0.1, 1.5), (0.05, 0.95), (0.05, 0.3), (-3.0, 3.0), (-1.5, -0.1), (1.0, 9.0), (-0.2, 0.2), (-30.0, 30.0))
+_RANGES = (None, (0.1, 1.5), (-1.5, -0.1), (-3, 3), (0.05, 0.95), (0.05, 0.3), (1, 9), (-0.2, 0.2), (-30, 30))
 
 
 class Data(NamedTuple):

@@ -13,6 +13,7 @@ from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.derivation.board import Board, Objective, head_of, is_solved
 from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, compiled_on_data
+from linreg_sym.evaluation import NoValue, Point, Undefined, variables_of
 from linreg_sym.notation import Formula, python_name
 from linreg_sym.numeric import NumericalError
 
@@ -110,18 +111,21 @@ def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Sol
     exponent = float(objective.variable.args[1].params[0]) if type(objective.variable) is ex.Power else 1.0
     encode, decode = next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
 
+    stated = objective.stated or objective.label
+
     def least(**data: Any) -> np.ndarray:
-        loss = _guarded(_function_of(derivation, objective.stated or objective.label, variable, data))
+        loss = _guarded(_function_of(derivation, stated, variable, data))
+        has_value = partial(_has_value, stated, variable, data)
         ours = np.asarray(compiled_on_data(claimed)(**data)) ** (1 / exponent)
         centre, lowest = encode(ours), loss(ours)
         if not np.isfinite(centre).all():
             raise NumericalError("It has no admissible value on these data.")
-        probes = [loss(decode(probe)) for probe in _around(centre, objective.is_local)]
-        if not np.isfinite(probes).any():
-            raise NumericalError("The loss has no value on these data.")
-        if lowest == np.inf:
+        probes = [(loss(probe), probe) for probe in map(decode, _around(centre, objective.is_local))]
+        if all(value == np.inf for value, _ in probes) or (lowest == np.inf and has_value(ours)):
+            raise NumericalError("The loss has no finite value on these data.")
+        if not has_value(ours):
             raise Refuted("the loss has no value there.")
-        if min(probes) < lowest - _ROUNDING * (1 + abs(lowest)):
+        if any(value < lowest - _ROUNDING * (1 + abs(lowest)) and has_value(probe) for value, probe in probes):
             raise Refuted("the loss is lower elsewhere.")
         origin, directions = _search_space(centre)
         if objective.is_local or loss(decode(origin)) == np.inf:
@@ -133,11 +137,23 @@ def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Sol
         found = point(_minimum_of(lambda place: loss(point(place)), directions.shape[1], objective.is_local))
         # An optimiser that stops elsewhere contradicts the formula only if it has found a lower loss.
         is_near = np.abs(found - ours).max() <= 10.0**-_DIGITS * (np.abs(ours).max() or 1)
-        if not is_near and not loss(found) < lowest - _FLAT * (1 + abs(lowest)):
+        if not is_near and not (loss(found) < lowest - _FLAT * (1 + abs(lowest)) and has_value(found)):
             raise Outdone
         return found**exponent
 
     return Solver("scipy.optimize on the compiled loss", least, _DIGITS)
+
+
+def _has_value(loss: ex.Node, variable: ex.Variable, data: dict[str, Any], value: np.ndarray) -> bool:
+    """Asks the evaluator, as compiled code can overflow, and has a value for (√a)² where a is negative."""
+    arrays = {part: data[python_name(part.name)] for part in variables_of(loss)} | {variable: value}
+    given = {part: np.array(array, ndmin=2 if part.shape.is_row else 0).tolist() for part, array in arrays.items()}
+    sizes = {ex.size_symbol(name): size for name, size in data.items() if type(size) is int}
+    try:
+        Point(sizes).changed(given).value(loss)
+    except (NoValue, ex.LimitExceeded) as failure:
+        return not isinstance(failure, Undefined)
+    return True
 
 
 def _guarded(loss: Function) -> Function:
