@@ -13,9 +13,10 @@ from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
 from linreg_sym.algebra.solving.domains import domain, is_refuted
 from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
-from linreg_sym.derivation.board import NothingToDo
+from linreg_sym.arguments import labelled_value
+from linreg_sym.derivation.board import NothingToDo, name_and_parameters
 from linreg_sym.derivation.core import Derivation
-from linreg_sym.notation import Symbols, canonical_name, declare, infer_symbols, parse, split_statements
+from linreg_sym.notation import Symbols, declare, infer_symbols, parse
 
 # Multiplying out helps a reader only while the terms fit on a line or two.
 MOST_TERMS_SHOWN = 12
@@ -32,21 +33,20 @@ def start(
 
 
 def _labelled(formula: Any, symbols: str | Symbols | None) -> tuple[str, Any]:
-    """The name in front of a formula, if it has one, and the rest."""
-    if not isinstance(formula, str) or "=" not in formula:
+    """The new name in front of a formula, if it has one, and the rest."""
+    if not isinstance(formula, str):
         return "", formula
     table = Symbols(is_open=True) if symbols is None else declare(symbols)
-    statements = split_statements(formula, table)
-    if len(statements) != 1 or statements[0].relations not in (("=",), (":=",)):
+    label, value = labelled_value(formula, table)
+    if label is None:
         return "", formula
-    left, right = (side.text for side in statements[0].sides)
-    # Without declarations, y = X w is an equation and not a name for X w.
-    if symbols is not None or statements[0].relations == (":=",) or "(" in left:
-        with suppress(ex.NotationError):
-            known = infer_symbols([right]) if symbols is None else table
-            if canonical_name(left.partition("(")[0].removesuffix(r"\left")) not in known.names:
-                return left.replace(r"\left", "").replace(r"\right", ""), right
-    return "", formula
+    name, parameters = name_and_parameters(label)
+    if symbols is None:
+        # Without declarations, y = X w is an equation and not a name for X w.
+        is_new = (parameters or ":=" in formula) and name not in infer_symbols([value]).names
+    else:
+        is_new = name not in table.names
+    return (label, value) if is_new else ("", formula)
 
 
 def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Derivation, ex.Node]:

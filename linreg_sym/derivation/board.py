@@ -20,7 +20,7 @@ from linreg_sym.derivation.steps import Need, Relation, Step
 from linreg_sym.notation import Formula, Symbols, canonical_name, parse, to_text
 
 Chain = tuple[Step, ...]
-_WITH_ARGUMENTS = re.compile(r"([^()]+)\((.*)\)")
+_WITH_ARGUMENTS = re.compile(r"([^()]+?)(?:\\left)?\((.*?)(?:\\right)?\)")
 _THE_VARIABLE = re.compile("the (?:variable|unknown)")
 
 
@@ -102,9 +102,8 @@ class Board:
             raise ex.DerivationError("An equation has no value, so it cannot be given a name.")
         if not isinstance(label, str):
             raise ex.DerivationError(f"A name must be text, not {type(label).__name__}.")
-        call = _WITH_ARGUMENTS.fullmatch(label.strip())
-        name = self._new_name(call[1] if call else label)
-        parameters = tuple(self._read(part.strip()) for part in call[2].split(",")) if call else ()
+        written, arguments = name_and_parameters(label)
+        name, parameters = self._new_name(written), tuple(map(self._read, arguments))
         return replace(self, symbols=self.symbols.define(name, body, parameters)), ex.Defined(body, name)
 
     def _latest(self, node: ex.Node) -> ex.Node:
@@ -252,6 +251,12 @@ def _identity(assumption: algebra.Assumption) -> object:
     largest = max((abs(coefficient) for _, coefficient in terms), default=1)
     signs = (1, -1) if kind in ("nonzero", "invertible") else (1,)
     return kind, frozenset(frozenset((key, sign * number / largest) for key, number in terms) for sign in signs)
+
+
+def name_and_parameters(label: str) -> tuple[str, list[str]]:
+    """`E(w, b)` gives E, with w and b."""
+    call = _WITH_ARGUMENTS.fullmatch(label.strip())
+    return canonical_name(call[1] if call else label), [part.strip() for part in call[2].split(",")] if call else []
 
 
 def head_of(chain: Chain) -> ex.Node:
