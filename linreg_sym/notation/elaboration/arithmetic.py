@@ -12,6 +12,7 @@ from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
 from linreg_sym.notation.limits import MAX_DIGITS, check_extent
+from linreg_sym.notation.parsing.scopes import is_coefficient
 from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
 _SPACE_NAME = re.compile(r"^[lL]_?(?=[012]$|inf|∞)")
@@ -171,7 +172,7 @@ def _with_whole_denominator(context: Context, factors: tuple[Syntax, ...]) -> tu
         node = _tried(context, product_of([bottom, *rest[:end]]))
         if node is not None and node.is_scalar:
             ends.append(end)
-        elif (node is None and not end) or (ends and top.kind in ("number", "name", "subscript")):
+        elif (node is None and not end) or (ends and is_coefficient(top)):
             break  # λ/2 wᵀw has a coefficient.
     end = ends[context.choose(quotient, len(ends))] if len(ends) > 1 else ends[0] if ends else 0
     if not end:

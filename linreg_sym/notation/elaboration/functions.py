@@ -288,8 +288,10 @@ def _call(context: Context, syntax: Syntax) -> ex.Node:
 def _are_positions(context: Context, array: ex.Node, arguments: list[Syntax]) -> bool:
     """Whether a call is MATLAB's way to an entry, as w(1) and X(i, j) are."""
     letters = INDEX_LETTERS - context.symbols.bases
+    if all(part.is_name(":") for part in arguments):
+        return False
     is_entry = len(arguments) == sum(size is not ex.ONE for size in array.shape)
-    return is_entry and all(part.kind == "number" or part.is_name(*letters) for part in arguments)
+    return is_entry and all(part.kind == "number" or part.is_name(":", *letters) for part in arguments)
 
 
 def _defined_at(context: Context, defined: ex.Defined, arguments: list[Syntax]) -> ex.Node:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.scanner import Scanner, lexes
 from linreg_sym.notation.lexing.tokens import Token
-from linreg_sym.notation.lexing.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS
+from linreg_sym.notation.lexing.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS, SIGNS
 from linreg_sym.notation.names import GREEK, LETTER_NAMES
 from linreg_sym.notation.symbols import Symbols
 
@@ -16,7 +16,7 @@ _SHORT_WORDS = frozenset("am an at be do in is it no of on to up we are the".spl
 _REASON = re.compile(r"(?:since|because|by|using|as|from|see|via|due to|after)\b", re.IGNORECASE)
 _REMARK_WORD = re.compile(
     r"expan|simplif|symmetr|linearity|defin|distribut|factor(?:i|$)|rearrang|substitut|collect|cancel|multipl|divid"
-    r"|differentiat|associat|commut|cyclic|given|qed|done|woodbury|bayes|algebra|regroup|solv|assum",
+    r"|differentiat|associat|commut|cyclic|given|qed|done|woodbury|bayes|algebra|regroup|solv|assum|gradient\b",
     re.IGNORECASE,
 )
 _ARITHMETIC = r"plus|minus|times|over|squared|cubed|transposed|inverted|negated|halved|doubled|twice|half|up to|modulo"
@@ -40,6 +40,7 @@ _COLUMN = re.compile(
     r"\\(?:text[a-z]{0,2}|mbox)\s*\{([^}]*)\}(?=\s*(\\\\|\\end|$)?)"
 )
 _BRACKETED = re.compile(r"[(\[]\s*(?:\\text[a-z]{0,2}\s*\{\s*)?(\\because|[^\W\d_]+)([^()\[\]\n{}]*)")
+_TWO_WORDS = re.compile(r" +([A-Za-z]{2,}) ([A-Za-z]{2,})\b")
 _SENTENCE = re.compile(r"\(([^\s()]{1,20} (?:is|are|has) [a-z])")
 _BRACKET_END = re.compile(r"[)\]][ .,;\r]*(?:$|\\\\|\\end|\$|=)", re.MULTILINE)
 
@@ -229,6 +230,24 @@ def _remark_at(scan: Scanner, start: int) -> str:
     is_phrase = words_in(rest, scan.symbols) and not re.search(r"[+*/^@]| - ", rest)
     is_last = scan.last_is("GAP", "ALIGN") or _BRACKET_END.match(scan.text, found.end())
     return words if is_phrase and is_last else ""
+
+
+@lexes("--", "—", "<-", "←")
+def _dash(scan: Scanner, piece: str, start: int) -> None:
+    """A dash or an arrow between a value and some words, as in `X'y -- the gradient`, opens a remark."""
+    words = _TWO_WORDS.match(scan.text, scan.at)
+    if (
+        words
+        and scan.follows_value()
+        and not scan.in_remark
+        and all(_is_english(w, scan.symbols) for w in words.groups())
+    ):
+        set_aside(scan, scan.at)
+    elif piece in SIGNS and piece != "<-":
+        scan.emit(*SIGNS[piece], start)
+    else:
+        scan.at = start + 1
+        scan.emit(*SIGNS[piece[0]], start)
 
 
 @lexes("%", "#", "//")

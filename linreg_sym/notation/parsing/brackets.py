@@ -59,6 +59,7 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
                 and not _is_spaced_number(tokens[head], tokens[start:], symbols)
             ):
                 tokens[start] = replace(tokens[start], type="CALL")
+                tokens[start:] = _with_whole_axes(tokens[start:])
             elif (
                 head is not None
                 and token.value in ("[", "\\{", "‖", "|")
@@ -94,7 +95,12 @@ def _square_bracket(before: Token, bracket: list[Token], symbols: Symbols) -> li
     )
     if not (is_array and are_positions and bracket[1:] and before.end == bracket[0].start and before.type != "OPEN"):
         return bracket
-    return [replace(bracket[0], type="CALL"), *(replace(t, type="NAME") if t.value == ":" else t for t in bracket[1:])]
+    return [replace(bracket[0], type="CALL"), *_with_whole_axes(bracket[1:])]
+
+
+def _with_whole_axes(tokens: list[Token]) -> list[Token]:
+    """Among positions, as in `X(:, 1)`, a colon is a name."""
+    return [replace(token, type="NAME") if token.value == ":" else token for token in tokens]
 
 
 def _with_cells(bracket: list[Token]) -> list[Token]:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, Token
+from linreg_sym.notation.lexing.tokens import LATEX_SLASH, MATLAB_SLASH, Token
 from linreg_sym.notation.limits import check_nesting
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, product_of
 
@@ -107,7 +107,8 @@ class _Scoper:
         while not self._at_term_end():
             operator = self._token("TIMES")
             self.at += operator is not None
-            sign = operator.value if operator else ""
+            written = operator.value if operator else ""
+            sign = "/" if written == LATEX_SLASH else written
             if sign in _SLASHES and self._slash_derivative(factors):
                 continue
             operand = self.factor()
@@ -119,6 +120,7 @@ class _Scoper:
             if sign in _ONE_SIDED:
                 is_spaced = operator is not None and factors[-1].end < operator.start and operator.end < operand.start
                 factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign if sign in _SLASHES else "")]
+                is_spaced |= written == LATEX_SLASH and not is_coefficient(factors[0].children[0])
             elif sign == "⊙":
                 entrywise.append(product_of(factors))
                 factors = [operand]
@@ -284,6 +286,11 @@ def _fallen_scripts(before: Syntax, factor: Syntax) -> list[Syntax]:
     return readings
 
 
+def is_coefficient(numerator: Syntax) -> bool:
+    """Whether a fraction with this numerator leads its product, as 1/2 and λ/2 do."""
+    return numerator.kind in ("number", "name", "subscript")
+
+
 def _may_divide(factors: list[Syntax], factor: Syntax, is_spaced: bool) -> bool:
     """Whether the next factor may belong to a denominator, as the N of `1/2N` and of `a / 2 N`, but not of `1/2 N`."""
     quotient, last = factors[0], factors[-1]
@@ -296,9 +303,8 @@ def _may_divide(factors: list[Syntax], factor: Syntax, is_spaced: bool) -> bool:
         factor = factor.children[0]
     if bottom.kind == "bracket":
         return factor.kind == "bracket" and bottom.children[0].kind == factor.children[0].kind == "sum"
-    is_coefficient = top.kind in ("number", "name", "subscript")
     is_short = factor.kind in ("name", "number", "bracket", "either") or (factor.kind, factor.value) == (
         "function",
         "sqrt",
     )
-    return is_short or (not is_coefficient and factor.kind in ("norm", "bars", "function", "repeated"))
+    return is_short or (not is_coefficient(top) and factor.kind in ("norm", "bars", "function", "repeated"))
