@@ -19,7 +19,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _MORE_DIGITS = re.compile(r"(?:(?:\.|\{,\})[0-9]+)+|[¼-¾⅐-⅞]")
 _PERCENT = re.compile(r"(?:\s|\\[,; ])*\\%|\ ?%(?!\*%)(?=([^\n]*)(\n?))")
-_COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
+COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
 _ONE_ARGUMENT = frozenset((*ex.FUNCTIONS, "sqrt"))
 
 
@@ -59,7 +59,7 @@ def _is_percentage(scan: Scanner) -> bool:
 
 def with_decimal_commas(tokens: list[Token], text: str) -> list[Token]:
     """The tokens with `1,5` as one number wherever no list can be meant."""
-    if not _COMMA_IN_DIGITS.search(text):
+    if not COMMA_IN_DIGITS.search(text):
         return tokens
     kept: list[Token] = []
     may_list, place = [False], 0

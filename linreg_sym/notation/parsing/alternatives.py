@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.lexing.numbers import comma_number
+from linreg_sym.notation.lexing.numbers import COMMA_IN_DIGITS, comma_number
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, Token
 from linreg_sym.notation.symbols import Symbols
 
 _ROW_END = re.compile(r"[ .,;\r]*(?:$|\\\\|\\end|\$|\\\]|#|%)", re.MULTILINE)
 _TAG = re.compile(r"\s\([1-9][0-9]*(?:\.[0-9]+)?[a-z]?\)\Z")
 _SPLIT_EXPONENT = re.compile(r"[0-9] ?[eE][-+−][0-9]")
-_COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
 _Reading = Callable[[list[Token], str, Symbols], list[Token]]
 
 
@@ -51,7 +50,7 @@ def _with_exponents(tokens: list[Token], source: str, symbols: Symbols) -> list[
 
 def _with_decimal_commas(tokens: list[Token], source: str, symbols: Symbols) -> list[Token]:
     """In a round bracket that is no call, `1,5` is a list or a number. `(1,2)^T` is a list."""
-    if not _COMMA_IN_DIGITS.search(source, tokens[0].start, tokens[-1].end):
+    if not COMMA_IN_DIGITS.search(source, tokens[0].start, tokens[-1].end):
         return tokens
     kept: list[Token] = []
     is_plain, place = [False], 0

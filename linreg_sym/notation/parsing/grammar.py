@@ -164,7 +164,7 @@ def _attach(base: Syntax, token: Token, script: Syntax) -> Syntax:
     if (token.type, token.value) == ("CALL", "["):
         return Syntax("item", (base, *script.children[0].items()))
     if token.type == "CALL":
-        return Syntax("call", (base, *script.children[0].items()), script.children[0].value * _is_list(script))
+        return Syntax("call", (base, *script.children[0].items()), script.children[0].value if _is_list(script) else "")
     if token.type == "SUB":
         if base.kind == "bracket" and base.value == "{" and base.children[0].kind in ("norm", "bars"):
             base = base.children[0]
