@@ -8,7 +8,7 @@ from typing import Any
 from linreg_sym import expr as ex
 from linreg_sym.evaluation import variables_of
 from linreg_sym.notation import Symbols, canonical_name
-from linreg_sym.notation.conventions import DATA, UNKNOWNS, unmarked
+from linreg_sym.notation.conventions import DATA, UNKNOWNS, solution_of
 
 _OPERATORS = (ex.Derivative, ex.ArgMin, ex.ArgMax)
 
@@ -43,7 +43,7 @@ def _looked_up(name: Any, symbols: Symbols) -> ex.Node:
     try:
         return symbols.lookup(name.strip() if isinstance(name, str) else name)
     except ex.UnknownName:
-        plain = symbols.names.get(unmarked(canonical_name(name.strip()))) if isinstance(name, str) else None
+        plain = symbols.names.get(solution_of(canonical_name(name.strip()))) if isinstance(name, str) else None
         if plain is None:
             raise
         return plain
@@ -60,13 +60,13 @@ def unknown_in(nodes: Iterable[ex.Node]) -> ex.Node | None:
     isolated = (_isolated(side, equation) for equation in equations for side in equation.args)
     solved = [node for node in isolated if node is not None]
     # A positive β is a precision, and no coefficient.
-    plain = [v for v in variables if unmarked(v.name) in UNKNOWNS and ex.Property.POSITIVE not in v.properties]
+    plain = [v for v in variables if solution_of(v.name) in UNKNOWNS and ex.Property.POSITIVE not in v.properties]
     usual = [variable for variable in plain if not variable.is_scalar] or plain
-    alone = list({unmarked(variable.name): variable for variable in usual or variables}.values())
+    alone = list({solution_of(variable.name): variable for variable in usual or variables}.values())
     chosen = solved[0] if solved else alone[0] if len(alone) == 1 else None
     if type(chosen) is not ex.Variable:
         return chosen
-    return next((v for v in variables if v.name == unmarked(chosen.name) and v.shape == chosen.shape), chosen)
+    return next((v for v in variables if v.name == solution_of(chosen.name) and v.shape == chosen.shape), chosen)
 
 
 def _isolated(side: ex.Node, equation: ex.Equation) -> ex.Node | None:
