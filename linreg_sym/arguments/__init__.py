@@ -15,7 +15,15 @@ from linreg_sym.arguments.lines import (
 from linreg_sym.arguments.linking import Argument, Link, argument_in, system_of
 from linreg_sym.arguments.scope import Scope, names_used
 from linreg_sym.arguments.stand_ins import constant_letters, with_constants
-from linreg_sym.arguments.statements import Clause, Row, continued, rows_in, statements_in, without_dashes
+from linreg_sym.arguments.statements import (
+    Clause,
+    Row,
+    continued,
+    operation_beside,
+    rows_in,
+    statements_in,
+    without_dashes,
+)
 from linreg_sym.arguments.unknowns import unknown_in, unknown_named, variable_under
 
 __all__ = [
@@ -39,6 +47,7 @@ __all__ = [
     "labelled_value",
     "names_used",
     "neighbours_shapes",
+    "operation_beside",
     "rows_in",
     "statements_in",
     "symbols_for",

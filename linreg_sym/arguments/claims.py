@@ -144,7 +144,11 @@ def claims_in(
         if claim.label and _is_used(claim, every, clauses) and (may_define or _is_new(scope))(claim.label)
     }
     others = [(claim.label, claim.formulas[-1]) for claim in defining.values() if claim.label]
-    explaining = {clause: claim_of(clause.statement, scope) for clause in clauses if _are_equalities(clause)}
+    explaining = {
+        clause: claim_of(clause.statement, scope)
+        for clause in clauses
+        if clause.statement.relations and _are_equalities(clause)
+    }
     conditions = scope.take(clauses, others)
 
     def finished(row: Row, own: list[Claim]) -> list[Claim]:
@@ -168,7 +172,7 @@ def _is_new(scope: Scope) -> Callable[[Label], bool]:
 
 
 def _is_claim(clause: Clause) -> bool:
-    return clause.is_alternative or (clause.is_parallel and _are_equalities(clause)) or not clause.statement.relations
+    return clause.is_alternative or (clause.is_parallel and _are_equalities(clause))
 
 
 def _are_equalities(clause: Clause) -> bool:

@@ -107,6 +107,8 @@ def label_in(side: Side, symbols: Symbols, syntax: Syntax | None = None) -> Labe
         wrappers.append(layer[0])
         core = layer[1].unbracketed()
     name = name_of(core)
+    if core.kind == "product" and (primed := _primed_function(core)) and primed.value not in symbols.names:
+        return Label(side, Syntax("derivative", (primed,), "", *side.span), "", (), tuple(wrappers))
     if not _named_pieces(core) or (name or "").partition("_")[0] in ("I", "Id", "const", "pi"):
         return None
     if name and core.kind == "product" and name in symbols.names and name not in symbols.parameters:
@@ -120,6 +122,16 @@ def label_in(side: Side, symbols: Symbols, syntax: Syntax | None = None) -> Labe
     if customary and wrappers[-2:] == [_NEGATIVE, _LOGARITHM]:
         customary = 2
     return Label(side, core, name or "", _arguments_of(core), tuple(wrappers), customary)
+
+
+def _primed_function(piece: Syntax) -> Syntax | None:
+    """The J of J'(w)."""
+    head = piece.children[0]
+    return (
+        head.children[0]
+        if head.kind == "transpose" and head.children[0].kind == "name" and _arguments_of(piece)
+        else None
+    )
 
 
 def _peeled(piece: Syntax) -> tuple[Wrapper, Syntax] | None:

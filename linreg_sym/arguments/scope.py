@@ -103,7 +103,7 @@ class Scope:
         conditions = []
         for clause in clauses:
             definition = self._definition(clause)
-            if definition and definition[0].name not in pending:
+            if definition and definition[0].name not in pending and not self._is_only_a_gloss(*definition, clauses):
                 pending[definition[0].name] = definition
                 if len(clause.statement.relations) > 1:
                     sides, relations = clause.statement.sides[1:], clause.statement.relations[1:]
@@ -130,12 +130,19 @@ class Scope:
             label = self.new_label(name, solved=clause.is_parallel)
             if label is None and name is sides[0] and not clause.is_parallel:
                 label = label_in(name, self.symbols)
-                label = (
-                    label if label and type(self.symbols.names.get(label.name)) in (ex.Variable, ex.Defined) else None
-                )
+                label = None if label and type(self.symbols.names.get(label.name)) is ex.Size else label
             if label and label.name and (label.name not in INDEX_LETTERS or label.name in self.symbols.names):
                 return label, value
         return None
+
+    def _is_only_a_gloss(self, label: Label, value: Side, clauses: Sequence[Clause]) -> bool:
+        """Whether a name that has a value is explained in terms that cannot be read, as in x_i = (x_{i1}, ...)."""
+        error = self.line(value).error
+        is_explained = isinstance(error, ex.UnknownName) and any(
+            error.name in names_used(clause.statement.sides[0]) for clause in clauses
+        )
+        is_unread = isinstance(error, ex.Unreadable | ex.UnknownName) and not self.line(value).readings
+        return is_unread and not is_explained and self.line(label.side).node is not None
 
     def _only_describes(self, statement: Statement) -> bool:
         """Whether a clause adds nothing to the declarations, as `λ > 0`, `i = 1, ..., N` and `X ∈ ℝ^{N×M}` do."""

@@ -12,6 +12,8 @@ from itertools import pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.notation import CALLED, GREEK, OPERATORS, Side, Statement, Symbols, extend_name, split_statements
+from linreg_sym.notation.lexing.operations import operation_in
+from linreg_sym.notation.lexing.remarks import words_in
 
 MAX_RELATIONS = 300
 
@@ -19,13 +21,15 @@ _FENCE = re.compile(r"```[a-z]*")
 _BULLET = re.compile(r"(?m)^[ \t]*(?:[•◦▪‣]|\\item\b|(?:Step|Line) [0-9]{1,2}[.:)]|[0-9]{1,2}\.(?=[ \t]+[^-+*/@\s]))")
 _FIRST_BULLET = re.compile(r"\s*(?:\*|>|\(1\)|[1a]\)|\(i\)|-(?= +(?:=|\\?[Ii]mplies|\\Rightarrow|⇒)))[ \t]")
 _LISTED_BULLET = re.compile(r"(?m)^[ \t]*(?:\*|>|\(?(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|-(?= +[=⇒]))(?=[ \t])")
+_LEAD_IN = re.compile(r"(?m)^[ \t]*(?:[^\W\d_]+[ ,]+){0,12}?(?:[^\W\d_]+:(?!=)|(?<= )(?:is|are|get|have|obtain)(?= ))")
+_BRACKETED_CLAUSE = re.compile(r"(?m)(\\q?quad\s*|  )\(([^()=\n]{1,20}=[^\n]*)\)(?=[ .]*(?:$|\\\\))")
 _DASH = re.compile(r"(?m)^[ \t]*-(?=[ \t])")
 _PROSE = re.compile(r"(?:[^\W\d_]{2,}[ ,]+){2}[^\W\d_]{2,}|[^\W\d_]{2,} [^\W\d_]{3,}|^(?:Proof|Solution|Answer|QED)$")
 _MATHS = re.compile(r"[\\^+*/(|]|\s-\s")
-_DESCRIBING = re.compile(r"\b(?:is|are|denotes?|being|stands for)\b")
+_DESCRIBING = re.compile(r"\b(?:(?:is|are|being) (?:the|an?|our)|denotes?|stands for|holds)\b")
 _ROW_END = re.compile(r"\\\\|\n")
 _LEAD = re.compile(
-    r"(?i)(?<![a-z\\])(?:where|with|let|using|if|for|since|because|and|or|when|given|subject|s\.t)\b|\\forall|∀|\\lor|\\vee|∨"
+    r"(?i)(?<![a-z\\])(?:where|with|let|using|if|for|provided|assuming|since|because|and|or|when|given|subject|s\.t)\b|\\forall|∀|\\lor|\\vee|∨"
 )
 _SENTENCE_END = re.compile(r"[\s&]*\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}[^=]*\\\\")
 _DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
@@ -73,10 +77,17 @@ def without_dashes(text: str) -> str | None:
     return _blanked(_DASH, text) if is_list else None
 
 
-def _without_bullets(text: str) -> str:
+def _without_bullets(text: str, symbols: Symbols) -> str:
+    """The text at the same length, without the bullets and the words, such as "The answer is", that open its lines."""
     text = _blanked(_BULLET, _blanked(_FENCE, text))
     # `* b` or `(2) b` may go on with a product from the line before, unless the first line opens a list.
-    return _blanked(_LISTED_BULLET, text) if _FIRST_BULLET.match(text) else text
+    text = _blanked(_LISTED_BULLET, text) if _FIRST_BULLET.match(text) else text
+
+    def blanked(found: re.Match[str]) -> str:
+        words = [word for word in words_in(found[0], symbols) if len(word) > 2 and word not in OPERATORS]
+        return " " * len(found[0]) if words and not _LEAD.match(found[0].strip()) else found[0]
+
+    return _BRACKETED_CLAUSE.sub(r"\1,\2 ", _LEAD_IN.sub(blanked, text))
 
 
 def statements_in(text: str, symbols: Symbols) -> list[Statement]:
@@ -143,7 +154,7 @@ def continued(statement: Statement, following: Statement) -> Statement | None:
 
 def rows_in(text: str, symbols: Symbols) -> list[Row]:
     """The rows, without lines of prose. Spans refer to the text as it was given."""
-    plain = _without_bullets(text)
+    plain = _without_bullets(text, symbols)
     statements = statements_in(plain, symbols)
     if words := _own_words(statements, symbols):
         statements = statements_in(plain, replace(symbols, names={**symbols.names, **words}))
@@ -155,7 +166,7 @@ def rows_in(text: str, symbols: Symbols) -> list[Row]:
     for statement in statements:
         gap, end = plain[end : statement.sides[0].span[0]], statement.sides[-1].span[1]
         lead = _lead_in(gap, lead) if statement.connective == "aside" else ""
-        if _is_remark(statement, lead, symbols):
+        if _is_remark(statement, lead, plain[end:].partition("\n")[0][:60], symbols):
             continue
         statement = _without_shape(statement)
         if plain != text:
@@ -173,6 +184,16 @@ def rows_in(text: str, symbols: Symbols) -> list[Row]:
     if rows:
         rows[-1].clauses += waiting
     return rows or [Row(replace(clause.statement, connective="")) for clause in waiting]
+
+
+def operation_beside(statement: Statement) -> str:
+    """A word next to a statement that may be part of it, as in "the inverse of A" and "a, plus the bias"."""
+    source, start, end = statement.sides[0].source, statement.sides[0].span[0], statement.sides[-1].span[1]
+    before, after = source[:start].rpartition("\n")[2], re.split(r"[\n(#%]|\. ", source[end:], maxsplit=1)[0]
+    earlier, later = (
+        re.findall(r"(?<![\\\w])[A-Za-z]+", words) for words in (before[-60:].rpartition(":")[2], after[:60])
+    )
+    return operation_in(reversed(earlier)) or operation_in(word for word in later[:1] if word != "not")
 
 
 def _own_words(statements: list[Statement], symbols: Symbols) -> dict[str, ex.Node]:
@@ -216,12 +237,12 @@ def _lead_in(gap: str, earlier: str) -> str:
     return earlier if goes_on else lead
 
 
-def _is_remark(statement: Statement, lead: str, symbols: Symbols) -> bool:
+def _is_remark(statement: Statement, lead: str, following: str, symbols: Symbols) -> bool:
     """A line of prose, or a clause such as "where I is the M x M identity"."""
     if statement.relations:
         return False
     text = statement.sides[0].text
-    if not statement.sides[0].tokens or (lead in ("where", "with") and _DESCRIBING.search(text)):
+    if not statement.sides[0].tokens or (lead in ("where", "with") and _DESCRIBING.search(f"{text} {following}")):
         return True
     words = [word for word in text.split() if word not in symbols.spellings] if " " in text else [text]
     return _MATHS.search(text) is None and _PROSE.search(" ".join(words)) is not None

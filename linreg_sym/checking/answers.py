@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Claim, Label, Line, Scope, claims_in, rows_in, without_dashes
+from linreg_sym.arguments import Claim, Label, Line, Scope, claims_in, operation_beside, rows_in, without_dashes
 from linreg_sym.checking.judging import judge, refusal
 from linreg_sym.checking.readings import agreed, excused, judge_line
 from linreg_sym.checking.verdict import Status, Verdict
@@ -65,6 +65,9 @@ def _judge_text(text: str, scope: Scope, target: Target) -> Verdict:
         return refusal(error_kind("There is no formula here.", (0, len(text))), text)
     claims = [claim for row in claims_in(rows, scope) for claim in row]
     claims = [claim for claim in claims if not claim.is_definition] or claims
+    claims = [claim for claim in claims[:-1] if not _sets_a_name_to_zero(claim)] + claims[-1:]
+    if word := next(filter(None, (operation_beside(claim.statement) for claim in claims)), ""):
+        return refusal(ex.Unreadable(f"The word “{word}” may be part of the formula, and words are not read."), text)
     if len(claims) == 1:
         return judge_claim(claims[0], scope, target)
     if wrapped := _as_one_formula(claims, rows_are_bare=not any(row.clauses for row in rows), scope=scope):
@@ -75,6 +78,11 @@ def _judge_text(text: str, scope: Scope, target: Target) -> Verdict:
     rest = (claims[1].whole.span[0], claims[-1].whole.span[1])
     is_wrong_throughout = len(claims) <= _LONGEST_CHAIN and all(v.reason == "value" for v in verdicts)
     return verdicts[-1] if is_wrong_throughout else refusal(ex.Unreadable(_SEVERAL, rest), text)
+
+
+def _sets_a_name_to_zero(claim: Claim) -> bool:
+    """As ∇E = 0 does, which only announces the equation that follows."""
+    return claim.label is not None and not claim.label.name and [side.text for side in claim.formulas] == ["0"]
 
 
 def _as_one_formula(claims: Sequence[Claim], rows_are_bare: bool, scope: Scope) -> Claim | None:
