@@ -6,6 +6,7 @@ r"""A text as rows of statements, before any of its formulas is read.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -162,9 +163,10 @@ def rows_in(text: str, symbols: Symbols) -> list[Row]:
         raise ex.LimitExceeded(f"The chain has more than {MAX_RELATIONS} relations, which is the limit.")
     rows: list[Row] = []
     waiting: list[Clause] = []
-    end, lead = 0, ""
+    lead, ends = "", sorted(side.span[1] for statement in statements for side in statement.sides)
     for statement in statements:
-        gap, end = plain[end : statement.sides[0].span[0]], statement.sides[-1].span[1]
+        start, end = statement.sides[0].span[0], statement.sides[-1].span[1]
+        gap = plain[ends[earlier - 1] if (earlier := bisect_right(ends, start)) else 0 : start]
         lead = _lead_in(gap, lead) if statement.connective == "aside" else ""
         if _is_remark(statement, lead, plain[end:].partition("\n")[0][:60], symbols):
             continue

@@ -18,7 +18,7 @@ from linreg_sym.auditing.unstated_assumptions import Allowance, goes_by_letter
 from linreg_sym.checking import EQUATION, SIDE, judge_step
 from linreg_sym.evaluation import NoValue, same, sample_points, variables_of
 from linreg_sym.notation import Side, split_name, to_unicode
-from linreg_sym.notation.conventions import DERIVED, DESIGNS, ORTHONORMAL, PARAMETERS, RESPONSES, unmarked
+from linreg_sym.notation.conventions import DERIVED, DESIGNS, ORTHONORMAL, PARAMETERS, RESPONSES, solution_of, unmarked
 
 PLAIN_SLIPS = ("sign", "factor")
 """No fact about the symbols makes these right, short of a term being zero, and nobody rescales a zero on purpose."""
@@ -42,7 +42,7 @@ def _symbols(node: ex.Node, trial: Trial) -> set[str]:
     known = {size for shape in shapes for side in shape for size in side.free_symbols}
     sizes = {part.symbol.name for part in ex.walk(node) if type(part) is ex.Size and part.symbol not in known}
     if type(node) is ex.Equation:
-        return set(map(unmarked, names_in(node)))
+        return set(map(solution_of, names_in(node)))
     picks = (part for part in ex.walk(node) if type(part) in (ex.Entry, ex.Row) and type(part.args[0]) is ex.Variable)
     numbered = {to_unicode(pick) for pick in picks if type(pick.args[1]) is ex.Number}
     return (

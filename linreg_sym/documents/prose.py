@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from linreg_sym.documents.delimiters import COMMENT, delimited
 from linreg_sym.documents.markdown import read_markdown
 from linreg_sym.documents.passages import Cell
+from linreg_sym.notation.lexing.operations import FILLER_WORDS, OPERATION_WORDS
 from linreg_sym.notation import GREEK, Symbols, split_statements
 
 _HELD = "\ufffc"
@@ -53,13 +54,8 @@ _SHORT_WORDS = frozenset(
     "then this thus to try two us use was way we where why with yes yet you hence gives because since which "
     "that".split()
 )
-_OPERATIONS = frozenset(
-    "minus plus times twice half negative inverse inverted transpose transposed squared divided multiplied over not "  # noqa: SIM905
-    "reciprocal root".split()
-)
 _HEDGES = frozenset(("or", "either", "maybe", "perhaps", "possibly", "alternatively", "could", "might"))
-_FILLERS = frozenset(("of", "by", "the", "be"))
-_ALWAYS_WORDS = _SHORT_WORDS | _OPERATIONS | _HEDGES | {""}
+_ALWAYS_WORDS = _SHORT_WORDS | OPERATION_WORDS | _HEDGES | {""}
 _CLAUSES = ("where", "with")
 
 _Kind = Literal["word", "bare", "inline", "display", "break"]
@@ -272,9 +268,9 @@ def _span(tokens: list[_Token], start: int, end: int) -> Span:
     words = _sentence(tokens, range(start - 1, -1, -1))
     after = _BREAK if _stops(tokens, end - 1) else tokens[end]
     is_own_sentence = not words and (after.kind != "word" or after.text[0] in "#%")
-    before = [token.word for token in words[:3] if token.word not in _FILLERS]
+    before = [token.word for token in words[:3] if token.word not in FILLER_WORDS]
     beside = [*before[:1], "" if after.word == "not" else after.word]
-    operation = next((word for word in beside if word in _OPERATIONS), "")
+    operation = next((word for word in beside if word in OPERATION_WORDS), "")
     alone, lead_in = tokens[start].kind == "display" or is_own_sentence, " ".join(word.text for word in words[::-1])
     return Span(text, alone, not _HEDGES.isdisjoint(beside), operation, lead_in)
 

@@ -21,7 +21,7 @@ VALUES = [
     (GRADIENT, r"X^T X w - X y + \lambda w", "rejected"),
     (GRADIENT, r"X^T X w - X^T y + \lambda w \qquad (3.15)", "equal"),
     (GRADIENT, r"X^T X w - X^T y + \lambda w \cancel{+ w}", "equal"),
-    (GRADIENT, r"X^T X w - X^T y \cancel{+ \lambda w}", "rejected"),
+    (GRADIENT, r"X^T X w - X^T y + 2 \lambda w \cancel{- \lambda w}", "rejected"),
     (GRADIENT, r"X^T X w - X^T y + 0{,}5 \lambda w + \frac{\lambda}{2} w", "equal"),
     (GRADIENT, r"A w - X^T y \quad \text{where } A = X^T X + \lambda I", "equal"),
     (GRADIENT, r"A w - X^T y \quad \text{where } A = X^T X - \lambda I", "rejected"),
