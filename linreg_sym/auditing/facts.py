@@ -14,10 +14,10 @@ from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
 from linreg_sym.auditing.opaque import DISTRIBUTION, Call
 from linreg_sym.auditing.reading import DATA, PARAMETERS
 from linreg_sym.notation import split_name
+from linreg_sym.notation.conventions import NOISE
 
 _NEAREST = 4
 _NO_VALUE = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
-NOISE = ("epsilon", "e", "u", "E", "xi", "eta")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from linreg_sym import expr as ex
 from linreg_sym.arguments import equation_between, unknown_in, with_sized_zero
 from linreg_sym.auditing.chains import Chain, Term
-from linreg_sym.auditing.facts import NOISE, Definition, Facts, names_in
+from linreg_sym.auditing.facts import Definition, Facts, names_in
 from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Call, with_dependence, with_stand_ins
 from linreg_sym.auditing.reading import CONVENTIONS, DATA, PARAMETERS
 from linreg_sym.auditing.symbols.assignment import read_all, rereadings
@@ -21,7 +21,7 @@ from linreg_sym.checking import Verdict, judge_step
 from linreg_sym.checking.rendering import relation_sign
 from linreg_sym.evaluation import WORK_LIMIT, Budget, variables_of
 from linreg_sym.notation import split_name, to_unicode
-from linreg_sym.notation.conventions import solution_of
+from linreg_sym.notation.conventions import NOISE, solution_of
 
 _MOST_ALTERNATIVES = 10
 _STEP_WORK = 3 * WORK_LIMIT

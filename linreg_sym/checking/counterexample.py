@@ -21,7 +21,7 @@ from linreg_sym.evaluation import (
     unshared_terms,
     variables_of,
 )
-from linreg_sym.notation import python_name
+from linreg_sym.notation import python_name, to_unicode
 
 _INPUT_DIGITS = 17
 _MORE_BITS = (1536, 6144, 24576)
@@ -70,7 +70,7 @@ def written(value: Value, shape: ex.Shape, digits: int = 6) -> str:
 
 
 def counterexample_with(
-    point: Point, reference: ex.Node, variables: list[Any], answer: Any, shown: str
+    point: Point, reference: ex.Node, variables: list[Any], answer: Any, shown: str, *others: ex.Node
 ) -> Counterexample:
     """For an answer whose value is known already, with the text `shown` for it."""
     sizes = {str(symbol): size for symbol, size in point.sizes.items()}
@@ -80,6 +80,9 @@ def counterexample_with(
     for variable in variables:
         text = written(point.value(variable), variable.shape, _INPUT_DIGITS)
         lines.append(f"{python_name(variable.name)} = {text if variable.is_scalar else f'np.array({text})'}")
+    for slope in ex.bare_derivatives(reference, *others) if point.run.dependence else ():
+        with suppress(NoValue):
+            lines.append(f"# {to_unicode(slope)} = {written(point.value(slope), slope.shape)}")
     inputs = {python_name(part.name): as_floats(point.value(part), part.shape) for part in [*variables, *indices]}
     code, ours = "\n".join(lines), say("{answer_label} {shown}", shown=shown)
     try:
@@ -127,4 +130,4 @@ def _counterexample(point: Point, answer: ex.Node, reference: ex.Node) -> Counte
         if answer.shape == reference.shape and shown == written(point.value(reference), answer.shape):
             ours, theirs = unshared_terms(answer, reference)
             shown += f", which is off by {written(point.value(ours - theirs), answer.shape)}"
-    return counterexample_with(point, reference, variables, as_floats(value, answer.shape), _brief(shown))
+    return counterexample_with(point, reference, variables, as_floats(value, answer.shape), _brief(shown), answer)

@@ -8,7 +8,7 @@ from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
 from linreg_sym.checking.verdict import Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say, tested_at
-from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness
+from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness, variables_of
 from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
 
 REASONED = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
@@ -59,6 +59,12 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
         from linreg_sym.checking.conditions import stated
 
         clauses = [f"{quoted(variable, symbols)} has full rank" for variable in comparison.full_rank]
+        if moving := ex.implied_dependence(answer, reference):
+            bodies = [
+                part.body for side in (reference, answer) for part in ex.walk(side) if type(part) is ex.Derivative
+            ]
+            fixed = [v for v in variables_of(*bodies) if v not in set(moving).union(*moving.values())]
+            clauses += [f"{quoted(variable, symbols)} is constant" for variable in fixed]
         if comparison.point is not None:
             sizes = sizes_that_must_exceed_one(answer, reference, comparison.point, symbols.at_least)
             clauses += [f"{size} is at least 2" for size in sizes]

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from linreg_sym.documents.delimiters import COMMENT, delimited
 from linreg_sym.documents.markdown import read_markdown
 from linreg_sym.documents.passages import Cell
-from linreg_sym.notation.lexing.operations import FILLER_WORDS, OPERATION_WORDS
 from linreg_sym.notation import GREEK, Symbols, split_statements
+from linreg_sym.notation.lexing.operations import FILLER_WORDS, OPERATION_WORDS
 
 _HELD = "\ufffc"
 """Stands for a delimited formula while the markup around it is taken away."""

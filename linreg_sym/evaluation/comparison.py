@@ -17,11 +17,11 @@ from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
 from linreg_sym.evaluation.rules.unknown_functions import direct_arguments
 from linreg_sym.evaluation.sampling.branches import Steering
-from linreg_sym.evaluation.sampling.draws import OPEN_STYLES
 from linreg_sym.evaluation.sampling.large_sizes import LARGE, generalised
 from linreg_sym.evaluation.sampling.schedule import Sampler
 from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing
 from linreg_sym.evaluation.sampling.survey import Survey
+from linreg_sym.evaluation.values.draws import OPEN_STYLES
 from linreg_sym.evaluation.values.matrices import rank_of
 
 _LEAST_AGREEING = 2

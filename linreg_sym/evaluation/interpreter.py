@@ -13,9 +13,9 @@ from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import EXACT_PER_BIT, Budget, ball_cost, exact_cost
 from linreg_sym.evaluation.dependence import inputs_of
 from linreg_sym.evaluation.failures import Imprecise, NoValue, Undefined, Unsupported
-from linreg_sym.evaluation.sampling.draws import OPEN_STYLES
 from linreg_sym.evaluation.values import arithmetic, elementary
 from linreg_sym.evaluation.values.arithmetic import Dual, Value, ball, dimensions, height, linear, primal, width
+from linreg_sym.evaluation.values.draws import OPEN_STYLES
 
 Size = Any
 """A stock SymPy integer, size symbol or polynomial in them."""

@@ -22,7 +22,7 @@ from linreg_sym.evaluation import (
     same,
     sample_points,
 )
-from linreg_sym.evaluation.sampling.draws import STYLES
+from linreg_sym.evaluation.values.draws import STYLES
 from tests.formulas import A, D, K, M, N, Q, S, X, a, epsilon, lam, t, v, w, y
 
 SIZES = {N: 4, M: 3}

@@ -8,7 +8,7 @@ import pytest
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.signs import SIGNS, Sign
-from linreg_sym.evaluation.sampling.draws import SAMPLERS, STYLES, draw
+from linreg_sym.evaluation.values.draws import SAMPLERS, STYLES, draw
 from linreg_sym.expr.properties import SQUARE, PropertyTable, Record
 from linreg_sym.numeric.arguments import CHECKS, with_properties
 from linreg_sym.numeric.errors import ArgumentError

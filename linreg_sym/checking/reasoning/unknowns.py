@@ -44,10 +44,10 @@ class Unknown:
         return not inputs_of(node).isdisjoint(self.variables)
 
     def kinks_in(self, node: ex.Node) -> bool:
-        return any(_is_piecewise(part) and self.occurs_in(part) for part in ex.walk(node))
+        return any(ex.has_kink(part) and self.occurs_in(part) for part in ex.walk(node))
 
     def jumps_in(self, node: ex.Node) -> bool:
-        return any(_is_stepped(part) and self.occurs_in(part) for part in ex.walk(node))
+        return any(ex.has_jump(part) and self.occurs_in(part) for part in ex.walk(node))
 
     def moved(self, node: ex.Node, mark: str) -> ex.Node:
         """The formula at another value of the unknown, which is named with the mark."""
@@ -73,16 +73,6 @@ class Unknown:
 
 def _unit(size: object, place: ex.Node) -> ex.Node:
     return ex.Number(1) if size is ex.ONE else ex.Row(ex.Identity(size), place)
-
-
-def _is_stepped(node: ex.Node) -> bool:
-    return type(node) is ex.Indicator or (type(node), *node.params) in ((ex.Apply, "sign"), (ex.Norm, "0"))
-
-
-def _is_piecewise(node: ex.Node) -> bool:
-    if type(node) is ex.Norm:
-        return node.order != "2"
-    return _is_stepped(node) or type(node) in (ex.Max, ex.Min) or (type(node), *node.params) == (ex.Apply, "abs")
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from linreg_sym import expr as ex
 from linreg_sym.evaluation.dependence import hidden_kinks
 from linreg_sym.evaluation.failures import Doubtful, Imprecise, Kink, Undefined, Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
-from linreg_sym.evaluation.sampling.draws import draw
 from linreg_sym.evaluation.values import arithmetic, elementary, matrices
 from linreg_sym.evaluation.values.arithmetic import UNIT, Value, dimensions, entries, matrix, primal
+from linreg_sym.evaluation.values.draws import draw
 from linreg_sym.evaluation.values.spectra import principal_power, spectral_norm
 
 MATRIX_EXPONENT_LIMIT = 10**18
