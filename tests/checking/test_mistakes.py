@@ -55,6 +55,7 @@ SLIPS = {
         (R, r"w^TX^TXw - \frac2Ny^TXw + y^Ty + \lambda w^Tw", rf"\frac1N{LOSS} + \lambda w^Tw"),
         (R, r"w^TSw + y^Ty", r"w^TSw + (y^Ty + y^Ty + y^Ty)"),
         (G, "Ax + A^Tx - b", r"\frac12(A + A^T)x - b"),
+        (R, r"\frac12\alpha^2 + 2\alpha\beta + \frac12\beta^2", r"\frac12(\alpha + \beta)^2"),
         (R, r"7X^Ty", r"\sum_i y_ix_i"),
         (R, r"(X^TX + \frac\lambda2 I)w - X^Ty", r"X^T(Xw - y) + \lambda w"),
     ],

@@ -22,7 +22,7 @@ class Rereader:
     def meaning(self, syntax: Syntax, shape: ex.Shape | None = None) -> ex.Node | None:
         """None if it has none."""
         try:
-            return elaborate_in(_Remembering(self._symbols, known=self._known), _paired(syntax), shape)
+            return elaborate_in(_Remembering(self._symbols, known=self._known), syntax, shape)
         except ex.NotationError:
             return None
 
@@ -36,7 +36,7 @@ class _Remembering(Context):
             return self.known[id(syntax)][1]
         unknowns = len(self.fitting.unknowns)
         try:
-            node = super().node(syntax)
+            node = super().node(_paired(syntax))
         finally:
             # Without a culprit, no time is spent on wording a complaint.
             self.culprit = None
@@ -51,10 +51,7 @@ def _is_sized(node: ex.Node) -> bool:
 
 
 def _paired(syntax: Syntax) -> Syntax:
-    """With NumPy's products in pairs again."""
-    if not syntax.children:
+    """A product of NumPy's as a pair again."""
+    if syntax.kind != "matmul" or len(syntax.children) == 2:
         return syntax
-    children = tuple(map(_paired, syntax.children))
-    while syntax.kind == "matmul" and len(children) > 2:
-        children = (Syntax("matmul", children[:2]), *children[2:])
-    return syntax if children == syntax.children else syntax._replace(children=children)
+    return syntax._replace(children=(syntax._replace(children=syntax.children[:-1]), syntax.children[-1]))
