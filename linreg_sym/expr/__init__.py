@@ -1,9 +1,6 @@
 """The expression tree: nodes with checked, symbolic shapes, built on SymPy's `Basic`."""
 
-# `node` comes first: it loads the subclasses that its operators need.
-from linreg_sym.expr.node import Node, Operand
-
-# isort: split
+from linreg_sym.expr.binding import at_values, free_symbols, named_parts
 from linreg_sym.expr.build import (
     add,
     as_node,
@@ -37,6 +34,8 @@ from linreg_sym.expr.from_stock import from_sympy
 from linreg_sym.expr.functions import FUNCTIONS, Branching, Function
 from linreg_sym.expr.kinks import branching_of, has_jump, has_kink
 from linreg_sym.expr.leaves import AnyConstant, Identity, Index, Moments, Number, Ones, Pi, Size, Variable, Zeros
+from linreg_sym.expr.methods import OPERATORS, derivative_of, pairs_of
+from linreg_sym.expr.node import Node, Operand
 from linreg_sym.expr.operations import (
     Apply,
     Beside,
@@ -99,6 +98,7 @@ from linreg_sym.expr.traversal import (
 __all__ = [
     "FUNCTIONS",
     "ONE",
+    "OPERATORS",
     "SCALAR",
     "AnyConstant",
     "Apply",
@@ -169,13 +169,16 @@ __all__ = [
     "add",
     "as_integer",
     "as_node",
+    "at_values",
     "bare_derivatives",
     "branching_of",
     "conforming",
     "contains",
+    "derivative_of",
     "divide",
     "factors_of",
     "free_indices",
+    "free_symbols",
     "fresh_index",
     "from_sympy",
     "has_jump",
@@ -188,8 +191,10 @@ __all__ = [
     "is_zero",
     "joined",
     "multiply",
+    "named_parts",
     "negate",
     "ones",
+    "pairs_of",
     "power",
     "size_node",
     "size_symbol",

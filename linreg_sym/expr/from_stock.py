@@ -13,10 +13,11 @@ from linreg_sym.expr import build
 from linreg_sym.expr import leaves as lf
 from linreg_sym.expr import operations as op
 from linreg_sym.expr import operators as calc
-from linreg_sym.expr.errors import LimitExceeded, ShapeError, Unreadable
+from linreg_sym.expr.errors import LimitExceeded, NotationError, ShapeError, Unreadable
 from linreg_sym.expr.functions import FUNCTIONS
 from linreg_sym.expr.node import Node
-from linreg_sym.expr.shape import SCALAR, Shape, size_symbol
+from linreg_sym.expr.properties import Property
+from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, size_node
 from linreg_sym.expr.traversal import fresh_index
 
@@ -35,8 +36,8 @@ def _function_names() -> dict[tuple[type, tuple[Any, ...]], str]:
     return {(type(call), call.args[:-1]): name for name, call in calls.items() if call.args[-1] == z}
 
 
-def from_sympy(stock: Any, declared: Callable[[str], Node | str] = str) -> Node:
-    """The tree for a stock expression. `declared` gives what a symbol's name means, or the name for a new symbol."""
+def from_sympy(stock: Any, declared: Callable[[str], Node | str | None] = str) -> Node:
+    """The tree for a stock expression. `declared` gives what a name means, or else a new symbol's name or None."""
     try:
         return _Converter(stock, declared).convert(
             sympy.ImmutableMatrix(stock) if isinstance(stock, sympy.MatrixBase) else stock
@@ -51,9 +52,10 @@ def _size(size: Any) -> sympy.Expr:
 
 
 class _Converter:
-    def __init__(self, root: Any, declared: Callable[[str], Node | str]) -> None:
+    def __init__(self, root: Any, declared: Callable[[str], Node | str | None]) -> None:
         self.declared = declared
         self.bound: dict[Any, Node] = {}
+        self.new: dict[str, Node] = {}
         self.sizes: dict[sympy.Expr, sympy.Expr] = {}
         arrays = sorted(root.atoms(sympy.MatrixSymbol), key=str)
         for array in arrays:
@@ -65,6 +67,8 @@ class _Converter:
             bound for repeat in root.atoms(sympy.Sum, sympy.Product) for _, *ends in repeat.limits for bound in ends
         ]
         self.size_symbols = {symbol for side in sides for symbol in side.free_symbols}
+        places = [place for entry in root.atoms(MatrixElement) for place in entry.args[1:]]
+        self.positions = {symbol for place in places for symbol in place.free_symbols} & root.free_symbols
 
     def size(self, size: Any) -> sympy.Expr:
         return _size(sympy.Integer(size) if isinstance(size, int) else size.xreplace(self.sizes))
@@ -87,15 +91,27 @@ class _Converter:
     def symbol(self, stock: Any) -> Node:
         if stock in self.bound:
             return self.bound[stock]
-        known = self.declared(stock.name)
+        known = self.declared(stock.name) or stock.name
         if stock in self.size_symbols:
             return size_node(self.size(stock))
         shape = self.shape(stock) if stock.is_Matrix else SCALAR
         if isinstance(known, str):
-            return lf.Variable(known, shape, frozenset(["positive"] * bool(not stock.is_Matrix and stock.is_positive)))
+            new = self.undeclared(stock, known, shape)
+            if self.new.setdefault(known, new) != new:
+                raise NotationError(f"Two different SymPy symbols are called {known}. Declare it, or rename one.")
+            return new
         if stock.is_Matrix and known.shape != shape:
             raise ShapeError(f"{stock.name} is declared {known.shape}, but the SymPy symbol is {shape}.")
         return known
+
+    def undeclared(self, stock: Any, name: str, shape: Shape) -> Node:
+        if stock.is_Matrix:
+            return lf.Variable(name, shape, frozenset(getattr(stock.args[0], "properties", ())))
+        if stock in self.positions:
+            return lf.Index(name)
+        if stock.is_integer and stock.is_positive:
+            return lf.Size(size_symbol(name))
+        return lf.Variable(name, properties=frozenset([Property.POSITIVE] if stock.is_positive else []))
 
     def under(self, bindings: dict[Any, Node], stock: Any) -> Node:
         outer, self.bound = self.bound, self.bound | bindings
@@ -113,7 +129,7 @@ class _Converter:
         """A sum from 0 is stored from 1, so that its entries keep their index."""
         kind = calc.SumOver if isinstance(stock, sympy.Sum) else calc.ProductOver
         *inner, (symbol, lower, upper) = stock.limits
-        index, shift = fresh_index(*self.bound.values()), int(lower == 0)
+        index, shift = self.new_index(), int(lower == 0)
         body = self.under({symbol: index - shift}, stock.func(stock.function, *inner) if inner else stock.function)
         return kind(body, index, self.convert(lower + shift), self.convert(upper + shift))
 
@@ -124,6 +140,30 @@ class _Converter:
         if (name := _function_name(function)) and function.args[-1] == entry:
             return op.Apply(operand, name)
         return _spread(self.under({entry: lf.Index("entry")}, function), operand)
+
+    def by_entries(self, stock: Any) -> Node:
+        """The matrix with entries f(i, j) as the sum of f(i, j) eᵢ eⱼᵀ."""
+        places: list[Node] = []
+        for size in (shape := self.shape(stock)):
+            places.append(_FIRST if size is ONE else self.new_index(*places))
+        places_from_0 = [lf.Number(0) if place is _FIRST else place - 1 for place in places]
+        node = self.under(dict(zip(stock.lamda.variables, places_from_0, strict=True)), stock.lamda.expr)
+        row, column = (_FIRST if n is ONE else op.Row(lf.Identity(n), i) for i, n in zip(places, shape, strict=True))
+        node = build.multiply(node, row, column.T)
+        for place, size in zip(places, shape, strict=True):
+            node = node if size is ONE else calc.SumOver(node, place, _FIRST, size_node(size))
+        return node
+
+    def new_index(self, *taken: Node) -> Node:
+        return fresh_index(*taken, *self.bound.values(), *map(self.symbol, self.positions))
+
+    def indicator(self, stock: Any) -> Node:
+        (first, condition), *rest = stock.args
+        if first != 1 or [piece.args for piece in rest] != [(0, True)] or not condition.is_Relational:
+            raise Unreadable("Of SymPy's Piecewise, only an indicator is in the notation.")
+        return op.Indicator(
+            self.convert(condition.lhs), self.convert(condition.rhs), condition.rel_op.replace("==", "=")
+        )
 
     def product(self, stock: Any) -> Node:
         factors = stock.args if stock.is_Matrix else stock.as_ordered_factors()
@@ -156,7 +196,7 @@ def _spread(scalar: Node, operand: Node) -> Node:
     parts = [_spread(arg, operand) for arg in scalar.args]
     if type(scalar) is op.Product:
         return op.Hadamard(*parts)
-    if type(scalar) in (op.Sum, op.Apply, op.Max, op.Min):
+    if type(scalar) in (op.Sum, op.Apply, op.Max, op.Min, op.Indicator):
         return scalar.rebuild(parts)
     raise Unreadable("This entrywise function is outside the notation.")
 
@@ -209,6 +249,8 @@ _RULES: dict[type, Callable[[_Converter, Any], Node]] = {
     sympy.Derivative: _Converter.derivative,
     sympy.BlockMatrix: lambda converter, stock: converter.table(stock.blocks.tolist()),
     sympy.ImmutableMatrix: lambda converter, stock: converter.table(stock.tolist()),
+    sympy.FunctionMatrix: _Converter.by_entries,
+    sympy.Piecewise: _Converter.indicator,
     MatrixElement: _element,
     ElementwiseApplyFunction: _Converter.applied,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import sympy
 
@@ -18,7 +18,7 @@ class Node(sympy.Basic):
     """An immutable formula with a checked shape. Constructors keep what was written and never simplify.
 
     Every class is called as `cls(*args, *params)`: `args` are the child nodes, `params` is the rest, such as a name.
-    The operators `+ - * /`, `.T` and `.inv` tidy lightly, as the functions of `build` do.
+    The operators `+ - * /`, `.T` and `.inv` tidy lightly, as the functions of `build` do; `methods` attaches them.
     """
 
     __slots__ = ("_variables", "is_scalar", "params", "shape")
@@ -29,6 +29,18 @@ class Node(sympy.Basic):
     is_scalar: bool
     _variables: frozenset[Variable] | None
     _mhash: int | None
+    T: Node
+    inv: Node
+    __neg__: ClassVar[Callable[[Node], Node]]
+    __add__: ClassVar[Callable[[Node, Operand], Node]]
+    __radd__: ClassVar[Callable[[Node, Operand], Node]]
+    __sub__: ClassVar[Callable[[Node, Operand], Node]]
+    __rsub__: ClassVar[Callable[[Node, Operand], Node]]
+    __mul__: ClassVar[Callable[[Node, Operand], Node]]
+    __rmul__: ClassVar[Callable[[Node, Operand], Node]]
+    __truediv__: ClassVar[Callable[[Node, Operand], Node]]
+    __rtruediv__: ClassVar[Callable[[Node, Operand], Node]]
+    __pow__: ClassVar[Callable[[Node, Operand], Node]]
 
     @classmethod
     def _make(cls, shape: Shape, args: tuple[Node, ...] = (), params: tuple[Any, ...] = ()) -> Self:
@@ -42,10 +54,6 @@ class Node(sympy.Basic):
     def rebuild(self, args: Iterable[Node]) -> Node:
         """The same operation on other children."""
         return type(self)(*args, *self.params)
-
-    @property
-    def func(self) -> Callable[..., Node]:
-        return lambda *args: self.rebuild(args)
 
     @property
     def variables(self) -> frozenset[Variable]:
@@ -81,45 +89,5 @@ class Node(sympy.Basic):
     def _sympystr(self, printer: Any) -> str:
         return repr(self)
 
-    def __add__(self, other: Operand) -> Node:
-        return build.add(self, other)
-
-    def __radd__(self, other: Operand) -> Node:
-        return build.add(other, self)
-
-    def __sub__(self, other: Operand) -> Node:
-        return build.add(self, build.negate(other))
-
-    def __rsub__(self, other: Operand) -> Node:
-        return build.add(other, build.negate(self))
-
-    def __neg__(self) -> Node:
-        return build.negate(self)
-
-    def __mul__(self, other: Operand) -> Node:
-        return build.multiply(self, other)
-
-    def __rmul__(self, other: Operand) -> Node:
-        return build.multiply(other, self)
-
-    def __truediv__(self, other: Operand) -> Node:
-        return build.divide(self, other)
-
-    def __rtruediv__(self, other: Operand) -> Node:
-        return build.divide(other, self)
-
-    def __pow__(self, other: Operand) -> Node:
-        return build.power(self, other)
-
-    @property
-    def T(self) -> Node:
-        return build.transpose(self)
-
-    @property
-    def inv(self) -> Node:
-        return build.invert(self)
-
 
 Operand = Node | int | Fraction
-
-from linreg_sym.expr import build  # noqa: E402  (the operators need the subclasses, which need Node)

@@ -64,10 +64,13 @@ def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:
         if type(node) is Size:
             return size_node(sizes[node.symbol]) if node.symbol in sizes else node
         shape = Shape(*(size.xreplace(sizes) for size in node.shape))
+        if type(node) is Variable and node.distribution:
+            law = node.distribution.mapped(lambda moment: with_sizes(moment, sizes))
+            return Variable(node.name, shape, node.properties, law)
         if shape == node.shape:
             return node
         if type(node) is Variable:
-            return Variable(node.name, shape, node.properties, node.distribution)
+            return Variable(node.name, shape, node.properties)
         if type(node) is Zeros:
             return Number(0) if shape.is_scalar else Zeros(shape)
         return Number(1) if shape.is_scalar else Identity(shape.rows) if type(node) is Identity else Ones(shape.rows)

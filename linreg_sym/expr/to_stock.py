@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import sympy
 from sympy.core.relational import Relational
+from sympy.core.symbol import Str
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from linreg_sym.expr import leaves as lf
@@ -14,14 +15,44 @@ from linreg_sym.expr import operators as calc
 from linreg_sym.expr.errors import Unreadable
 from linreg_sym.expr.functions import FUNCTIONS
 from linreg_sym.expr.node import Node
+from linreg_sym.expr.properties import Property
 from linreg_sym.expr.shape import ONE
+from linreg_sym.expr.traversal import fresh_index
+
+
+class DeclaredName(Str):
+    """The name of a `MatrixSymbol` together with its properties, for which SymPy has no place.
+
+    As with a positive `Symbol`, the result is another symbol than the plain one of that name.
+    """
+
+    __slots__ = ("properties",)
+    properties: tuple[str, ...]
+
+    def __new__(cls, name: str, *properties: str) -> Self:
+        declared = super().__new__(cls, name)
+        declared.properties = tuple(sorted(map(str, properties)))
+        return declared
+
+    def _hashable_content(self) -> tuple[str, ...]:
+        return self.name, *self.properties
+
+    __getnewargs__ = _hashable_content
+
+    def _sympyrepr(self, printer: Any) -> str:
+        return f"DeclaredName{self._hashable_content()}"
 
 
 def to_sympy(node: Node) -> sympy.Basic:
     """The same formula in stock SymPy. Raises where SymPy has no faithful counterpart."""
     rule = _RULES.get(type(node))
     if rule is None:
-        raise Unreadable(f"Stock SymPy has no faithful counterpart of {type(node).__name__}: derive the result first.")
+        hint = (
+            ": derive the result first"
+            if isinstance(node, calc.ByVariable | calc.Expectation | calc.Covariance)
+            else ""
+        )
+        raise Unreadable(f"Stock SymPy has no faithful counterpart of {type(node).__name__}{hint}.")
     stock = rule(node, *map(to_sympy, node.args))
     return _scalar(stock) if node.is_scalar and not isinstance(stock, Relational) else stock
 
@@ -31,14 +62,13 @@ def _scalar(stock: Any) -> Any:
     return MatrixElement(stock, 0, 0) if stock.is_Matrix else stock
 
 
-def _matrix(stock: Any) -> Any:
-    return stock if stock.is_Matrix else stock * sympy.Identity(1)
-
-
 def _variable(node: lf.Variable) -> Any:
     if not node.is_scalar:
-        return sympy.MatrixSymbol(node.name, *node.shape)
-    return sympy.Symbol(node.name, positive=True) if node.properties else sympy.Symbol(node.name, real=True)
+        return sympy.MatrixSymbol(
+            DeclaredName(node.name, *node.properties) if node.properties else node.name, *node.shape
+        )
+    is_positive = node.properties & {Property.POSITIVE, Property.SPD}
+    return sympy.Symbol(node.name, positive=True) if is_positive else sympy.Symbol(node.name, real=True)
 
 
 def _product(node: Node, *factors: Any) -> Any:
@@ -91,7 +121,12 @@ def _indicator(node: op.Indicator, *sides: Any) -> Any:
     return _entrywise(lambda a, b: sympy.Piecewise((1, sympy.Rel(a, b, relation)), (0, True)), node, sides)
 
 
-def _repeated(node: Node, body: Any, *limits: Any) -> Any:
+def _repeated(node: Node, body: Any, index: Any, *ends: Any) -> Any:
+    # SymPy's simplify confuses the indices of nested sums if they have one name.
+    if any(index in inner.variables for inner in body.atoms(sympy.Sum, sympy.Product)):
+        outer = to_sympy(fresh_index(node, *(lf.Index(symbol.name) for symbol in body.atoms(sympy.Symbol))))
+        body, index = body.subs(index, outer), outer
+    limits = index, *ends
     if not body.is_Matrix:
         return (sympy.Sum if type(node) is calc.SumOver else sympy.Product)(body, limits)
     if type(node) is calc.ProductOver:
@@ -108,9 +143,9 @@ def _normal(node: Node, point: Any, mean: Any, covariance: Any) -> Any:
 
 
 def _blocks(node: Node, *blocks: Any) -> Any:
-    if all(not block.is_Matrix for block in blocks):
-        return sympy.ImmutableMatrix([blocks] if type(node) is op.Beside else list(blocks))
-    parts = list(map(_matrix, blocks))
+    parts = [block if block.is_Matrix else sympy.ImmutableMatrix([block]) for block in blocks]
+    if all(isinstance(part, sympy.ImmutableMatrix) for part in parts):
+        return (sympy.ImmutableMatrix.hstack if type(node) is op.Beside else sympy.ImmutableMatrix.vstack)(*parts)
     return sympy.BlockMatrix([parts] if type(node) is op.Beside else [[part] for part in parts])
 
 
@@ -148,7 +183,7 @@ _RULES: dict[type[Node], Callable[..., Any]] = {
     op.Indicator: _indicator,
     op.Beside: _blocks,
     op.Stack: _blocks,
-    op.Entry: lambda node, operand, row, column: operand[row - 1, column - 1],
+    op.Entry: lambda node, operand, row, column: operand[row - 1, column - 1] if operand.is_Matrix else operand,
     op.Row: lambda node, operand, row: _by_entries(node, lambda i, _: operand[row - 1, i]),
     calc.SumOver: _repeated,
     calc.ProductOver: _repeated,
