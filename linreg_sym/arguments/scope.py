@@ -22,6 +22,7 @@ _SIGNS = (ex.Relation.GREATER, ex.Relation.AT_LEAST, ex.Relation.UNEQUAL)
 class Scope:
     symbols: Symbols
     wrt: tuple[ex.Node, ...] | None = None
+    is_literal: bool = False
     faults: dict[str, Line] = field(default_factory=dict)
     """The definitions that could not be read. A line that uses such a name shares its fault."""
 
@@ -43,7 +44,9 @@ class Scope:
         if self.faults and (used := sorted(_names_in(syntax) & self.faults.keys())):
             return replace(self.faults[used[0]], syntax=None)
         try:
-            return replace(line, node=elaborate(syntax, self.symbols, shape, None, variable))
+            return replace(
+                line, node=elaborate(syntax, self.symbols, shape, None, variable, is_literal=self.is_literal)
+            )
         except ex.NotationError as error:
             if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
                 return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))

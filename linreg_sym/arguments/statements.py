@@ -37,6 +37,7 @@ _DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
 _UP_TO_CONSTANT = re.compile(r"\\(?:overset|stackrel)\s*\{(?:\+?\s*[cC]\}|\+\}|[^=]*const)")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]+")
 _SUBSCRIPT_WORD = re.compile(r"_(?![ijklmn][A-Za-z]\b)([A-Za-z]{2,})(?![\w])")
+_REAL_SPACE = re.compile(r"(?:\\[A-Za-z]+\s*\{?\s*R\s*\}?|ℝ|R)\s*(?:\^.*|[^\0-\x7f]*)")
 _OR = ("or", r"\lor", r"\vee", "∨")
 
 
@@ -170,7 +171,7 @@ def rows_in(text: str, symbols: Symbols) -> list[Row]:
         lead = _lead_in(gap, lead) if statement.connective == "aside" else ""
         if _is_remark(statement, lead, plain[end:].partition("\n")[0][:60], symbols):
             continue
-        statement = _without_shape(statement)
+        statement = _with_space(statement, is_clause=statement.connective == "aside")
         if plain != text:
             statement = replace(statement, sides=tuple(replace(side, source=text) for side in statement.sides))
         if statement.relations and (lead == "let" or (lead in ("where", "with") and not rows)):
@@ -250,11 +251,14 @@ def _is_remark(statement: Statement, lead: str, following: str, symbols: Symbols
     return _MATHS.search(text) is None and _PROSE.search(" ".join(words)) is not None
 
 
-def _without_shape(statement: Statement) -> Statement:
-    """Without the ∈ ℝⁿ that closes a chain."""
-    if statement.relations[1:] and statement.relations[-1] is ex.Relation.IN:
-        return replace(statement, sides=statement.sides[:-1], relations=statement.relations[:-1])
-    return statement
+def _with_space(statement: Statement, is_clause: bool) -> Statement:
+    """With the ∈ ℝⁿ that closes a value or a chain as a part of its last side. After a lone name it is the whole point."""
+    if statement.relations[-1:] != (ex.Relation.IN,) or not _REAL_SPACE.fullmatch(statement.sides[-1].text):
+        return statement
+    if len(statement.sides) == 2 and (is_clause or len(statement.sides[0].tokens) == 1):
+        return statement
+    *sides, value, space = statement.sides
+    return replace(statement, sides=(*sides, replace(value, space=space)), relations=statement.relations[:-1])
 
 
 def _opens_a_row(statement: Statement, gap: str) -> bool:

@@ -154,7 +154,7 @@ class Rulings:
         example = None if is_opaque else verdict.counterexample
         used = f" This takes {definitions}." if (definitions := _definitions(reading)) else ""
         message = verdict.message + used
-        located = verdict.replace(written=None if type(before) is ex.Equation else term.syntax)
+        located = verdict.replace(source=term.side.source, written=None if type(before) is ex.Equation else term.syntax)
         place = term.place_in(trial.text, located.place) if located.mistake == verdict.mistake else None
         return Finding("different", message, term.line, term.display.cell, trial.text, verdict.mistake, example, place)
 

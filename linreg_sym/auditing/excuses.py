@@ -162,7 +162,7 @@ def _is_a_slip(trial: Trial, reading: Reading, slips: Sequence[str]) -> bool:
     slip = trial.slip(reading)
     if slip is None and trial.relation == "=":  # A lost inverse is easier to find on the side that still has it.
         return trial.slip(replace(reading, nodes=reading.nodes[::-1])) == "inverse"
-    return slip in slips or (slip == "missing-term" and _is_a_detour(trial))
+    return slip in slips or (slip in ("missing-term", "term-by-term") and _is_a_detour(trial))
 
 
 def _is_a_detour(trial: Trial) -> bool:

@@ -23,7 +23,7 @@ _CONNECTIVES = ("implies", "iff")
 _MOST_CONDITIONS = 12
 _RECENT = 3
 _LEAST_CLAIM_PARTS = 7
-_NAMED_SLIPS = (*TELLING_SLIPS, "missing-term", "extra-term", "symbol")
+_NAMED_SLIPS = (*TELLING_SLIPS, "missing-term", "term-by-term", "extra-term", "symbol")
 _DEFINITION = "This is taken as a definition."
 
 
@@ -212,7 +212,7 @@ class Judge:
             return None
         if restated.relation == "propto":
             return self._rulings.slipped(restated, (*PLAIN_SLIPS, "inverse"))
-        outcome = self._rulings.slipped(restated, (*TELLING_SLIPS, "missing-term"))
+        outcome = self._rulings.slipped(restated, (*TELLING_SLIPS, "missing-term", "term-by-term"))
         if outcome is None or not differ_by_constants(restated, restated.as_defined):
             return outcome
         # Constants are dropped on purpose, but nobody turns the sign of just one of them.

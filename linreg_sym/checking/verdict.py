@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
@@ -35,6 +36,7 @@ Reason = Literal[
 Span: TypeAlias = tuple[int, int]
 _T = TypeVar("_T")
 Lazy: TypeAlias = _T | Callable[[], _T]
+_BEFORE_A_SIGN = re.compile(r"(?:[\s)&]|\\[\\,;!]|\\q?quad)*")
 _PLAIN = ("status", "roles", "answer", "readings", "source", "written", "span", "inferred")
 
 
@@ -138,8 +140,8 @@ class Verdict:
     @property
     def place(self) -> Span | None:
         """Where the faulty part stands in `source`."""
-        mistake = None if self.span else self._part("mistake")
-        return mistake.place if mistake else self.span
+        mistake = self._part("mistake")
+        return _fitted(mistake.place, self.source) if mistake and mistake.place else self.span
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -196,3 +198,19 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         return card_of(self).html()
+
+
+def _fitted(place: Span, text: str) -> Span:
+    """The place without the space before a sign, and with its parentheses paired: `a + b) @ X` gains its `(`."""
+    start, end = place
+    start += len(_BEFORE_A_SIGN.match(text, start, end)[0])  # type: ignore[index]
+    if text[start:end].endswith("}") and text.count("}", start, end) > text.count("{", start, end):
+        end -= 1  # A script's span takes in its closing brace.
+    depth = 0
+    for character in text[start:end]:
+        depth += (character == "(") - (character == ")")
+        if depth < 0 and text[:start].rstrip().endswith("("):
+            start, depth = text.rindex("(", 0, start), 0
+    while depth > 0 and text[end:].lstrip().startswith(")"):
+        end, depth = text.index(")", end) + 1, depth - 1
+    return start, end

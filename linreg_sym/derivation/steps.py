@@ -15,7 +15,7 @@ from linreg_sym.notation import Formula, Symbols, to_latex, to_text
 if TYPE_CHECKING:
     from linreg_sym.checking import Verdict
 
-Relation = ex.Relation | Literal["start", ":="]
+Relation = ex.Relation | Literal["start"]
 OPENERS = ("start", ex.Relation.DEFINES, ex.Relation.DEMANDS)
 
 

@@ -233,7 +233,7 @@ def _add_definition(symbols: Symbols, left: str, right: str) -> Symbols:
     name = canonical_name(call[1] if call else left)
     parameters = tuple(read(part, symbols) for part in re.split("[,;|]", call[2])) if call else ()
     earlier = symbols.names.get(name)
-    body = read(right, symbols, earlier.shape if earlier else None)
+    body = read(right, symbols, earlier.shape if earlier else None, is_literal=True)
     if type(body) is ex.Equation or type(earlier) is ex.Size:
         raise ex.NotationError("A definition gives a new name to a value.")
     if type(earlier) is ex.Variable and (earlier.shape != body.shape or earlier in body.variables):
@@ -255,8 +255,8 @@ def _add_distribution(symbols: Symbols, left: str, right: str) -> Symbols:
     if len(arguments) != 2 or not (is_normal or syntax.children[0].is_name("N")):
         raise ex.NotationError("The only distribution is N(mean, covariance).")
     square = ex.Shape(variable.shape.rows, variable.shape.rows)
-    mean = widen_zero(elaborate(arguments[0], symbols, variable.shape), variable.shape)
-    covariance = elaborate(arguments[1], symbols, square)
+    mean = widen_zero(elaborate(arguments[0], symbols, variable.shape, is_literal=True), variable.shape)
+    covariance = elaborate(arguments[1], symbols, square, is_literal=True)
     if mean.shape != variable.shape or covariance.shape != square:
         raise ex.NotationError(f"The mean must be {variable.shape} and the covariance {square}.")
     if any(other.distribution or other == variable for other in mean.variables | covariance.variables):

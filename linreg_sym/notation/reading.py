@@ -37,18 +37,21 @@ def read(
     shape: ex.Shape | None = None,
     default_size: sympy.Expr | None = None,
     wrt: ex.Node | None = None,
+    *,
+    is_literal: bool = False,
 ) -> ex.Node:
     """The formula or the equation in a text.
 
     `shape` only sizes a bare I, 0 or 1; one that nothing sizes gets `default_size`, or raises `AmbiguousSize`.
-    `wrt` is the variable of a ∇ or an argmin that names none.
+    `wrt` is the variable of a ∇ or an argmin that names none. Text that sets a question up `is_literal`.
     """
-    return elaborate(parse_syntax(source, symbols), symbols, shape, default_size, wrt)
+    return elaborate(parse_syntax(source, symbols), symbols, shape, default_size, wrt, is_literal=is_literal)
 
 
 def parse_syntax(source: str | Side, symbols: Symbols) -> Syntax:
     if isinstance(source, Side):
-        return _side_syntax(source, symbols)
+        value, space = _side_syntax(source, symbols), _real_space(source.space, symbols) if source.space else None
+        return value if space is None else over("member", value, *space)
     if not isinstance(source, str):
         raise ex.NotationError(f"A formula must be text, not {type(source).__name__}.")
     statements = split_statements(source, symbols)
@@ -98,7 +101,7 @@ def _side_syntax(side: Side, symbols: Symbols) -> Syntax:
     for other in others:
         with suppress(ex.NotationError):
             readings.append(parse_tokens(other, side.source))
-    syntax = either(*readings)
+    syntax = either(*readings, has_literal=True)
     if _is_matlab(side.text, syntax):
         return syntax.transform(lambda piece: piece._replace(on_entries="sums") if piece.kind == "sum" else piece)
     return syntax
@@ -117,9 +120,11 @@ def elaborate(
     shape: ex.Shape | None = None,
     default_size: sympy.Expr | None = None,
     wrt: ex.Node | None = None,
+    *,
+    is_literal: bool = False,
 ) -> ex.Node:
     """The nodes for a syntax tree; the arguments are those of `read`."""
-    return elaborate_in(Context(symbols, wrt=wrt), syntax, shape, default_size)
+    return elaborate_in(Context(symbols, wrt=wrt, is_literal=is_literal), syntax, shape, default_size)
 
 
 def elaborate_in(

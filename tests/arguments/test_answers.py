@@ -3,6 +3,8 @@
 import pytest
 
 import linreg_sym as ls
+from linreg_sym.homework import mark_answer
+from linreg_sym.homework.assignment.loading import lone_question
 
 S = "X: N x M; y: N; w: M; lambda, alpha, beta, sigma: positive; a: scalar"
 OLS, RIDGE = "(X^T X)^{-1} X^T y", r"(X^T X + \lambda I)^{-1} X^T y"
@@ -101,3 +103,27 @@ def test_a_label_and_a_definition_need_no_declarations():
     assert ls.check(f"S^{{-1}} = {A}", f"S = ({A})^{{-1}}")
     assert ls.check(r"\hat w = A^{-1} X^T y \text{ where } A = X^T X + \lambda I", RIDGE)
     assert not ls.check("Xw = 0", "Xw = y")
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (r"X^T y \in \mathbb{R}^M", "equal"),
+        (r"w = X^T y \in \mathbb{R}^N", "undecided"),
+        ("The answer is X'y", "equal"),
+        (r"\text{the transpose of } X^T y", "undecided"),
+        ("X'y, plus the bias", "undecided"),
+        (r"X^T e \quad (e = y)", "equal"),
+        ("J'(w) = X'y", "equal"),
+    ],
+)
+def test_what_stands_around_a_value(answer, status):
+    assert ls.check(answer, "X^T y", S).status == status
+
+
+def test_a_question_is_set_up_literally_and_an_answer_is_not():
+    question = lone_question({"symbols": f"{S}; v := y^T y / 2 N", "reference": "y^T y / 2 N", "permit": ["v"]})
+    assert mark_answer(question, "N y^T y / 2").points == mark_answer(question, "v").points == 1
+    assert mark_answer(question, "||y||^2/2 N").review
+    with pytest.raises(ls.LinregError, match="several ways"):
+        lone_question({"symbols": S, "reference": "1/2N"})

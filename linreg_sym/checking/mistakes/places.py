@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from linreg_sym.checking.verdict import Span
 from linreg_sym.notation import Syntax
 
 Path = tuple[int, ...]
-_BEFORE_A_SIGN = re.compile(r"(?:[\s)&]|\\[\\,;!]|\\q?quad)*")
 
 
 class Run(NamedTuple):
@@ -76,19 +74,3 @@ def span_of(root: Syntax, run: Run, *, signed: bool = False) -> Span | None:
     lacks_its_sign = parent.kind == "array_sum" or (parent.kind == "sum" and first.kind != "neg")
     is_after = spot > 0 and 0 < siblings[spot - 1].end <= first.start
     return siblings[spot - 1].end if signed and lacks_its_sign and is_after else first.start, last.end
-
-
-def fitted(place: Span, text: str) -> Span:
-    """The place without the space before a sign, and with its parentheses paired: `a + b) @ X` gains its `(`."""
-    start, end = place
-    start += len(_BEFORE_A_SIGN.match(text, start, end)[0])  # type: ignore[index]
-    if text[start:end].endswith("}") and text.count("}", start, end) > text.count("{", start, end):
-        end -= 1  # A script's span takes in its closing brace.
-    depth = 0
-    for character in text[start:end]:
-        depth += (character == "(") - (character == ")")
-        if depth < 0 and text[:start].rstrip().endswith("("):
-            start, depth = text.rindex("(", 0, start), 0
-    while depth > 0 and text[end:].lstrip().startswith(")"):
-        end, depth = text.index(")", end) + 1, depth - 1
-    return start, end

@@ -84,7 +84,7 @@ def rows_of(chain: Chain, spelling: Spelling) -> list[Row]:
 
 def definition_rows(chain: Chain, spelling: Spelling) -> list[Row]:
     definitions = (
-        Step(":=", Formula(name.body, step.symbols), algebra.Remark(""), name=name)
+        Step(ex.Relation.DEFINES, Formula(name.body, step.symbols), algebra.Remark(""), name=name)
         for step in chain
         for name in step.definitions
     )

@@ -146,7 +146,7 @@ def _with_chain(table: Table, question: Question, key: ReferenceKey, slip: float
         raise table.error("steps", "It must be a whole number.")
     symbols, wrt = question.symbols, question.wrt
     with table.at("start"):
-        start = read(table.text("start"), symbols, key.shape, wrt=symbols.lookup(wrt) if wrt else None)
+        start = read(table.text("start"), symbols, key.shape, wrt=symbols.lookup(wrt) if wrt else None, is_literal=True)
     if type(start) is ex.Equation and not key.is_equation:
         wrt = wrt or next((unknown for unknown in (name, *question.rules.asked) if unknown in symbols.names), None)
         if wrt is None:

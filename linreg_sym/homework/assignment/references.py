@@ -10,7 +10,7 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import Scope, rows_in, symbols_for
 from linreg_sym.checking import check, target_for
 from linreg_sym.homework.assignment.toml_tables import Table, not_among
-from linreg_sym.notation import Formula, Symbols, canonical_name, parse, to_text
+from linreg_sym.notation import Formula, Symbols, canonical_name, infer_symbols, parse, read, to_text
 
 _SOURCES = {"derivation": ("result", "rename"), "gradient": ("wrt",), "minimize": ("wrt",)}
 
@@ -44,7 +44,7 @@ def _written(question: Table, symbols: Symbols | None) -> Resolved:
         return Resolved(parse(entry, symbols))
     text = question.text("reference")
     symbols = symbols or symbols_for(rows_in(text, Symbols(is_open=True)), Symbols())
-    target = target_for(text, Scope(symbols))
+    target = target_for(text, Scope(symbols, is_literal=True))
     if target.reference is None:
         raise ex.NotationError("It can be read in several ways: add brackets, or write the size of each I.")
     label = target.label
@@ -77,7 +77,8 @@ def _derived(question: Table, symbols: Symbols | None) -> Resolved:
     if source == "derivation":
         return _from_catalog(table, symbols)
     with table.at(source):
-        loss = parse(table.text(source), symbols)
+        symbols = symbols or infer_symbols([table.text(source)])
+        loss = Formula(read(table.text(source), symbols, is_literal=True), symbols)
     wrt = table.text("wrt", question.text("wrt", "") or None)
     with table.at("wrt"):
         loss.symbols.lookup(wrt)

@@ -164,5 +164,5 @@ def _question(data: dict[str, Any]) -> Question:
     question = Question(data["id"], "", 1, symbols, key, rules, wrt)
     if (chain := data["chain"]) is None:
         return question
-    start = read(chain["start"], symbols, shape)
+    start = read(chain["start"], symbols, shape, is_literal=True)
     return replace(question, chain=Chain(start, chain["steps"], 0.5, chain["is_literal"], frozenset(chain["opaque"])))

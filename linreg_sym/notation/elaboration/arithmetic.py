@@ -174,7 +174,8 @@ def _with_whole_denominator(context: Context, factors: tuple[Syntax, ...]) -> tu
             ends.append(end)
         elif (node is None and not end) or (ends and is_coefficient(top)):
             break  # λ/2 wᵀw has a coefficient.
-    end = ends[context.choose(quotient, len(ends))] if len(ends) > 1 else ends[0] if ends else 0
+    is_spaced = bool(rest) and rest[0].start > quotient.end
+    end = ends[context.choose(quotient, len(ends), has_literal=is_spaced)] if len(ends) > 1 else ends[0] if ends else 0
     if not end:
         return factors
     wide = quotient._replace(children=(top, product_of([bottom, *rest[:end]])), end=rest[end - 1].end)

@@ -51,11 +51,16 @@ class Context:
     choices: dict[tuple[int, int, str], Choice] = field(default_factory=dict)
     """The choices of this reading in the order of their making, by the place and the kind of the piece."""
 
-    def choose(self, syntax: Syntax, count: int = 2, is_ranked: bool = False) -> int:
+    is_literal: bool = False
+    """Whether text with a literal reading has that one alone, as `a / 2 N` is (a/2) N in a declaration."""
+
+    def choose(self, syntax: Syntax, count: int = 2, is_ranked: bool = False, has_literal: bool = True) -> int:
         """Which of the ways to read a piece this reading takes. `next_reading` goes through the others.
 
-        Of ranked ways, a later one counts only if no reading with an earlier one is well formed.
+        Of ranked ways, a later one counts only if no reading with an earlier one is well formed. The first way is
+        the literal one, if there is one.
         """
+        is_ranked = is_ranked or (self.is_literal and has_literal)
         return self.choices.setdefault((syntax.start, syntax.end, syntax.kind), Choice(0, count, is_ranked)).taken
 
     def next_reading(self) -> bool:
@@ -97,7 +102,7 @@ class Context:
 
 @reads("either")
 def _either(context: Context, syntax: Syntax) -> ex.Node:
-    return context.node(syntax.children[context.choose(syntax, len(syntax.children))])
+    return context.node(syntax.children[context.choose(syntax, len(syntax.children), has_literal=bool(syntax.value))])
 
 
 def _outside(context: Context, syntax: Syntax) -> ex.Node:

@@ -17,6 +17,8 @@ class Side:
     source: str = field(repr=False)
     span: tuple[int, int]
     tokens: tuple[Token, ...] = field(repr=False, compare=False)
+    space: "Side | None" = None
+    """The ℝⁿ that the value is said to lie in."""
 
     @property
     def text(self) -> str:

@@ -21,7 +21,5 @@ class Token:
 
 MATLAB_SLASH = "mrdivide"
 """The value of a slash in a text that writes its products with a star. It may divide by a matrix."""
-LATEX_SLASH = "slash"
-"""The value of a slash in LaTeX, where a space after the denominator does not show."""
 OPERAND_ENDS = frozenset(("NUMBER", "NAME", "ONES", "CLOSE", "POSTFIX"))
 OPERAND_STARTS = frozenset(("NUMBER", "NAME", "ONES", "OPEN", "BAR", "OPERATOR", "FRACTION", "ROOT"))

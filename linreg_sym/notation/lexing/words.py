@@ -8,7 +8,7 @@ from linreg_sym.notation.lexing import vocabulary
 from linreg_sym.notation.lexing.remarks import reads_as_words
 from linreg_sym.notation.lexing.scanner import SUBSCRIPTS, SUPERSCRIPTS, Scanner, lexes
 from linreg_sym.notation.lexing.striking import strikes_out_markdown
-from linreg_sym.notation.lexing.tokens import LATEX_SLASH, MATLAB_SLASH, OPERAND_ENDS
+from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, OPERAND_ENDS
 from linreg_sym.notation.lexing.vocabulary import CALLED, CONSTANT_WORDS, LINKING_WORDS, OPERATORS, UNSUPPORTED
 from linreg_sym.notation.names import (
     ACCENT_MARKS,
@@ -131,8 +131,8 @@ def _sign(scan: Scanner, piece: str, start: int) -> None:
         kind, value = "POSTFIX", "'"
     elif value == "†" and not scan.script and scan.last_is(*OPERAND_ENDS):
         return scan.read_instead("^†", start)
-    elif piece == "/" and (scan.is_latex or "*" in scan.text):
-        value = LATEX_SLASH if scan.is_latex else MATLAB_SLASH
+    elif piece == "/" and not scan.is_latex and "*" in scan.text:
+        value = MATLAB_SLASH
     return scan.emit(kind, value, start)
 
 

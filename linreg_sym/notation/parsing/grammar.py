@@ -97,7 +97,9 @@ class _Builder(Transformer[Any, Syntax]):
     def number(self, parts: list[Token]) -> Syntax:
         digits, start, end = parts[0].value, parts[0].start, parts[0].end
         if "," in digits:
-            return either(*(Syntax("number", (), digits.replace(",", point), start, end) for point in ("", ".")))
+            return either(
+                *(Syntax("number", (), digits.replace(",", point), start, end) for point in ("", ".")), has_literal=True
+            )
         return Syntax("number", (), digits, start, end)
 
     def name(self, parts: list[Token]) -> Syntax:

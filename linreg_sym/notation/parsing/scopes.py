@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.lexing.tokens import LATEX_SLASH, MATLAB_SLASH, Token
+from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, Token
 from linreg_sym.notation.limits import check_nesting
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, product_of
 
@@ -107,20 +107,22 @@ class _Scoper:
         while not self._at_term_end():
             operator = self._token("TIMES")
             self.at += operator is not None
-            written = operator.value if operator else ""
-            sign = "/" if written == LATEX_SLASH else written
+            sign = operator.value if operator else ""
             if sign in _SLASHES and self._slash_derivative(factors):
                 continue
             operand = self.factor()
             if not sign and (readings := _fallen_scripts(factors[-1], operand)):
-                factors[-1] = either(over("product", factors[-1], operand), *readings)._replace(joint=factors[-1].joint)
+                readings = [over("product", factors[-1], operand), *readings]
+                factors[-1] = either(*readings, has_literal=factors[-1].kind == "bracket")._replace(
+                    joint=factors[-1].joint
+                )
                 continue
             if sign == "/" and factors[-1].kind == "number":
                 factors[-1] = factors[-1]._replace(joint=factors[-1].joint or "*")  # The 1 of A 1/N is a number.
             if sign in _ONE_SIDED:
                 is_spaced = operator is not None and factors[-1].end < operator.start and operator.end < operand.start
                 factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign if sign in _SLASHES else "")]
-                is_spaced |= written == LATEX_SLASH and not is_coefficient(factors[0].children[0])
+                is_spaced |= sign in _SLASHES and not is_coefficient(factors[0].children[0])
             elif sign == "⊙":
                 entrywise.append(product_of(factors))
                 factors = [operand]

@@ -81,11 +81,11 @@ def over(kind: str, *children: Syntax, value: str = "") -> Syntax:
     return Syntax(kind, children, value, min(c.start for c in shown), max(c.end for c in shown))
 
 
-def either(*readings: Syntax) -> Syntax:
+def either(*readings: Syntax, has_literal: bool = False) -> Syntax:
     """A piece with several readings. They share their parts, so nested ones would double the tree at each level."""
     if len(readings) > 1 and sum(piece.kind == "either" for piece in readings[0].walk()) > MAX_READINGS:
         raise too_ambiguous()
-    return over("either", *readings) if len(readings) > 1 else readings[0]
+    return over("either", *readings, value="literal" if has_literal else "") if len(readings) > 1 else readings[0]
 
 
 def product_of(factors: list[Syntax] | tuple[Syntax, ...]) -> Syntax:

@@ -189,6 +189,9 @@ class Printer:
             bracketed = (
                 is_loose or (place > 0 and self.is_fraction(factor)) or (self.is_open_ended(factor) and not is_last)
             )
+            # In (a b)/2 c, the c might belong to the denominator.
+            is_long = type(factor) is ex.Quotient and self.is_fraction(factor) and not _is_short(factor.numerator)
+            bracketed = bracketed or (is_long and not is_last and factors[place + 1].is_scalar)
             part = self.bracketed(factor, bracketed)
             if place and (part[0] in digits or (type(factor) is ex.Number and not bracketed)):
                 parts.append(self.spelling["times"])
@@ -377,3 +380,7 @@ class Printer:
         return self.call(name, f"{point} {self.spelling['given']} {first}", second)
 
     _GammaDensity = _NormalDensity
+
+
+def _is_short(node: ex.Node) -> bool:
+    return not node.args or type(node) in (ex.Defined, ex.Entry)
