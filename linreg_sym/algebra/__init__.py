@@ -1,7 +1,14 @@
 """Operations on formulas, one module each. They report the laws that they used and what they assumed."""
 
 from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives, differentiate, gradient
+from linreg_sym.algebra.collection import collect
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
+from linreg_sym.algebra.expectations import (
+    by_linearity,
+    insert_moments,
+    split_square,
+    work_out_expectations,
+)
 from linreg_sym.algebra.identities.densities import marginalize, read_gamma, read_gaussian
 from linreg_sym.algebra.identities.inverses import (
     as_pseudo_inverse,
@@ -14,17 +21,10 @@ from linreg_sym.algebra.identities.inverses import (
 from linreg_sym.algebra.identities.regrouping import as_entry, cancel, factor_out, regroup
 from linreg_sym.algebra.identities.squares import complete_square
 from linreg_sym.algebra.laws import Assumption, Law, Remark, Rewrite
-from linreg_sym.algebra.probability.expectations import (
-    by_linearity,
-    insert_moments,
-    split_square,
-    work_out_expectations,
-)
 from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.signs import Sign, sign_of
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.blocks import multiply_blocks
-from linreg_sym.algebra.simplify.collection import collect
 from linreg_sym.algebra.simplify.expansion import expand
 from linreg_sym.algebra.simplify.logarithms import expand_logs
 from linreg_sym.algebra.simplify.sums import to_matrix_form, to_sums
@@ -36,56 +36,3 @@ from linreg_sym.algebra.solving.minima import second_order_test
 from linreg_sym.algebra.solving.soft_threshold import convex_corner, on_side, soft_threshold
 from linreg_sym.algebra.terms import is_symmetric
 from linreg_sym.algebra.terms.layout import length
-
-__all__ = [
-    "Assumption",
-    "Law",
-    "Remark",
-    "Rewrite",
-    "Sign",
-    "arrange",
-    "as_entry",
-    "as_pseudo_inverse",
-    "by_linearity",
-    "cancel",
-    "carry_out_derivatives",
-    "collect",
-    "complete_square",
-    "convex_corner",
-    "determinant_lemma",
-    "differentiate",
-    "drop_constants",
-    "drop_factors",
-    "drop_monotone",
-    "expand",
-    "expand_logs",
-    "factor_out",
-    "gradient",
-    "insert_moments",
-    "invert_factors",
-    "is_symmetric",
-    "justify",
-    "length",
-    "marginalize",
-    "match",
-    "multiply_blocks",
-    "never_invertible",
-    "on_side",
-    "prove_equal",
-    "push_through",
-    "read_gamma",
-    "read_gaussian",
-    "regroup",
-    "second_order_test",
-    "sherman_morrison",
-    "sign_of",
-    "soft_threshold",
-    "solve",
-    "split_square",
-    "tidy",
-    "to_matrix_form",
-    "to_sums",
-    "unproved",
-    "woodbury",
-    "work_out_expectations",
-]

@@ -14,10 +14,10 @@ from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.scope import everywhere
 from linreg_sym.algebra.signs import Sign, is_evident, sign_of
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.simplify.tidying import LONGEST_TO_REARRANGE, tidy
 from linreg_sym.algebra.terms import Term, chained, is_symmetric, merged, sum_of, term_of, terms_in
+from linreg_sym.algebra.terms.layout import length
 
 _OF_MATRIX = {
     Sign.POSITIVE: "positive definite",

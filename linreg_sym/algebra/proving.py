@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives
+from linreg_sym.algebra.expectations import carry_out_expectations
 from linreg_sym.algebra.normal import is_provably_zero
-from linreg_sym.algebra.probability.expectations import carry_out_expectations
 
 
 def prove_equal(left: ex.Node, right: ex.Node) -> bool:

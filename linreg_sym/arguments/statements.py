@@ -252,7 +252,7 @@ def _is_remark(statement: Statement, lead: str, following: str, symbols: Symbols
 
 
 def _with_space(statement: Statement, is_clause: bool) -> Statement:
-    """With the ∈ ℝⁿ that closes a value or a chain as a part of its last side. After a lone name it is the whole point."""
+    """With a closing ∈ ℝⁿ as a part of the last side. After a lone name it is the whole point."""
     if statement.relations[-1:] != (ex.Relation.IN,) or not _REAL_SPACE.fullmatch(statement.sides[-1].text):
         return statement
     if len(statement.sides) == 2 and (is_clause or len(statement.sides[0].tokens) == 1):

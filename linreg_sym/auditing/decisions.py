@@ -70,7 +70,8 @@ class Rulings:
         references = [node for node in nodes if not ex.contains(node, Call, *MEANS) and not ex.is_zero(node)]
         slip = find_mistake_in_syntax(term.syntax, references[0], chain.symbols) if references and term.syntax else None
         blame = finding("invalid", f"{term.error} {slip.sentence if slip else ''}".strip(), term, step)
-        return replace(blame, mistake=slip and slip.name, place=term.place_in(step, getattr(term.error, "span", None)))
+        span = slip.place if slip and slip.place else getattr(term.error, "span", None)
+        return replace(blame, mistake=slip and slip.name, place=term.place_in(step, span))
 
     def _is_invalid(self, chain: Chain, term: Term) -> bool:
         """Whether the shapes in a side conflict, and are beyond doubt."""

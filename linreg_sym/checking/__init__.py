@@ -11,34 +11,3 @@ from linreg_sym.checking.report import ChainReport, StepVerdict
 from linreg_sym.checking.steps import check_steps
 from linreg_sym.checking.verdict import Mistake, Status, Verdict
 from linreg_sym.checking.wording import ANSWER, EQUATION, LINE, SIDE
-
-__all__ = [
-    "ANSWER",
-    "COLOURS",
-    "EQUATION",
-    "LINE",
-    "SIDE",
-    "ChainReport",
-    "Counterexample",
-    "Mistake",
-    "Status",
-    "StepVerdict",
-    "Target",
-    "Verdict",
-    "as_html_text",
-    "check",
-    "check_steps",
-    "judge",
-    "judge_answer",
-    "judge_claim",
-    "judge_formula",
-    "judge_line",
-    "judge_step",
-    "over_readings",
-    "printable",
-    "refusal",
-    "refused",
-    "target_for",
-    "value_verdicts",
-    "with_conditions",
-]

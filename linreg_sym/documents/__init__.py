@@ -7,23 +7,3 @@ from linreg_sym.documents.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW
 from linreg_sym.documents.notebooks import without_outputs
 from linreg_sym.documents.passages import ITEM, Cell, Heading, Passage
 from linreg_sym.documents.prose import Span, formulas_in, without_quotation
-
-__all__ = [
-    "ITEM",
-    "MAX_EXPANSION",
-    "MAX_MACRO_DEPTH",
-    "OVERFLOW",
-    "Cell",
-    "Display",
-    "Heading",
-    "Macros",
-    "Passage",
-    "Span",
-    "cells_in",
-    "decode",
-    "displays_in",
-    "formulas_in",
-    "passages_of",
-    "without_outputs",
-    "without_quotation",
-]

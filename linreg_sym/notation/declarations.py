@@ -20,12 +20,7 @@ _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)
 _SIZE_TERM = r"(?:[0-9]*[A-Za-z][A-Za-z0-9_]*|[0-9]+)"
 _SIZE = re.compile(rf"\(?\s*{_SIZE_TERM}(?:\s*[-+]\s*{_SIZE_TERM})*\s*\)?")
 _BY = re.compile(r"\s+(?:x|by)\s+|\s*(?:×|\\times)\s*|(?<=[A-Za-z0-9)])x(?=[A-Za-z0-9(])")
-_PROPERTY = re.compile(
-    r"\b(?:symmetric[ -]positive[ -]definite|positive[ -]definite|positive diagonal|diagonal positive|symmetric|spd"
-    r"|diagonal|orthogonal|positive|invertible|scalar|real|vector|column|matrix)\b",
-    re.IGNORECASE,
-)
-_SPD = frozenset(("symmetric", "spd"))
+_KIND = re.compile(r"\b(?:invertible|scalar|real|vector|column|matrix)\b", re.IGNORECASE)
 _ROW = re.compile(r"(?:row|entry)\s+(\w)\s+of\s+(.+)|column\s+(\w)\s+of\s+(.+)")
 _CONSTRAINT = re.compile(r"(>=|<=|≥|≤|\\geq?|\\leq?|>|<)")
 _CALL = re.compile(r"([^()]+)\((.*)\)")
@@ -157,22 +152,14 @@ def _size(text: str) -> sympy.Expr:
 
 
 def _shape_and_properties(text: str) -> tuple[ex.Shape, frozenset[str]]:
-    words = {word for found in _PROPERTY.findall(text) for word in re.split("[ -]", found.lower())}
-    sizes = _PROPERTY.sub("", text).strip(" ,")
+    properties, rest = ex.Property.read(text)
+    words = properties | set(map(str.lower, _KIND.findall(rest)))
+    sizes = _KIND.sub("", rest).strip(" ,")
     sides = [_size(side) for side in _BY.split(sizes)] if sizes else []
     if len(sides) > 2 or (sides and "scalar" in words) or not (sides or words & {"scalar", "positive", "real"}):
         raise ex.NotationError("Give a shape such as “N x M”, “N”, “scalar” or “positive”.")
     shape = ex.Shape(sides[0], sides[1] if len(sides) > 1 else ex.ONE) if sides else ex.SCALAR
-    properties = words & {"symmetric", "spd", "diagonal", "orthogonal", "positive"}
-    if "definite" in words or {"positive", "diagonal"} <= words:
-        properties = (properties - {"positive"}) | _SPD
-    if properties & {"spd", "diagonal"}:
-        properties.add("symmetric")
-    if properties - {"positive"} and not (shape.is_matrix and shape.is_square):
-        raise ex.NotationError(f"Only a square matrix can be {min(properties - {'positive'})}.")
-    if ex.Property.ORTHOGONAL in properties and len(properties) > 1:
-        raise ex.NotationError("An orthogonal matrix cannot be given a second property.")
-    return shape, frozenset(properties)
+    return shape, ex.Property.closed(properties, shape)
 
 
 def _add_shapes(symbols: Symbols, left: str, right: str, declared: dict[str, ex.Node]) -> Symbols:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.probability.expectations import carry_out_expectations
+from linreg_sym.algebra.expectations import carry_out_expectations
 from linreg_sym.algebra.scope import everywhere
 
 # Numbers up to here are worked with. 2^1000 and Γ(10^9) stay as they are written.

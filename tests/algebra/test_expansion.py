@@ -2,7 +2,7 @@ import pytest
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.simplify.collection import linear_parts, quadratic_parts
+from linreg_sym.algebra.collection import linear_parts, quadratic_parts
 from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE
 from tests.algebra.notation import assert_lines, assert_written, f
 from tests.algebra.oracle import assert_same

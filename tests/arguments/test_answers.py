@@ -91,7 +91,7 @@ def test_an_answer_is_read_as_it_is_meant(answer, reference, status):
     ("answer", "faulty"),
     [
         (r"w^* = (X^T X - \lambda I)^{-1} X^T y", r"- \lambda I"),
-        (r"1. w = (X^T X + \lambda I)^{-1} X y", "X y"),
+        (r"1. w = (X^T X + \lambda I)^{-1} X y", "X"),
         (r"A^{-1} X^T y \text{ where } A = X^T X + \lambda", r"X^T X + \lambda"),
     ],
 )
@@ -113,7 +113,7 @@ def test_a_label_and_a_definition_need_no_declarations():
         ("The answer is X'y", "equal"),
         (r"\text{the transpose of } X^T y", "undecided"),
         ("X'y, plus the bias", "undecided"),
-        (r"X^T e \quad (e = y)", "equal"),
+        (r"X^T r \quad (r = y)", "equal"),
         ("J'(w) = X'y", "equal"),
     ],
 )

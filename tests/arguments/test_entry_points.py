@@ -90,7 +90,7 @@ def test_a_harmless_sentence_changes_nothing(reference, answer, expected, words,
     assert found == dict.fromkeys(found, expected)
 
 
-@pytest.mark.parametrize(("answer", "faulty"), [("X^T X w +  X^T y", "+ X^T y"), ("X^T X w - X y", "X y")])
+@pytest.mark.parametrize(("answer", "faulty"), [("X^T X w +  X^T y", "+ X^T y"), ("X^T X w - X y", "X")])
 def test_every_entry_point_knows_the_place(answer, faulty, tmp_path):
     reference = "X^T (X w - y)"
     chain = f"{reference}\n  = {answer}"

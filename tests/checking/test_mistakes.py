@@ -3,7 +3,6 @@ import pytest
 import linreg_sym as ls
 from linreg_sym.checking.mistakes import names
 from linreg_sym.checking.mistakes.names import ON_SOME_TERMS, SENTENCES, term_by_term
-from linreg_sym.checking.mistakes.places import fitted
 from linreg_sym.checking.mistakes.search import find_mistake, find_mistake_in_syntax
 from linreg_sym.notation import Syntax, declare, parse_syntax
 
@@ -238,7 +237,7 @@ def slip(answer, reference, symbols=R, written=None):
 def test_the_place_is_the_faulty_text(kind, marked, reference):
     answer = marked.replace("«", "").replace("»", "")
     found = slip(answer, reference)
-    start, end = fitted(found.place, answer) if found.place else (0, 0)
+    start, end = ls.Verdict("different", "", mistake=found, source=answer).place or (0, 0)
     assert found.name == kind
     assert (f"{answer[:start]}«{answer[start:end]}»{answer[end:]}" if found.place else answer) == marked
 

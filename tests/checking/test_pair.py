@@ -73,7 +73,7 @@ def test_a_difference_in_shape_is_described():
 def test_invalid_points_at_the_place_and_echoes_the_reading():
     verdict = ls.check("w^* = (X^T X)^{-1} X y", OLS, S)
     assert "X y" in verdict.source[slice(*verdict.span)] and verdict.span[0] >= 6
-    assert "Xᵀy" in verdict.message and "(Xᵀ X)⁻¹ X y" in str(verdict) and "^^^" in str(verdict)
+    assert "Xᵀy" in verdict.message and "(Xᵀ X)⁻¹ X y" in str(verdict) and " ^\n" in str(verdict)
 
 
 @pytest.mark.parametrize(

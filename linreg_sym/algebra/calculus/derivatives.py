@@ -9,17 +9,17 @@ from typing import NamedTuple
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.differentials import Differentiator
 from linreg_sym.algebra.calculus.identification import gradient_from, jacobian_from
+from linreg_sym.algebra.expectations import carry_out_expectations
 from linreg_sym.algebra.laws import Assumption, Law, Rewrite, distinct
-from linreg_sym.algebra.probability.expectations import carry_out_expectations
 from linreg_sym.algebra.scope import everywhere, unconstrained, with_children
 from linreg_sym.algebra.signs import is_evident
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.entries import entry_of, unit
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.multiplying_out import inner_product, with_blocks_multiplied
 from linreg_sym.algebra.simplify.sums import in_matrix_form, without_unit_vectors
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.terms import remembered, term_of, terms_in, transposed
+from linreg_sym.algebra.terms.layout import length
 
 GRADIENT = Law("the gradient is the coefficient of the differential", r"df = g^\top dw \iff \nabla_w f = g")
 MATRIX_GRADIENT = Law("the gradient by a matrix", r"df = \operatorname{tr}(G^\top dW) \iff \nabla_W f = G")

@@ -11,7 +11,7 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.differentiator import RULES, Differentiator, differential_of
 from linreg_sym.algebra.laws import Law
 from linreg_sym.algebra.signs import Sign, entry_sign
-from linreg_sym.algebra.simplify.entries import hadamard, ones, spread
+from linreg_sym.algebra.simplify.entries import hadamard, spread
 from linreg_sym.algebra.simplify.logarithms import write_out
 from linreg_sym.algebra.simplify.multiplying_out import inner_product
 from linreg_sym.algebra.terms import term_of
@@ -195,7 +195,7 @@ def of_step(node: ex.Node, d: Differentiator) -> ex.Node:
 
 
 def _broadcast(node: ex.Node, shape: ex.Shape) -> ex.Node:
-    return node if node.shape == shape else node * ones(shape)
+    return node if node.shape == shape else node * ex.ones(shape)
 
 
 def _difference(left: ex.Node, right: ex.Node) -> ex.Node:

@@ -14,9 +14,9 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.scope import indices_in
 from linreg_sym.algebra.simplify.arranging import arrange, summed
 from linreg_sym.algebra.simplify.entries import FIRST, hadamard, unit
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.multiplying_out import inner_product
 from linreg_sym.algebra.terms import Term, atom, chained, merged, product, remembered, sum_of, term_of, terms_in
+from linreg_sym.algebra.terms.layout import length
 
 
 @remembered

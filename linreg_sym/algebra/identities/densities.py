@@ -5,13 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.collection import linear_parts
 from linreg_sym.algebra.definiteness import best_sign, unproved
 from linreg_sym.algebra.identities.squares import named
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds
 from linreg_sym.algebra.signs import Sign
 from linreg_sym.algebra.simplify.arranging import arrange, flattened
-from linreg_sym.algebra.simplify.collection import linear_parts
 from linreg_sym.algebra.simplify.logarithms import GAMMA, expand_logs, is_log, law_of, log
 from linreg_sym.algebra.simplify.multiplying_out import Distributor
 from linreg_sym.algebra.terms import Term, atom, chained, is_symmetric, merged, sum_of, term_of, terms_in

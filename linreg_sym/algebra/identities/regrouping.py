@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Literal
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.collection import COMMON_FACTOR, linear_parts
 from linreg_sym.algebra.definiteness import unproved
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds, on_each_side, unfolded
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.collection import COMMON_FACTOR, linear_parts
 from linreg_sym.algebra.simplify.entries import FIRST, unit
 from linreg_sym.algebra.simplify.substitution import find_run
 from linreg_sym.algebra.simplify.sums import in_matrix_form

@@ -5,11 +5,11 @@ from __future__ import annotations
 from fractions import Fraction
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.collection import quadratic_parts
 from linreg_sym.algebra.definiteness import never_invertible
 from linreg_sym.algebra.laws import Assumption, Law, Rewrite
 from linreg_sym.algebra.signs import Sign, entry_sign
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.collection import quadratic_parts
 from linreg_sym.algebra.simplify.factoring import common_scale
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.tidying import tidy

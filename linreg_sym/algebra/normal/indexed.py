@@ -14,7 +14,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.algebra.normal.ring import Block, Diagonal, GiveUp, Monomial, Poly, Ring, Word, times
 from linreg_sym.algebra.scope import indices_in
-from linreg_sym.algebra.simplify.layout import length
+from linreg_sym.algebra.terms.layout import length
 
 
 def ones(ring: Ring, size: sympy.Expr) -> Poly:

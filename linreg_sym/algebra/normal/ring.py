@@ -12,7 +12,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.algebra.scope import indices_in
 from linreg_sym.algebra.signs import Sign, entry_sign
-from linreg_sym.algebra.simplify.layout import length
+from linreg_sym.algebra.terms.layout import length
 
 Rational = int | Fraction
 Monomial = tuple[tuple[int, Rational], ...]

@@ -9,7 +9,6 @@ from linreg_sym.algebra.scope import Test, indices_in
 from linreg_sym.algebra.terms import Term, chained, product, signature, term_of, terms_in
 
 FIRST = ex.Number(1)
-ones = ex.ones
 ENTRYWISE = (ex.Hadamard, ex.EntryPower, ex.Apply, ex.Max, ex.Min, ex.Indicator)
 
 

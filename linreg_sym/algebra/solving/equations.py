@@ -7,22 +7,22 @@ from functools import partial
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives, differentiate, underlying_variable
+from linreg_sym.algebra.collection import COMMON_FACTOR, NotLinear, linear_coefficients
 from linreg_sym.algebra.definiteness import never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, Kind, Law, Lines, Rewrite, distinct
 from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.scope import Test, everywhere, holds, unfolded
 from linreg_sym.algebra.signs import Sign, entry_sign, is_invertible
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.collection import COMMON_FACTOR, NotLinear, linear_coefficients
 from linreg_sym.algebra.simplify.expansion import DISTRIBUTIVE, LINEAR_SUM
 from linreg_sym.algebra.simplify.factoring import common_scale
-from linreg_sym.algebra.simplify.layout import length
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import to_matrix_form
 from linreg_sym.algebra.simplify.tidying import common_denominator, tidy
 from linreg_sym.algebra.solving.domains import at, domain, is_refuted, still_open
 from linreg_sym.algebra.solving.roots import scalar_root
 from linreg_sym.algebra.terms import UNIT, Term, as_power, atom, merged, sum_of, term_of, terms_in, transposed
+from linreg_sym.algebra.terms.layout import length
 
 LEFT_INVERSE = Law("multiplying by an inverse", r"A w = b \iff w = A^{-1} b")
 CANCELLING = Law("cancelling an invertible factor", r"A w = A b \iff w = b")

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import differentiate, underlying_variable
+from linreg_sym.algebra.collection import NotLinear, linear_parts
 from linreg_sym.algebra.definiteness import best_sign, in_words, never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, Remark
 from linreg_sym.algebra.normal import normal_form
 from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.signs import Sign, entry_sign
-from linreg_sym.algebra.simplify.collection import NotLinear, linear_parts
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import in_matrix_form
 from linreg_sym.algebra.solving.constants import drop_monotone, is_likelihood

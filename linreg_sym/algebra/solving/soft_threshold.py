@@ -5,12 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.collection import quadratic_parts
 from linreg_sym.algebra.definiteness import best_sign, unproved
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds, unfolded
 from linreg_sym.algebra.signs import Sign
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.collection import quadratic_parts
 from linreg_sym.algebra.simplify.factoring import common_scale
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.tidying import common_denominator, tidy

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.simplify.collection import NotLinear, linear_parts
+from linreg_sym.algebra.collection import NotLinear, linear_parts
 from linreg_sym.algebra.simplify.factoring import common_scale
 from linreg_sym.algebra.terms import Term, chained, mirrored, terms_in
 from linreg_sym.checking.conditions import Clause, factored

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cached_property
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.collection import linear_sides
 from linreg_sym.algebra.laws import Law, Lines, Rewrite, distinct
 from linreg_sym.algebra.scope import everywhere, holds, unfolded
 from linreg_sym.algebra.simplify.arranging import arrange
-from linreg_sym.algebra.simplify.collection import linear_sides
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.substitution import any_of, spliced
 from linreg_sym.algebra.simplify.sums import in_matrix_form

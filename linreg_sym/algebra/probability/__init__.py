@@ -1,1 +1,0 @@
-"""Moments of random variables."""
