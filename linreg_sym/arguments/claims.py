@@ -79,7 +79,7 @@ class Claim:
         lines = scope.lines(self.formulas, solved=True)
         if self.label is not None:
             head = scope.line(self.label.side, solved=True)
-            is_new_name = len(lines) == 1 or not lines[-1].is_zero
+            is_new_name = len(lines) == 1 or not any(line.is_zero for line in lines)
             if head.node is None and self.label.is_bare and is_new_name and _may_be(lines[0], unknown):
                 head = replace(head, node=unknown, error=None, syntax=None)
             if head.node is not None and not (
@@ -107,9 +107,13 @@ def claim_of(statement: Statement, scope: Scope) -> Claim:
         while start < len(sides) - 1 and scope.new_label(sides[start]):
             start += 1  # As in w* = arg min E(w) = ...
         return Claim(statement, tuple(sides[start:]), tuple(relations[start:]), label)
-    label = _label(sides[-1], sides[:-1], scope.symbols) if len(sides) > 1 else None
-    if label is not None and _names_a_result(label, sides[:-1], scope):
-        return Claim(statement, tuple(sides[:-1]), (relations[-1], *relations[1:-1]), label)
+    for place in range(len(sides) - 1, 0, -1):
+        others = [*sides[:place], *sides[place + 1 :]]
+        label = _label(sides[place], others, scope.symbols)
+        if label is not None and _names_a_result(label, others, scope):
+            return Claim(
+                statement, tuple(others), (relations[place], *relations[1:place], *relations[place + 1 :]), label
+            )
     return Claim(statement, tuple(sides), tuple(relations))
 
 
@@ -122,10 +126,9 @@ def _label(side: Side, others: Sequence[Side], symbols: Symbols) -> Label | None
 
 def _names_a_result(label: Label, formulas: Sequence[Side], scope: Scope) -> bool:
     """After its formula, a label has to look like a result: `X^+ y = w` has one, and `X w = y` has none."""
-    parts = split_name(label.name)
     if label.name in UNKNOWNS and type(scope.symbols.names.get(label.name)) is ex.Variable:
         return label.name not in names_used(*formulas)
-    return parts.base in scope.symbols.names and scope.new_label(label.side) is not None
+    return scope.new_label(label.side) is not None
 
 
 def claims_in(

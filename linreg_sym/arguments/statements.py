@@ -20,7 +20,9 @@ MAX_RELATIONS = 300
 
 _FENCE = re.compile(r"```[a-z]*")
 _BULLET = re.compile(r"(?m)^[ \t]*(?:[•◦▪‣]|\\item\b|(?:Step|Line) [0-9]{1,2}[.:)]|[0-9]{1,2}\.(?=[ \t]+[^-+*/@\s]))")
-_FIRST_BULLET = re.compile(r"\s*(?:\*|>|\(1\)|[1a]\)|\(i\)|-(?= +(?:=|\\?[Ii]mplies|\\Rightarrow|⇒)))[ \t]")
+_FIRST_BULLET = re.compile(
+    r"\s*(?:\*|>|\(1\)|(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|\(i\)|-(?= +(?:=|\\?[Ii]mplies|\\Rightarrow|⇒)))[ \t]"
+)
 _LISTED_BULLET = re.compile(r"(?m)^[ \t]*(?:\*|>|\(?(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|-(?= +[=⇒]))(?=[ \t])")
 _LEAD_IN = re.compile(r"(?m)^[ \t]*(?:[^\W\d_]+[ ,]+){0,12}?(?:[^\W\d_]+:(?!=)|(?<= )(?:is|are|get|have|obtain)(?= ))")
 _BRACKETED_CLAUSE = re.compile(r"(?m)(\\q?quad\s*|  )\(([^()=\n]{1,20}=[^\n]*)\)(?=[ .]*(?:$|\\\\))")

@@ -18,6 +18,7 @@ LEFT_SIDES = [
     (f"S_N^{{-1}} = ({A})^{{-1}}", f"S_N = ({A})^{{-1}}", "different"),
     (f"S^{{-1}} = {A}", A, "undecided"),
     (f"S = ({A})^{{-1}}", f"S^{{-1}} = {A}", "equal"),
+    (f"{A} = S^{{-1}}", f"S = ({A})^{{-1}}", "equal"),
     (f"S = {A}", f"S^{{-1}} = {A}", "different"),
     (f"S^{{-1}} = {A}", f"S^{{-1}} = {A}", "equal"),
     (A, f"S^{{-1}} = {A}", "undecided"),
@@ -42,6 +43,7 @@ LEFT_SIDES = [
     (rf"w^* = \arg\min_w E(w) = {OLS}", "X^+ y", "equal"),
 ]
 EQUATIONS = [
+    (r"0 = \nabla E = X^T X w - X^T y", NORMAL, "equal"),
     ("w = 0", NORMAL, "different"),
     ("0", NORMAL, "invalid"),
     ("X^T (X w + y) = 0", NORMAL, "different"),
@@ -74,7 +76,7 @@ CLAUSES = [
     (f"{RIDGE} where I is the M x M identity", RIDGE, "equal"),
 ]
 LISTS = [
-    *((f"{bullet} w = {OLS}", OLS, "equal") for bullet in ("*", "•", "1.", "1)", "(1)", "a)", r"\item", "Answer:")),
+    *((f"{bullet} w = {OLS}", OLS, "equal") for bullet in ("*", "•", "1.", "1)", "(1)", "b)", r"\item", "Answer:")),
     (f"- w = {OLS}", OLS, "undecided"),
     (f"- {OLS}", f"-{OLS}", "equal"),
     ("(2) w", "w + w", "equal"),
