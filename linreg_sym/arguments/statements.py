@@ -12,7 +12,18 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from linreg_sym import expr as ex
-from linreg_sym.notation import CALLED, GREEK, OPERATORS, Side, Statement, Symbols, extend_name, split_statements
+from linreg_sym.notation import (
+    CALLED,
+    GREEK,
+    INDEX_LETTERS,
+    OPERATORS,
+    Side,
+    Statement,
+    Symbols,
+    extend_name,
+    split_statements,
+)
+from linreg_sym.notation.conventions import is_estimator
 from linreg_sym.notation.lexing.operations import operation_in
 from linreg_sym.notation.lexing.remarks import words_in
 
@@ -38,7 +49,7 @@ _SENTENCE_END = re.compile(r"[\s&]*\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}[^=]*\\\\")
 _DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
 _UP_TO_CONSTANT = re.compile(r"\\(?:overset|stackrel)\s*\{(?:\+?\s*[cC]\}|\+\}|[^=]*const)")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]+")
-_SUBSCRIPT_WORD = re.compile(r"_(?![ijklmn][A-Za-z]\b)([A-Za-z]{2,})(?![\w])")
+_SUBSCRIPT_WORD = re.compile(r"_([A-Za-z]{2,})(?![\w])")
 _REAL_SPACE = re.compile(r"(?:\\[A-Za-z]+\s*\{?\s*R\s*\}?|ℝ|R)\s*(?:\^.*|[^\0-\x7f]*)")
 _OR = ("or", r"\lor", r"\vee", "∨")
 
@@ -210,10 +221,12 @@ def _own_words(statements: list[Statement], symbols: Symbols) -> dict[str, ex.No
         for side in (heads if statements[1:] else ())
         if side.text.isalnum() and len(side.tokens) > 1 and is_new_word(side, symbols, named)
     ]
-    for side in heads:
-        for token, following in pairwise(side.tokens[:4]):
-            if following.type == "SUB" and (word := _SUBSCRIPT_WORD.match(side.source, following.start)):
-                words += [extend_name(token.value, word[1])] if token.type == "NAME" else []
+    for side in (side for statement in statements for side in statement.sides if "_" in side.text):
+        for place, (token, following) in enumerate(pairwise(side.tokens)):
+            word = _SUBSCRIPT_WORD.match(side.source, following.start) if following.type == "SUB" else None
+            is_named = word and place < 3 and side in heads and not (len(word[1]) == 2 and word[1][0] in INDEX_LETTERS)
+            if word and token.type == "NAME" and (is_named or (is_estimator(word[1]) and word[1] not in OPERATORS)):
+                words.append(extend_name(token.value, word[1]))
     return {word: ex.Variable(word) for word in words if word not in symbols.names}
 
 

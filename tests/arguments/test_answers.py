@@ -44,6 +44,7 @@ LEFT_SIDES = [
 ]
 EQUATIONS = [
     (r"0 = \nabla E = X^T X w - X^T y", NORMAL, "equal"),
+    ("X'X w_ls = X'y", NORMAL, "equal"),
     ("w = 0", NORMAL, "different"),
     ("0", NORMAL, "invalid"),
     ("X^T (X w + y) = 0", NORMAL, "different"),
