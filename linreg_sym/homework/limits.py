@@ -1,4 +1,4 @@
-"""The limits on submissions, far above real use. docs/homework.md states them."""
+"""The limits on submissions, far above real use. docs/marks.md states them."""
 
 MEGABYTE = 1_000_000
 MAX_FILE = 30 * MEGABYTE
