@@ -9,5 +9,5 @@ from .helpers import score_answer as score_answer
 from .marking.answers import mark_answer as mark_answer
 from .marking.marks import Mark as Mark
 from .marking.marks import Result as Result
+from .releasing.magics import register_magics as register_magics
 from .releasing.notebook import release as release
-from .releasing.selfcheck import register_magics as register_magics

@@ -54,7 +54,7 @@ def statuses(reference, answer, symbols, folder, words=""):
         f"{words}\n\n$$g = {chain}$$\n" if not is_equation else f"{words}\n\n$${chain}$$\n"
     )
     question = lone_question({"symbols": symbols, "reference": reference, "wrt": "w"})
-    released = load_stored(stored_text(Assignment("", (question,)), {"": []})).questions[0]
+    released = load_stored(stored_text(Assignment("", (question,)))).questions[0]
     findings = [finding for finding in ls.audit(folder / "notes.md", symbols).findings if finding.status != "given"]
     return {
         "check": plain(ls.check(answer, reference, symbols, wrt="w").status),

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -132,3 +133,22 @@ def test_the_autograder_runs_from_its_own_copy(released, tmp_path):
     subprocess.run(["bash", "./run_autograder"], cwd=tmp_path, check=True, capture_output=True)
     assert json.loads((tmp_path / "results" / "results.json").read_text())["score"] == 5
     assert (tmp_path / "results" / "feedback" / "submission.html").read_text() == "from the zip"
+
+
+def test_the_self_check_and_the_sheet_need_only_the_stored_text(released, tmp_path):
+    (tmp_path / "stored.json").write_text(magic_cells(released[0])[0].partition("\n")[2])
+    program = """
+import sys
+from linreg_sym.homework.releasing.selfcheck import self_check
+from linreg_sym.homework.releasing.sheets import markdown_sheet
+from linreg_sym.homework.releasing.stored import load_stored
+
+stored = load_stored(open("stored.json").read())
+assert [self_check(stored["closed"], text).status for text in ("inv(X'X) X'y", "X'y")] == ["equal", "different"]
+assert not {"numpy", "scipy", "IPython", "pebble", "multiprocessing"} & sys.modules.keys()
+open("sheet.md", "w").write(markdown_sheet(stored, {"closed": "inv(X'X) X'y"}))
+"""
+    path = {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run([sys.executable, "-X", "utf8", "-c", program], cwd=tmp_path, check=True, env=os.environ | path)
+    (result,) = grade(FROZEN / "format-1.toml", tmp_path / "sheet.md", tmp_path / "marks")
+    assert (result.total, result.review) == (1, "")

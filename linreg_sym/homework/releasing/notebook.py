@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from linreg_sym.homework.assignment.loading import load_assignment
-from linreg_sym.homework.assignment.questions import Assignment, Question, counted
+from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.outputs import staged
 from linreg_sym.homework.releasing.gradescope import write_autograder
-from linreg_sym.homework.releasing.handout import handed_out
-from linreg_sym.homework.releasing.stored import hidden_definitions, public_symbols, stored_text
-from linreg_sym.notation import to_latex
+from linreg_sym.homework.releasing.sheets import first_line, question_markdown, title_markdown
+from linreg_sym.homework.releasing.stored import load_stored, stored_text
 
 _HOW = (
     "Run the next two cells first. Then write each answer under its `%%answer` line, in LaTeX, plain text or NumPy,"
@@ -35,18 +34,16 @@ def release(assignment: str | Path, out: str | Path, *, force: bool = False) -> 
 
 
 def _notebook(assignment: Assignment) -> dict[str, Any]:
-    hidden = {question.id: hidden_definitions(question, assignment) for question in assignment.questions}
+    stored = stored_text(assignment)
     cells = [
-        _prose_cell(f"# {assignment.title}", assignment.introduction, _HOW),
+        _cell("markdown", title_markdown(assignment, _HOW)),
         _cell("code", "%load_ext linreg_sym"),
-        _cell("code", f"%%homework\n{stored_text(assignment, hidden)}", jupyter={"source_hidden": True}),
+        _cell("code", f"%%homework\n{stored}", jupyter={"source_hidden": True}),
     ]
-    for question in assignment.questions:
-        heading = f"## {question.id} ({counted(question.points, 'point')})"
-        symbols = f"<small>Symbols: `{public_symbols(question, hidden[question.id])}`</small>"
-        cells.append(_prose_cell(heading, question.prompt, question.instructions, symbols))
+    for question in load_stored(stored).questions:
+        cells.append(_cell("markdown", question_markdown(question)))
         # IPython refuses a cell magic with nothing under it.
-        cells.append(_cell("code", f"%%answer {question.id}\n{_template(question)}", editable=True))
+        cells.append(_cell("code", f"%%answer {question.id}\n{first_line(question)}\n", editable=True))
     return {
         "cells": [{"id": f"cell-{number}", **cell} for number, cell in enumerate(cells)],
         "metadata": {
@@ -62,12 +59,3 @@ def _cell(kind: str, text: str, **metadata: Any) -> dict[str, Any]:
     cell = {"cell_type": kind, "metadata": {"editable": False, "deletable": False, **metadata}}
     outputs: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {**cell, **outputs, "source": text.splitlines(keepends=True)}
-
-
-def _template(question: Question) -> str:
-    return f"{to_latex(question.chain.start, question.symbols) if question.chain else ''}\n"
-
-
-def _prose_cell(heading: str, *paragraphs: str) -> dict[str, Any]:
-    text = handed_out("\n\n".join(filter(None, paragraphs)))
-    return _cell("markdown", f"{heading}\n\n{text}")

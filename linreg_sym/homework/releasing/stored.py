@@ -121,6 +121,8 @@ def _stored(question: Question, hidden: list[ex.Defined]) -> dict[str, Any]:
     named += [_twin(unknown)] if unknown is not None and not question.key.is_equation else []
     return {
         "id": question.id,
+        "prompt": question.prompt,
+        "points": question.points,
         "symbols": str(public_symbols(question, hidden)),
         "shape": [str(side) for side in reference.shape],
         "is_equation": question.key.is_equation,
@@ -141,9 +143,12 @@ def _stored(question: Question, hidden: list[ex.Defined]) -> dict[str, Any]:
     }
 
 
-def stored_text(assignment: Assignment, hidden: dict[str, list[ex.Defined]]) -> str:
-    rows = ",\n".join(json.dumps(_stored(question, hidden[question.id])) for question in assignment.questions)
-    return f'{{"format": {FORMAT}, "title": {json.dumps(assignment.title)}, "questions": [\n{rows}\n]}}'
+def stored_text(assignment: Assignment) -> str:
+    """JSON with all that students may see, a question to a line."""
+    stored = (_stored(question, hidden_definitions(question, assignment)) for question in assignment.questions)
+    rows = ",\n".join(map(json.dumps, stored))
+    head = json.dumps({"format": FORMAT, "title": assignment.title, "introduction": assignment.introduction})
+    return f'{head[:-1]}, "questions": [\n{rows}\n]}}'
 
 
 def load_stored(text: str) -> Assignment:
@@ -151,7 +156,7 @@ def load_stored(text: str) -> Assignment:
         data = json.loads(text)
         if data["format"] > FORMAT:
             raise HomeworkError("This notebook was released by a newer linreg-sym. Upgrade to check your answers.")
-        return Assignment(data["title"], tuple(map(_question, data["questions"])))
+        return Assignment(data["title"], tuple(map(_question, data["questions"])), data.get("introduction", ""))
     except (json.JSONDecodeError, KeyError, TypeError, ex.NotationError):
         raise HomeworkError("The data in this cell was changed. Copy the cell from the notebook handed out.") from None
 
@@ -161,7 +166,7 @@ def _question(data: dict[str, Any]) -> Question:
     shape = declare("A_shape: ({}) x ({})".format(*data["shape"]).replace("*", "")).names["A_shape"].shape
     key = StoredKey(shape, data["is_equation"], tuple(Sample(**sample) for sample in data["samples"]), data["unknown"])
     rules = Rules(tuple(data["asked"]), tuple(data["barred"]), tuple(data["forms"]), quantity=data.get("quantity", ""))
-    question = Question(data["id"], "", 1, symbols, key, rules, wrt)
+    question = Question(data["id"], data.get("prompt", ""), data.get("points", 1), symbols, key, rules, wrt)
     if (chain := data["chain"]) is None:
         return question
     start = read(chain["start"], symbols, shape, is_literal=True)
