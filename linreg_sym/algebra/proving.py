@@ -8,7 +8,7 @@ from linreg_sym.algebra.expectations import carry_out_expectations
 from linreg_sym.algebra.normal import is_provably_zero
 
 
-def prove_equal(left: ex.Node, right: ex.Node) -> bool:
+def prove_equal(left: ex.Node, right: ex.Node, facts: tuple[ex.Fact, ...] = ()) -> bool:
     """True only if the two agree wherever both exist. False means that no proof was found with the work allowed.
 
     A derivative counts as existing where each of its parts is differentiable.

@@ -18,7 +18,7 @@ _LONGEST_QUOTE = 120
 
 def judge(answer: ex.Node, reference: ex.Node, symbols: Symbols, *, budget: Budget | None = None) -> Verdict:
     """Whether two trees are identically equal."""
-    comparison = compare(answer, reference, symbols.at_least, budget)
+    comparison = compare(answer, reference, symbols.constraints, budget)
     if comparison.status == "undecided":
         return Verdict("undecided", obstacle_in(comparison), reason="unsettled", answer=Formula(answer, symbols))
     return (_equal if comparison.status == "equal" else _different)(answer, reference, symbols, comparison)
@@ -53,7 +53,7 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
     def proved() -> bool:
         from linreg_sym import algebra
 
-        return algebra.prove_equal(answer, reference)
+        return algebra.prove_equal(answer, reference, symbols.facts)
 
     def assumptions() -> tuple[str, ...]:
         from linreg_sym.checking.conditions import stated
@@ -66,7 +66,7 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
             fixed = [v for v in variables_of(*bodies) if v not in set(moving).union(*moving.values())]
             clauses += [f"{quoted(variable, symbols)} is constant" for variable in fixed]
         if comparison.point is not None:
-            sizes = sizes_that_must_exceed_one(answer, reference, comparison.point, symbols.at_least)
+            sizes = sizes_that_must_exceed_one(answer, reference, comparison.point, symbols.constraints)
             clauses += [f"{size} is at least 2" for size in sizes]
         return stated((answer, reference), clauses, lambda node: quoted(node, symbols))
 
@@ -90,7 +90,7 @@ def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison
         return find_mistake(answer, reference, symbols, written=written)
 
     def counterexample() -> Counterexample | None:
-        point = small_witness(answer, reference, comparison, symbols.at_least)
+        point = small_witness(answer, reference, comparison, symbols.constraints)
         return None if point is None else counterexample_at(point, answer, reference)
 
     def message() -> Words:

@@ -142,7 +142,7 @@ def _trial(program: _Program, reference: ex.Node, symbols: Symbols, tolerance: f
     nodes = [reference, *program.arguments.values()]
     agreed: list[Point] = []
     refused = None
-    points = list(sample_points(nodes, symbols.at_least))
+    points = list(sample_points(nodes, symbols.constraints))
     others = (point.copy(seed=point.seed + 500, style="positive") for point in points if point.style == "generic")
     for point in chain(points, others):
         try:

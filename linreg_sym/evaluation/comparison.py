@@ -19,7 +19,7 @@ from linreg_sym.evaluation.rules.unknown_functions import direct_arguments
 from linreg_sym.evaluation.sampling.branches import Steering
 from linreg_sym.evaluation.sampling.large_sizes import LARGE, generalised
 from linreg_sym.evaluation.sampling.schedule import Sampler
-from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing
+from linreg_sym.evaluation.sampling.sizing import Sizing
 from linreg_sym.evaluation.sampling.survey import Survey
 from linreg_sym.evaluation.values.draws import OPEN_STYLES
 from linreg_sym.evaluation.values.matrices import rank_of
@@ -182,14 +182,14 @@ class _Trial:
 
 
 def compare(
-    answer: ex.Node, reference: ex.Node, at_least: Constraints = (), budget: Budget | None = None
+    answer: ex.Node, reference: ex.Node, constraints: ex.Constraints = ex.UNCONSTRAINED, budget: Budget | None = None
 ) -> Comparison:
-    """Test an identity at sizes that meet the constraints `at_least`. The result is the same on every run."""
+    """Test an identity at sizes and values that meet the constraints. The result is the same on every run."""
     if answer.shape != reference.shape:
         return Comparison("shape")
     try:
         with precision(FIRST_BITS):
-            sampler = Sampler((reference, answer), at_least, budget or Budget())
+            sampler = Sampler((reference, answer), constraints, budget or Budget())
             comparison = _at_small_sizes(sampler) or _tried(sampler)
             doubt = _doubt_about_dependence(sampler.survey, comparison)
             return Comparison("undecided", reason=doubt) if doubt else comparison
@@ -231,11 +231,11 @@ def _at_small_sizes(sampler: Sampler) -> Comparison | None:
     general = generalised(sampler.survey, sampler.at_least)
     if general is None:
         return None
-    comparison = _tried(Sampler(general.roots, general.at_least, sampler.budget))
+    comparison = _tried(Sampler(general.roots, ex.Constraints(tuple(general.at_least)), sampler.budget))
     if comparison.outcome != "equal" or comparison.full_rank:
         return None
     reference, answer = general.roots
-    points = Sampler(general.roots, general.far_apart, sampler.budget).generic()
+    points = Sampler(general.roots, ex.Constraints(tuple(general.far_apart)), sampler.budget).generic()
     exists = any(point.distinct and read(point, answer, reference).agree for point in points)
     return replace(comparison, point=None, generalised=True) if exists else None
 
@@ -243,9 +243,11 @@ def _at_small_sizes(sampler: Sampler) -> Comparison | None:
 class Reference:
     """A formula with its values at a few points, against which many candidates can be screened cheaply."""
 
-    def __init__(self, node: ex.Node, at_least: Constraints = (), budget: Budget | None = None) -> None:
+    def __init__(
+        self, node: ex.Node, constraints: ex.Constraints = ex.UNCONSTRAINED, budget: Budget | None = None
+    ) -> None:
         self.node = node
-        self._sampler = Sampler((node,), at_least, budget or Budget())
+        self._sampler = Sampler((node,), constraints, budget or Budget())
 
     @lazy
     def points(self) -> list[Point]:

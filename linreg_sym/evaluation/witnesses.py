@@ -18,7 +18,7 @@ from linreg_sym.evaluation.failures import NoValue, Undefined
 from linreg_sym.evaluation.interpreter import Size, size_value
 from linreg_sym.evaluation.points import Point
 from linreg_sym.evaluation.sampling.schedule import Sampler
-from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing, satisfying, symbols_in
+from linreg_sym.evaluation.sampling.sizing import Sizing, satisfying, symbols_in
 from linreg_sym.evaluation.values.arithmetic import EXACT, Value, dimensions, entries, matrix, multiply
 
 _TRIES = 24
@@ -26,9 +26,11 @@ _COMPARED = 6
 
 
 class _Search:
-    def __init__(self, answer: ex.Node, reference: ex.Node, comparison: Comparison, at_least: Constraints) -> None:
+    def __init__(
+        self, answer: ex.Node, reference: ex.Node, comparison: Comparison, constraints: ex.Constraints
+    ) -> None:
         self.sides, self.absent = (answer, reference), comparison.outcome == "absent"
-        self.sampler = Sampler((reference, answer), at_least, Budget(WORK_LIMIT // 5))
+        self.sampler = Sampler((reference, answer), constraints, Budget(WORK_LIMIT // 5))
         self.variables = variables_of(reference, answer)
 
     def shows(self, point: Point) -> bool:
@@ -88,13 +90,13 @@ def _roundings(value: Value, variable: ex.Variable) -> Iterator[Value]:
 
 
 def small_witness(
-    answer: ex.Node, reference: ex.Node, comparison: Comparison, at_least: Constraints = ()
+    answer: ex.Node, reference: ex.Node, comparison: Comparison, constraints: ex.Constraints = ex.UNCONSTRAINED
 ) -> Point | None:
     """A point that shows the difference, in small integers if one is found. None if the comparison has no point."""
     found = comparison.point
     if found is None or comparison.status != "different":
         return None
-    search = _Search(answer, reference, comparison, at_least)
+    search = _Search(answer, reference, comparison, constraints)
     try:
         witness = search.in_small_integers(found) or search.by_rounding(found)
     except (ex.LimitExceeded, NoValue):
@@ -105,15 +107,15 @@ def small_witness(
 
 
 def sizes_that_must_exceed_one(
-    answer: ex.Node, reference: ex.Node, found: Point, at_least: Constraints = ()
+    answer: ex.Node, reference: ex.Node, found: Point, constraints: ex.Constraints = ex.UNCONSTRAINED
 ) -> list[Size]:
     """Comparisons use sizes from 2 up. These are the symbols at whose value 1 two equal formulas part."""
-    sampler = Sampler((reference, answer), at_least, Budget(WORK_LIMIT // 10))
-    constraints = symbols_in(list(found.sizes), at_least)[1]
+    sampler = Sampler((reference, answer), constraints, Budget(WORK_LIMIT // 10))
+    bounds = symbols_in(list(found.sizes), constraints.at_least)[1]
 
     def part_at(sizes: dict[Size, int]) -> bool:
         points = sampler.in_styles(["generic"] * 2, [Sizing(sizes, False)], 0)
-        allowed = satisfying(sizes, constraints) == sizes
+        allowed = satisfying(sizes, bounds) == sizes
         return allowed and any(read(point, answer, reference).agree is False for point in points)
 
     try:

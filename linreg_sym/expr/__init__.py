@@ -30,6 +30,7 @@ from linreg_sym.expr.errors import (
     UnknownName,
     Unreadable,
 )
+from linreg_sym.expr.facts import UNCONSTRAINED, Constraints, Fact, SizeBounds
 from linreg_sym.expr.from_stock import from_sympy
 from linreg_sym.expr.functions import FUNCTIONS, Branching, Function
 from linreg_sym.expr.kinks import branching_of, has_jump, has_kink

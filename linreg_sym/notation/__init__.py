@@ -1,6 +1,7 @@
 """Text to tree and back, declarations, and `Formula`."""
 
-from linreg_sym.notation.declarations import canonical_name, declare
+from linreg_sym.notation.declarations import declare
+from linreg_sym.notation.declarations.naming import canonical_name
 from linreg_sym.notation.elaboration.ambiguity import Ambiguous, AmbiguousSize
 from linreg_sym.notation.elaboration.arithmetic import spread
 from linreg_sym.notation.elaboration.context import Bound, Context

@@ -12,7 +12,8 @@ from typing import Any, Never
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.declarations import canonical_name, declare
+from linreg_sym.notation.declarations import declare
+from linreg_sym.notation.declarations.naming import canonical_name
 from linreg_sym.notation.inference import infer_symbols
 from linreg_sym.notation.limits import MAX_DIGITS
 from linreg_sym.notation.printing.latex import to_latex

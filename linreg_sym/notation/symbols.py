@@ -21,7 +21,7 @@ class Symbols:
     """A `Variable`, a `Defined` or a `Size` for each name."""
     rows: Mapping[str, ex.Node] = field(default_factory=dict)
     """The matrix whose rows a name stands for, keyed without the index: `x`, `phi(x)`."""
-    at_least: tuple[tuple[sympy.Expr, sympy.Expr], ...] = ()
+    at_least: ex.SizeBounds = ()
     """Pairs of sizes, of which the first is at least the second."""
     parameters: Mapping[str, tuple[ex.Node, ...]] = field(default_factory=dict)
     """The variables of each definition that was made with arguments: `E(w) := ...`."""
@@ -29,6 +29,12 @@ class Symbols:
     """Definitions with a free index, keyed without it: `r_i := ...`."""
     is_open: bool = False
     """Whether any other letter may be a name too, as while shapes are being inferred."""
+    facts: tuple[ex.Fact, ...] = ()
+    """Equations and bounds among the symbols. Only values that satisfy them are considered."""
+
+    @cached_property
+    def constraints(self) -> ex.Constraints:
+        return ex.Constraints(self.at_least, self.facts)
 
     @property
     def variables(self) -> list[ex.Variable]:
@@ -96,6 +102,9 @@ class Symbols:
         sizes = {size.name: ex.Size(size) for node in nodes for size in ex.sizes_in(node) if type(size) is sympy.Symbol}
         named = {node.name: node for node in nodes}
         return replace(self.without(*named), names={**sizes, **self.names, **named})
+
+    def with_facts(self, *facts: ex.Fact) -> Symbols:
+        return replace(self, facts=tuple(dict.fromkeys((*self.facts, *facts))))
 
     def define(
         self, name: str, body: ex.Node, parameters: tuple[ex.Node, ...] = (), index: ex.Index | None = None

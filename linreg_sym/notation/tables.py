@@ -39,6 +39,7 @@ def table_for(root: ex.Node, first: Symbols, *others: Symbols) -> Symbols:
             if meanings.get(name) == table.names[name]
         },
         at_least=tuple(dict.fromkeys(pair for table in tables for pair in table.at_least)),
+        facts=tuple(dict.fromkeys(f for table in tables for f in table.facts if agrees(f.left) and agrees(f.right))),
         names=declared | meanings,
     )
 
@@ -68,6 +69,7 @@ def resized(table: Symbols, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Symbols
         names={name: change(node) for name, node in table.names.items() if ex.size_symbol(name) not in sizes},
         rows={key: change(node) for key, node in table.rows.items()},
         at_least=tuple(pair for pair in bounds.values() if (pair[0] - pair[1]).free_symbols),
+        facts=tuple(fact.mapped(change) for fact in table.facts),
         parameters={name: tuple(map(change, nodes)) for name, nodes in table.parameters.items()},
         families={name: (index, change(body)) for name, (index, body) in table.families.items()},
     )

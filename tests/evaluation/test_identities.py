@@ -14,7 +14,7 @@ SYMBOLS = (
 
 def outcome(answer, reference, more=""):
     symbols = declare(f"{SYMBOLS}; {more}" if more else SYMBOLS)
-    return compare(read(answer, symbols), read(reference, symbols), symbols.at_least)
+    return compare(read(answer, symbols), read(reference, symbols), symbols.constraints)
 
 
 TRUE = {

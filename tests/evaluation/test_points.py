@@ -110,7 +110,7 @@ def test_sizes_come_in_both_orders_and_meet_constraints():
     free = {(point.sizes[N], point.sizes[M]) for point in sample_points([fit])}
     assert {(n > m) - (n < m) for n, m in free} == {1, 0, -1}
     assert {n % 2 for n, _ in free} == {m % 2 for _, m in free} == {0, 1}
-    bounded = list(sample_points([fit], [(N, 2 * M + 10)]))
+    bounded = list(sample_points([fit], ex.Constraints(((N, 2 * M + 10),))))
     assert len(bounded) > 2 and all(point.sizes[N] >= 2 * point.sizes[M] + 10 for point in bounded)
 
 

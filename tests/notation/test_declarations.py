@@ -42,7 +42,6 @@ def test_further_declarations_leave_the_table_as_it_was():
         ("X: N x M; A := X X", "no meaning"),
         ("u: N; u ~ Poisson(1)", "only distribution"),
         ("u: N; u ~ N(0, 1)", "covariance"),
-        ("a: scalar; a > 0", "a: positive"),
         ("a + b: scalar", "not a name"),
     ],
 )
@@ -109,3 +108,10 @@ def test_definitions_follow_a_name_that_is_declared_anew(further, expected):
     table = declare("X: N x M; S: N x N; x_i: row i of X; H := X X^T; G := H + S").declare(further)
     fresh = declare(f"M: size; {expected}")
     assert table.names == fresh.names and table.rows == fresh.rows
+
+
+@pytest.mark.parametrize("facts", ["D X = 0", "0 < eta < 1", r"\mathbf{1}^T y = 1", r"\|y\|^2 \le 1; N > M"])
+def test_facts_are_written_back(facts):
+    symbols = ls.symbols(f"D: M x N; X: N x M; y: N; eta: scalar; {facts}")
+    assert symbols.facts
+    assert ls.symbols(str(symbols)).constraints == symbols.constraints

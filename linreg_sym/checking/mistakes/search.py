@@ -221,7 +221,7 @@ def _meaning(draft: Draft, syntax: Syntax) -> ex.Node | None:
 
 
 def _equals(reference: ex.Node, symbols: Symbols, budget: Budget) -> Mends:
-    screen = Reference(reference, symbols.at_least, budget)
+    screen = Reference(reference, symbols.constraints, budget)
 
     def by_reasoning(candidate: ex.Node) -> bool:
         from linreg_sym.checking.reasoning import judge_step
@@ -230,7 +230,7 @@ def _equals(reference: ex.Node, symbols: Symbols, budget: Budget) -> Mends:
         return bool(judge_step(reference, candidate, symbols, budget=budget))
 
     def by_values(candidate: ex.Node) -> bool:
-        return screen.agrees(candidate) and compare(candidate, reference, symbols.at_least, budget).status == "equal"
+        return screen.agrees(candidate) and compare(candidate, reference, symbols.constraints, budget).status == "equal"
 
     return by_reasoning if ex.contains(reference, ex.Equation, *REASONED) else by_values
 
@@ -243,7 +243,7 @@ def _by_symmetry(answer: ex.Node, reference: ex.Node, symbols: Symbols, budget: 
             v: ex.Variable(v.name, v.shape, v.properties | {ex.Property.SYMMETRIC}) for v in chosen
         }
         ours, theirs = (ex.substitute(side, changes) for side in (answer, reference))
-        if compare(ours, theirs, symbols.at_least, budget).status == "equal":
+        if compare(ours, theirs, symbols.constraints, budget).status == "equal":
             return _named("symmetry")
     return None
 
@@ -256,7 +256,7 @@ def _by_terms(answer: ex.Node, reference: ex.Node, symbols: Symbols, budget: Bud
     gap = multiplied_out(theirs - ours)
     if not 0 < len(gap) <= _MOST_PARTS or ex.is_zero(ours) or ex.is_zero(theirs):
         return None
-    if compare(ex.add(answer, *(term.node for term in gap)), reference, symbols.at_least, budget).status != "equal":
+    if compare(ex.add(answer, *(term.node for term in gap)), reference, symbols.constraints, budget).status != "equal":
         return None
     before, after = ({term.key: term.coefficient for term in multiplied_out(side)} for side in (ours, theirs))
     if abs(len(after) - len(before)) == len(gap):

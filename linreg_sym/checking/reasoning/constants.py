@@ -205,7 +205,7 @@ def _refuted(step: Step, freedom: _Freedom, comparison: Comparison) -> Verdict:
 
     def counterexample() -> Counterexample | None:
         sides = freedom.identity(after, before, step.unknown)
-        found = small_witness(*sides, comparison, step.symbols.at_least)
+        found = small_witness(*sides, comparison, step.symbols.constraints)
         if found is None or freedom.measure is None:
             return None
         measure = freedom.measure(after, before)

@@ -66,14 +66,14 @@ class Step:
         self.budget.left = self.budget.units
 
     def compare(self, answer: ex.Node, reference: ex.Node) -> Comparison:
-        comparison = compare(answer, reference, self.symbols.at_least, self.budget)
+        comparison = compare(answer, reference, self.symbols.constraints, self.budget)
         self.full_rank.extend(comparison.full_rank)
         return comparison
 
     def points(self, *nodes: ex.Node) -> Iterator[Point]:
         """Sample points that satisfy no equation by design: `a w = a b` is not to be solved at a = 0."""
         varied = 0
-        every = sample_points((*nodes, *self.unknown.parts), self.symbols.at_least, self.budget)
+        every = sample_points((*nodes, *self.unknown.parts), self.symbols.constraints, self.budget)
         for (_, style), positions in groupby(every, lambda point: (point.seed, point.style)):
             if style in OPEN_STYLES:
                 yield from islice(positions, _MOST_POSITIONS)

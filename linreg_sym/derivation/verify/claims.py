@@ -87,7 +87,7 @@ _WITNESSES: dict[str, Callable[[ex.Node], ex.Node]] = {
 def _test(fact: algebra.Assumption, step: Step) -> Status:
     """Whether a claim holds at sample points, of sizes in both orders."""
     try:
-        points = Reference(fact.subject, step.symbols.at_least).points
+        points = Reference(fact.subject, step.symbols.constraints).points
         found = [_TESTS[fact.kind](point, fact.subject) for point in points if fact.kind in _TESTS]
     except (NoValue, ex.LimitExceeded):
         return "undecided"

@@ -13,7 +13,7 @@ from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.interpreter import Sizes
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import Point
-from linreg_sym.evaluation.sampling.sizing import Constraints, Sizing, sizings
+from linreg_sym.evaluation.sampling.sizing import Sizing, sizings
 from linreg_sym.evaluation.sampling.survey import Survey
 
 _LEAST_GENERIC = 3
@@ -23,8 +23,9 @@ _KINK_STYLES = ("ties", "literal", "ties", "mixed", "small") * 5
 
 
 class Sampler:
-    def __init__(self, nodes: Iterable[ex.Node], at_least: Constraints, budget: Budget) -> None:
-        self.survey, self.at_least, self.budget = Survey(tuple(nodes), budget), tuple(at_least), budget
+    def __init__(self, nodes: Iterable[ex.Node], constraints: ex.Constraints, budget: Budget) -> None:
+        self.survey, self.constraints, self.budget = Survey(tuple(nodes), budget), constraints, budget
+        self.at_least = constraints.at_least
 
     @lazy
     def sizings(self) -> tuple[Sizing, ...]:
@@ -90,9 +91,9 @@ class Sampler:
 
 
 def sample_points(
-    nodes: Iterable[ex.Node], at_least: Constraints = (), budget: Budget | None = None
+    nodes: Iterable[ex.Node], constraints: ex.Constraints = ex.UNCONSTRAINED, budget: Budget | None = None
 ) -> Iterator[Point]:
     """Generic points of several sizes, and then, if the formulas branch, points in their other branches."""
-    sampler = Sampler(nodes, at_least, budget or Budget())
+    sampler = Sampler(nodes, constraints, budget or Budget())
     yield from sampler.generic()
     yield from sampler.varied(sampler.sizings + sampler.large_sizings)

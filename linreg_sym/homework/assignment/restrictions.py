@@ -15,7 +15,7 @@ from linreg_sym.notation import Symbols, canonical_name
 
 
 def has_value_of(node: ex.Node, reference: ex.Node, symbols: Symbols) -> bool:
-    return node == reference or compare(node, reference, symbols.at_least).status == "equal"
+    return node == reference or compare(node, reference, symbols.constraints).status == "equal"
 
 
 def rules_of(question: Table, resolved: Resolved) -> Rules:

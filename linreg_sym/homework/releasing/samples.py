@@ -87,7 +87,7 @@ def samples_of(reference: ex.Node, symbols: Symbols, named: Sequence[ex.Variable
         return []
     found: dict[bool, list[Sample]] = {True: [], False: []}
     with suppress(ex.LimitExceeded):
-        for point in sample_points([reference, *symbols.variables], symbols.at_least):
+        for point in sample_points([reference, *symbols.variables], symbols.constraints):
             is_generic = point.style == "generic"
             if point.distinct and len(found[is_generic]) < (_MOST_GENERIC if is_generic else _MOST_VARIED):
                 with suppress(NoValue):

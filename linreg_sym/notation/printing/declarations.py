@@ -24,7 +24,12 @@ def write(symbols: Symbols) -> str:
             groups.setdefault("size", []).append(name)
     entries = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
     entries += [f"{larger} >= {smaller}" for larger, smaller in symbols.at_least]
-    return "; ".join([*entries, *(entry for _, _, entry in dependent_entries(symbols))])
+    entries += [entry for _, _, entry in dependent_entries(symbols)]
+    return "; ".join([*entries, *(fact_entry(fact, symbols) for fact in symbols.facts)])
+
+
+def fact_entry(fact: ex.Fact, symbols: Symbols) -> str:
+    return f"{to_text(fact.left, symbols)} {fact.relation.sign} {to_text(fact.right, symbols)}"
 
 
 def _spelled(variable: ex.Variable) -> str:

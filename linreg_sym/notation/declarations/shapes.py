@@ -1,0 +1,66 @@
+"""Shapes and properties: `X: N x M`, `S: M x M spd`, `K: size`."""
+
+import re
+from dataclasses import replace
+
+import sympy
+
+from linreg_sym import expr as ex
+from linreg_sym.notation.declarations.naming import canonical_name
+from linreg_sym.notation.limits import MAX_LITERAL_SIZE
+from linreg_sym.notation.symbols import Symbols
+
+_SIZE_TERM = r"(?:[0-9]*[A-Za-z][A-Za-z0-9_]*|[0-9]+)"
+_SIZE = re.compile(rf"\(?\s*{_SIZE_TERM}(?:\s*[-+]\s*{_SIZE_TERM})*\s*\)?")
+_BY = re.compile(r"\s+(?:x|by)\s+|\s*(?:×|\\times)\s*|(?<=[A-Za-z0-9)])x(?=[A-Za-z0-9(])")
+_KIND = re.compile(r"\b(?:invertible|scalar|real|vector|column|matrix)\b", re.IGNORECASE)
+
+
+def read_size(text: str) -> sympy.Expr:
+    text = re.sub(r"[{}]", "", text).strip()
+    if not _SIZE.fullmatch(text) or len(text) > 60:
+        raise ex.NotationError(f"“{text[:40]}” is neither a size nor a known property.")
+    terms = [
+        (-1 if sign == "-" else 1) * int(number or 1) * (ex.size_symbol(name) if name else ex.ONE)
+        for sign, number, name in re.findall(r"([-+]?)\s*(?=\w)([0-9]*)(\w*)", text)
+    ]
+    size = sympy.Add(*terms)
+    if size.is_Integer and not 1 <= size <= MAX_LITERAL_SIZE:
+        raise ex.NotationError(f"A size must be between 1 and {MAX_LITERAL_SIZE:,}.")
+    if any(len(symbol.name) > 3 and "_" not in symbol.name and symbol.name.islower() for symbol in size.free_symbols):
+        raise ex.NotationError(f"“{text}” is neither a size nor a known property.")
+    return size
+
+
+def _shape_and_properties(text: str) -> tuple[ex.Shape, frozenset[str]]:
+    properties, rest = ex.Property.read(text)
+    words = properties | set(map(str.lower, _KIND.findall(rest)))
+    sizes = _KIND.sub("", rest).strip(" ,")
+    sides = [read_size(side) for side in _BY.split(sizes)] if sizes else []
+    if len(sides) > 2 or (sides and "scalar" in words) or not (sides or words & {"scalar", "positive", "real"}):
+        raise ex.NotationError("Give a shape such as “N x M”, “N”, “scalar” or “positive”.")
+    shape = ex.Shape(sides[0], sides[1] if len(sides) > 1 else ex.ONE) if sides else ex.SCALAR
+    return shape, ex.Property.closed(properties, shape)
+
+
+def add_shapes(symbols: Symbols, left: str, right: str, declared: dict[str, ex.Node]) -> Symbols:
+    names = [canonical_name(name) for name in re.split(r",(?![^{]*\})", left)]
+    new: dict[str, ex.Node]
+    if right in ("size", "integer", "positive integer"):
+        new = {name: ex.Size(ex.size_symbol(name)) for name in names}
+    else:
+        shape, properties = _shape_and_properties(right)
+        new = {name: ex.Variable(name, shape, properties) for name in names}
+        for size in sorted(shape.rows.free_symbols | shape.cols.free_symbols, key=str):
+            if size.name in names:
+                raise ex.NotationError(f"{size.name} cannot be both a size and a variable.")
+            new[size.name] = ex.Size(size)
+    for name, node in new.items():
+        earlier = declared.setdefault(name, node)
+        if earlier != node:
+            twice = type(earlier) is type(node)
+            raise ex.NotationError(
+                f"{name} is declared twice." if twice else f"{name} cannot be both a size and a variable."
+            )
+    kept = symbols.without(*new) if symbols.parameters or symbols.families else symbols
+    return replace(kept, names={**symbols.names, **new})
