@@ -112,6 +112,6 @@ def test_definitions_follow_a_name_that_is_declared_anew(further, expected):
 
 @pytest.mark.parametrize("facts", ["D X = 0", "0 < eta < 1", r"\mathbf{1}^T y = 1", r"\|y\|^2 \le 1; N > M"])
 def test_facts_are_written_back(facts):
-    symbols = ls.symbols(f"D: M x N; X: N x M; y: N; eta: scalar; {facts}")
+    symbols = declare(f"D: M x N; X: N x M; y: N; eta: scalar; {facts}")
     assert symbols.facts
-    assert ls.symbols(str(symbols)).constraints == symbols.constraints
+    assert declare(str(symbols)).constraints == symbols.constraints
