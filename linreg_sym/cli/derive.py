@@ -46,7 +46,7 @@ def derive(
     typer.echo(derivation)
     for key, formula in derivation.results.items():
         heading = f"{key}, compiled to NumPy"
-        typer.echo(f"\n{heading}\n{'-' * len(heading)}\n\n{lambdify(formula).source.rstrip()}")
+        typer.echo(f"\n{heading}\n{'-' * len(heading)}\n\n{lambdify(formula).standalone.rstrip()}")
     report = derivation.verify()
     typer.echo(f"\nVerification\n------------\n\n{report}")
     raise typer.Exit({"passed": 0, "failed": 1, "undecided": 3}[report.status])

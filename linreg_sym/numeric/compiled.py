@@ -110,6 +110,12 @@ class Compiled:
         """The Python code of `plan`."""
         return self.plan.source
 
+    @property
+    def standalone(self) -> str:
+        """A module that defines `formula(...)` in NumPy and SciPy alone, for the sizes of `plan`."""
+        sizes = {size: self.plan.sizes.get(size.name, typical) for size, typical in self._typical_sizes().items()}
+        return self._plan(self.formula.expr, sizes, None).standalone
+
     def __call__(self, /, *unnamed: Any, **arguments: Any) -> Any:
         if unnamed:
             raise ArgumentError(f"Pass the arguments by keyword: {', '.join(f'{name}=' for name in self.parameters)}.")

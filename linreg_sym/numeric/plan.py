@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.logarithms import prepare
 from linreg_sym.numeric.planning.nodes import Centring, centring_written_out, is_declared
 from linreg_sym.numeric.planning.rewriting import apply_rules
+from linreg_sym.numeric.standalone import Translation, pasted_helpers
 
 LONGEST_TEXT = 200
 
@@ -25,7 +26,9 @@ class Plan:
 
     def __init__(self, root: ex.Node, context: PlanContext, symbols: Symbols, title: str) -> None:
         """`root` is already rewritten."""
-        code = Lowering(context, lambda node: describe(node, symbols)).code(root)
+        self._lowering = Lowering(context, lambda node: describe(node, symbols))
+        self._code = code = self._lowering.code(root)
+        self._symbols, self._title = symbols, title
         self.sizes = {symbol.name: value for symbol, value in context.sizes.items()}
         self.rewrites = dict(context.used)
         self.parameters = _parameters(code, symbols)
@@ -39,6 +42,13 @@ class Plan:
         namespace: dict[str, Any] = {}
         exec(compile(self.source, f"<{FUNCTION}>", "exec"), namespace)
         return namespace[FUNCTION]
+
+    @cached_property
+    def standalone(self) -> str:
+        """The same steps in NumPy and SciPy alone. It takes every variable of the formula, needed or not."""
+        code = Translation(self._lowering).of(self._code)
+        writer = Writer(code, _parameters(code, self._symbols, self._lowering.context.variables))
+        return writer.standalone_module(self._title, pasted_helpers(writer.helpers))
 
     def __str__(self) -> str:
         sizes = ", ".join(f"{name} = {value}" for name, value in self.sizes.items())
@@ -90,10 +100,11 @@ def _is_printable(root: ex.Node) -> bool:
     return False
 
 
-def _parameters(root: Code, symbols: Symbols) -> list[ex.Node]:
+def _parameters(root: Code, symbols: Symbols, given: Iterable[ex.Variable] = ()) -> list[ex.Node]:
     """The variables in the order of their declaration, then the sizes that they do not give, then free indices."""
     order = {variable.name: place for place, variable in enumerate(symbols.variables)}
     inputs = [code.symbol for code in operations(root) if code.symbol is not None]
+    inputs += sorted(set(given).difference(inputs), key=keyword_of)
     variables = [symbol for symbol in inputs if type(symbol) is ex.Variable]
     variables.sort(key=lambda variable: order.get(variable.name, len(order)))
     sizes = [symbol for symbol in inputs if type(symbol) is ex.Size and size_source(symbol, variables) is None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from string import Formatter
 
@@ -81,6 +82,16 @@ class Code:
             and (self.template, self.symbol, self.args) == (other.template, other.symbol, other.args)
         )
 
+    def operands(self) -> Sequence[Code]:
+        """The arguments, each as often as the code mentions it."""
+        return [arg for _, arg, _ in self.fields() if arg] or self.args
+
+    def with_args(self, args: Sequence[Code]) -> Code:
+        """The same operation on other arguments."""
+        if not args:
+            return self
+        return Code(self.template, *args, axes=self.axes, binding=self.binding, hint=self.hint)
+
     def fields(self) -> list[tuple[str, Code | None, int]]:
         """The template as pieces of text, each followed by an argument and the binding that it needs."""
         return [
@@ -97,6 +108,20 @@ class Loop(Code):
     def __init__(self, operator: str, start: Code, values: Code, index: Code, body: Code, work: int) -> None:
         super().__init__(operator, start, values, index, body, axes=body.axes, work=work, hint="total")
         self.indices = start.indices | values.indices | (body.indices - index.indices)
+
+    def with_args(self, args: Sequence[Code]) -> Code:
+        start, values, index, body = args
+        return Loop(self.template, start, values, index, body, work=0)
+
+
+class Part(Code):
+    """One of the values of an operation whose hint names several, as "Q, R" does."""
+
+    __slots__ = ("place",)
+
+    def __init__(self, whole: Code, place: int, axes: Axes) -> None:
+        super().__init__(f"{{0:5}}[{place}]", whole, axes=axes)
+        self.place = place
 
 
 def literal(text: str) -> Code:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import keyword
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.notation import python_name
-from linreg_sym.numeric.codegen.code import Axes, Binding, Code, Loop, axes_of
+from linreg_sym.numeric.codegen.code import Axes, Binding, Code, Loop, Part, axes_of
 
 FUNCTION = "formula"
 RESERVED = frozenset({*keyword.kwlist, *dir(builtins), FUNCTION, "np", "scipy"})
@@ -69,12 +70,12 @@ class Writer:
         self._templates = " ".join(
             code.template for code in self._operations if code.args or code.template[:3] == "np."
         )
-        self._solvers = sorted(set(re.findall(r"(?<![\w.])(\w+)\(", self._templates)) - RESERVED)
-        self._taken = {*RESERVED, *self._solvers}
+        self.helpers = sorted(set(re.findall(r"(?<![\w.])(\w+)\(", self._templates)) - RESERVED)
+        self._taken = {*RESERVED, *self.helpers}
         self._names = {symbol: self._fresh(keyword_of(symbol)) for symbol in parameters}
-        self._parameters = list(self._names.values())
+        self._parameters = dict(self._names)
         self._scopes = [_Scope()]
-        self._uses = Counter(arg for code in self._operations for arg in code.args)
+        self._uses = Counter(arg for code in self._operations for arg in code.operands())
         for code in self._operations:
             if type(code.symbol) is ex.Size and code.symbol not in self._names:
                 self._read_size(code.symbol, parameters)
@@ -83,14 +84,24 @@ class Writer:
 
     def module(self, title: str) -> str:
         """The source of a module that defines the function, with the title as its first comment."""
-        imports = ["import numpy as np"] if "np." in self._templates else []
-        imports += [f"import scipy.{part}" for part in ("special", "stats") if f"scipy.{part}." in self._templates]
-        if self._solvers:
-            imports.append(f"from linreg_sym.numeric.solvers import {', '.join(self._solvers)}")
-        comment = "# " + "".join(char if char.isprintable() else " " for char in title)
-        body = [INDENT + line for line in (comment, *(statement.text for statement in self.statements))]
-        header = [*imports, "", ""] if imports else []
-        return "\n".join([*header, f"def {FUNCTION}({', '.join(self._parameters)}):", *body, ""])
+        function = self._function([f"# {_printable(title)}"])
+        solvers = [f"from linreg_sym.numeric.solvers import {', '.join(self.helpers)}"] if self.helpers else []
+        return _module([*_imports(self._templates), *solvers], [function])
+
+    def standalone_module(self, title: str, helpers: Sequence[str]) -> str:
+        """The same with the source of its helpers, for a caller who may pass lists, integers or columns."""
+        opening = [f"# {line}" for line in textwrap.wrap(_printable(title), 80)]
+        conversions = [
+            f"{name} = np.asarray({name}, dtype=float)" + (".ravel()" if symbol.shape.is_vector else "")
+            for symbol, name in self._parameters.items()
+            if type(symbol) is ex.Variable and not symbol.is_scalar
+        ]
+        imports = _imports(" ".join([self._templates, *conversions, *helpers]))
+        return _module(imports, [self._function([*opening, *conversions]), *helpers])
+
+    def _function(self, opening: Sequence[str]) -> str:
+        body = [INDENT + line for line in (*opening, *(statement.text for statement in self.statements))]
+        return "\n".join([f"def {FUNCTION}({', '.join(self._parameters.values())}):", *body])
 
     def _fresh(self, wanted: str) -> str:
         stem = _identifier(wanted)
@@ -115,6 +126,8 @@ class Writer:
             return self._names[code.symbol], Binding.ATOM
         if isinstance(code, Loop):
             return self._loop(code, scope), Binding.ATOM
+        if isinstance(code, Part):
+            return self._expression(code.args[0])[0].split(", ")[code.place], Binding.ATOM
         with self._within(scope):
             self._write_leading_operands(code)
             text = "".join(piece + (self._operand(arg, need) if arg else "") for piece, arg, need in code.fields())
@@ -125,7 +138,7 @@ class Writer:
         if not code.hint and (trivial or not (worth_a_name or code.note)):
             return text, code.binding
         stem = code.hint or OBJECTS.get(code.template.partition("(")[0])
-        name = scope.names[code] = self._fresh(stem) if stem else self._temporary(code)
+        name = scope.names[code] = ", ".join(map(self._fresh, stem.split(", "))) if stem else self._temporary(code)
         scope.lines.append(Statement(f"{name} = {text}", None if stem else code.axes))
         return name, Binding.ATOM
 
@@ -180,6 +193,19 @@ class Writer:
         scope.lines += [line._replace(text=INDENT + line.text) for line in inner.lines]
         scope.lines.append(Statement(f"{INDENT}{name} = {name} {loop.template} {term}"))
         return name
+
+
+def _printable(title: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in title)
+
+
+def _imports(code: str) -> list[str]:
+    parts = sorted(set(re.findall(r"\bscipy\.(\w+)\.", code)))
+    return [*(["import numpy as np"] if "np." in code else []), *(f"import scipy.{part}" for part in parts)]
+
+
+def _module(imports: Sequence[str], definitions: Sequence[str]) -> str:
+    return "\n\n\n".join(filter(None, ["\n".join(imports), *definitions])) + "\n"
 
 
 def size_source(size: ex.Size, parameters: Iterable[ex.Node]) -> tuple[ex.Node, int] | None:

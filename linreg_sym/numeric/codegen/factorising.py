@@ -17,6 +17,8 @@ GRAM_NOTE = "Factorise {0}\nby Cholesky in the smaller of its primal and dual fo
 class Factorising:
     def __init__(self, code: Callable[[ex.Node], Code], describe: Callable[[ex.Node], str]) -> None:
         self.code, self.describe = code, describe
+        self.matrices: dict[Code, ex.Node] = {}
+        """The matrix behind each factorisation and determinant."""
 
     def factorised(self, matrix: ex.Node) -> Code:
         blocks = blocks_of(matrix)
@@ -25,6 +27,7 @@ class Factorising:
         system = call("factorize", *terms, keywords=self._named(matrix), hint="system", note=note, passes_on=True)
         # However the products are ordered, the factorisation is made once.
         system.cost = 0
+        self.matrices[system] = matrix
         return system
 
     def _named(self, matrix: ex.Node) -> dict[str, Code]:
@@ -53,4 +56,6 @@ class Factorising:
 
     def determinant(self, node: ex.Determinant, keywords: dict[str, Code]) -> Code:
         blocks = map(self._block, blocks_of(node.operand))
-        return call("determinant", *blocks, keywords=keywords | self._named(node.operand))
+        code = call("determinant", *blocks, keywords=keywords | self._named(node.operand))
+        self.matrices[code] = node.operand
+        return code

@@ -17,7 +17,7 @@ class PlanContext:
     """The sizes that a plan is for, and the names of the rewrites that it has used."""
 
     def __init__(self, root: ex.Node, sizes: Mapping[sympy.Symbol, int]) -> None:
-        self.sizes = dict(sizes)
+        self.sizes, self.variables = dict(sizes), root.variables
         self.used: dict[str, str] = {}
         self.sums: dict[frozenset[tuple[ex.Node, int]], ex.Node] = {}
         self.aliases: dict[ex.Node, ex.Node] = {}

@@ -84,6 +84,22 @@ def is_declared(node: ex.Node, wanted: ex.Property) -> bool:
     return type(node) is ex.Variable and wanted in node.properties
 
 
+def is_nonnegative(node: ex.Node) -> bool:
+    """Whether the form of a number or a vector shows that no entry is negative."""
+    if type(node) is ex.Number:
+        return node.value >= 0
+    if type(node) in (ex.Power, ex.EntryPower):
+        exponent = node.args[1]
+        return is_nonnegative(node.args[0]) or (type(exponent) is ex.Number and exponent.value % 2 == 0)
+    if type(node) in (ex.Sum, ex.Product, ex.Hadamard):
+        return all(map(is_nonnegative, node.args))
+    if type(node) is ex.Apply:
+        return node.function in ("exp", "abs", "sigmoid")
+    if type(node) is ex.Diagonal:
+        return is_declared(node.operand, ex.Property.SPD)
+    return type(node) in (ex.Size, ex.Ones, ex.Pi, ex.Norm) or is_declared(node, ex.Property.POSITIVE)
+
+
 def entrywise_call(template: str, operand: ex.Node) -> ex.Node:
     return NumpyCall(operand, template, operand.shape)
 
