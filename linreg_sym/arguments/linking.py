@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from linreg_sym import expr as ex
@@ -348,7 +348,7 @@ class _Linker:
         return type(value) in (ex.ArgMin, ex.ArgMax) or (is_named and variable not in value.variables)
 
     def _add_chain(self, statement: Statement, following: Statement | None) -> None:
-        scope, sides, relations = self.scope, statement.sides, statement.relations
+        scope, sides, relations = self.scope, with_distributions(statement), statement.relations
         earlier = self.heading[1] if self.heading and self._repeats_heading(statement) and relations else None
         labels = [] if earlier else self._labels(statement)
         start = 1 if earlier else len(labels)
@@ -398,6 +398,12 @@ class _Linker:
             self.solving = _Solving(Line(last.source, last.span, zero), is_implicit=True, equations=[zero])
         if self.solving and by and (variable := self.scope.symbols.names.get(name_of(by[0]) or "")):
             self.solving.equations.append(ex.Derivative(ex.Number(0), variable))
+
+
+def with_distributions(statement: Statement) -> list[Side]:
+    """The sides, of which those after a ~ are read as distributions."""
+    laws = accumulate((relation is ex.Relation.DISTRIBUTED for relation in statement.relations), max, initial=False)
+    return [replace(side, is_distribution=is_law) for side, is_law in zip(statement.sides, laws, strict=True)]
 
 
 def system_of(equations: list[ex.Node]) -> ex.Node:

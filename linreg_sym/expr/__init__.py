@@ -68,19 +68,28 @@ from linreg_sym.expr.operators import (
     ArgMax,
     ArgMin,
     ByVariable,
+    ChiSquare,
+    Constraint,
     Covariance,
     Derivative,
     Differential,
+    Distribution,
     Expectation,
     GammaDensity,
     Integral,
+    Maximum,
+    Minimum,
+    Normal,
     NormalDensity,
+    Optimum,
     ProductOver,
     Repeated,
+    SubjectTo,
     SumOver,
+    subject_to,
 )
 from linreg_sym.expr.properties import Property
-from linreg_sym.expr.relations import Relation
+from linreg_sym.expr.relations import Order, Relation
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, size_node, sizes_in, with_sizes
 from linreg_sym.expr.terms import Chain, Powers, Term, is_inner, joined

@@ -11,7 +11,7 @@ from linreg_sym.expr.errors import DerivationError, NotationError, ShapeError
 from linreg_sym.expr.leaves import Index, Size, Variable
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Defined, Entry, Equation, Row
-from linreg_sym.expr.operators import ArgMax, ArgMin, ByVariable, Covariance, Expectation, Integral, Repeated
+from linreg_sym.expr.operators import ByVariable, Covariance, Expectation, Integral, Optimum, Repeated
 from linreg_sym.expr.sizes import as_integer, size_node, with_sizes
 from linreg_sym.expr.traversal import free_indices, substitute, transform, walk
 
@@ -39,13 +39,14 @@ def free_symbols(root: Node) -> frozenset[Node]:
         if type(node) in (Expectation, Covariance):
             laws = {part: part.distribution for part in found if type(part) is Variable and part.distribution}
             return found.union(*(visit(moment) for law in laws.values() for moment in law)).difference(laws)
-        return found - {node.args[1]} if _binds(node) else found
+        return found.difference(_bound_by(node))
 
     return visit(root)
 
 
-def _binds(node: Node) -> bool:
-    return type(node) in (ArgMin, ArgMax, Integral) and type(node.args[1]) is Variable
+def _bound_by(node: Node) -> list[Variable]:
+    named = node.unknowns if isinstance(node, Optimum) else (node.variable,) if type(node) is Integral else ()
+    return [part for part in named if type(part) is Variable]
 
 
 def at_values(
@@ -68,8 +69,8 @@ def at_values(
     involved = set(values).union(*map(free_symbols, values.values()))
 
     def cleared(node: Node) -> Node:
-        if _binds(node) and type(bound := node.args[1]) is Variable and bound in involved:
-            return _put(node, {bound: _fresh(bound, letters)})
+        if clashing := [bound for bound in _bound_by(node) if bound in involved]:
+            return _put(node, {bound: _fresh(bound, letters) for bound in clashing})
         if not _captures(node, values):
             return node
         averaged = set(node.variables) - free_symbols(node)
@@ -144,7 +145,7 @@ def _captures(node: Node, values: Values) -> bool:
         inside = [symbol for arg in node.args for symbol in free_symbols(arg) if symbol in values]
         inside += [part for symbol in free_symbols(node) if symbol in values for part in free_symbols(values[symbol])]
         return any(type(symbol) is Variable and symbol.distribution for symbol in inside)
-    if not isinstance(node, ByVariable) or _binds(node):
+    if not isinstance(node, ByVariable) or _bound_by(node):
         return False
     varied = next(part for part in walk(node.variable) if type(part) is Variable)
     renamed = values.get(varied, varied)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Self
+from collections.abc import Sequence
+from typing import ClassVar, Self
 
 from linreg_sym.expr.errors import ShapeError
 from linreg_sym.expr.leaves import Index
 from linreg_sym.expr.node import Node
-from linreg_sym.expr.operations import Unary, common_shape, require_scalar, require_square
+from linreg_sym.expr.operations import Stack, Unary, common_shape, require_scalar, require_square
+from linreg_sym.expr.relations import Relation
 from linreg_sym.expr.shape import ONE, SCALAR, Shape
 
 
@@ -96,20 +98,97 @@ class Differential(ByVariable):
         return cls._make(body.shape, (body, variable))
 
 
-class ArgMin(ByVariable):
+class Constraint(Node):
+    """An equation or an inequality under `SubjectTo`. A scalar side is compared with each entry of the other."""
+
     __slots__ = ()
 
-    def __new__(cls, body: Node, variable: Node) -> Self:
-        require_scalar(body, "only a scalar can be minimised")
-        return cls._make(variable.shape, (body, variable))
+    def __new__(cls, left: Node, right: Node, relation: Relation) -> Self:
+        if not (left.is_scalar or right.is_scalar):
+            common_shape((left, right), "the sides of a constraint must have the same shape")
+        return cls._make(SCALAR, (left, right), (relation,))
+
+    @property
+    def left(self) -> Node:
+        return self._args[0]
+
+    @property
+    def right(self) -> Node:
+        return self._args[1]
+
+    @property
+    def relation(self) -> Relation:
+        return self.params[0]
 
 
-class ArgMax(ByVariable):
+class SubjectTo(Node):
+    """An objective that counts only where its constraints hold. It has no value, so no rule can lose them."""
+
     __slots__ = ()
 
+    def __new__(cls, objective: Node, *constraints: Node) -> Self:
+        require_scalar(objective, "only a scalar can be subject to constraints")
+        return cls._make(SCALAR, (objective, *constraints))
+
+    @property
+    def objective(self) -> Node:
+        return self._args[0]
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return self._args[1:]
+
+
+def subject_to(objective: Node, constraints: Sequence[Constraint]) -> Node:
+    """The objective under these constraints and its own."""
+    if not constraints:
+        return objective
+    return SubjectTo(*(objective.args if type(objective) is SubjectTo else (objective,)), *constraints)
+
+
+class Optimum(ByVariable):
+    """The body may be a `SubjectTo`, and the variable a `Stack` of several that are chosen together."""
+
+    __slots__ = ()
+    is_least: ClassVar[bool]
+    is_place: ClassVar[bool]
+    """Whether it stands for the best variable, rather than for the value of the objective there."""
+
     def __new__(cls, body: Node, variable: Node) -> Self:
-        require_scalar(body, "only a scalar can be maximised")
-        return cls._make(variable.shape, (body, variable))
+        require_scalar(body, f"only a scalar can be {'minimised' if cls.is_least else 'maximised'}")
+        return cls._make(variable.shape if cls.is_place else SCALAR, (body, variable))
+
+    @property
+    def objective(self) -> Node:
+        return self.body.objective if type(self.body) is SubjectTo else self.body
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return self.body.constraints if type(self.body) is SubjectTo else ()
+
+    @property
+    def unknowns(self) -> tuple[Node, ...]:
+        return self.variable.args if type(self.variable) is Stack else (self.variable,)
+
+
+class ArgMin(Optimum):
+    __slots__ = ()
+    is_least, is_place = True, True
+
+
+class ArgMax(Optimum):
+    __slots__ = ()
+    is_least, is_place = False, True
+
+
+class Minimum(Optimum):
+    __slots__ = ()
+    is_least, is_place = True, False
+
+
+class Maximum(Optimum):
+    __slots__ = ()
+    is_least, is_place = False, False
 
 
 class Integral(ByVariable):
@@ -163,3 +242,31 @@ class GammaDensity(Node):
         for argument in (point, a, b):
             require_scalar(argument, "the arguments of a gamma density are scalars")
         return cls._make(SCALAR, (point, a, b))
+
+
+class Distribution(Node):
+    """What stands after a ~. It has the shape of what it describes, and no value."""
+
+    __slots__ = ()
+
+
+class Normal(Distribution):
+    """N(mean, covariance). The covariance may be singular."""
+
+    __slots__ = ()
+
+    def __new__(cls, mean: Node, covariance: Node) -> Self:
+        if mean.shape.cols is not ONE or covariance.shape != (mean.shape.rows, mean.shape.rows):
+            raise ShapeError("a covariance must have a row and a column for each entry", mean, covariance)
+        return cls._make(mean.shape, (mean, covariance))
+
+
+class ChiSquare(Distribution):
+    """`scale` times a χ² with `degrees` of freedom."""
+
+    __slots__ = ()
+
+    def __new__(cls, degrees: Node, scale: Node) -> Self:
+        for parameter in (degrees, scale):
+            require_scalar(parameter, "the degrees of freedom and the factor of a χ² are scalars")
+        return cls._make(SCALAR, (degrees, scale))

@@ -3,9 +3,21 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 Kind = Literal["equality", "up to constants", "approximation", "inequality", "description", "inference"]
+
+
+class Order(NamedTuple):
+    """`direction` is the sign of left - right: of its eigenvalues if `is_semidefinite`, or else of its entries."""
+
+    direction: int
+    is_strict: bool
+    is_semidefinite: bool
+
+    @property
+    def relation(self) -> Relation:
+        return next(relation for relation, order in _ORDERS.items() if order == self)
 
 
 class Relation(StrEnum):
@@ -32,8 +44,29 @@ class Relation(StrEnum):
     AT_MOST = "<=", "≤", r"\le", "inequality"
     GREATER = ">", ">", ">", "inequality"
     AT_LEAST = ">=", "≥", r"\ge", "inequality"
+    BELOW = "prec", "≺", r"\prec", "inequality"
+    BELOW_OR_EQUAL = "preceq", "⪯", r"\preceq", "inequality"
+    ABOVE = "succ", "≻", r"\succ", "inequality"
+    ABOVE_OR_EQUAL = "succeq", "⪰", r"\succeq", "inequality"
     DISTRIBUTED = "~", "~", r"\sim", "description"
     IN = "in", "∈", r"\in", "description"
     TENDS = "to", "→", r"\to", "description"
     IMPLIES = "implies", "⇒", r"\Rightarrow", "inference"
     IFF = "iff", "⟺", r"\iff", "inference"
+
+    @property
+    def order(self) -> Order | None:
+        """How it ranks its sides, if it does."""
+        return _ORDERS.get(self)
+
+
+_ORDERS = {
+    Relation.LESS: Order(-1, is_strict=True, is_semidefinite=False),
+    Relation.AT_MOST: Order(-1, is_strict=False, is_semidefinite=False),
+    Relation.GREATER: Order(1, is_strict=True, is_semidefinite=False),
+    Relation.AT_LEAST: Order(1, is_strict=False, is_semidefinite=False),
+    Relation.BELOW: Order(-1, is_strict=True, is_semidefinite=True),
+    Relation.BELOW_OR_EQUAL: Order(-1, is_strict=False, is_semidefinite=True),
+    Relation.ABOVE: Order(1, is_strict=True, is_semidefinite=True),
+    Relation.ABOVE_OR_EQUAL: Order(1, is_strict=False, is_semidefinite=True),
+}

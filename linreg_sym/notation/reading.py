@@ -8,7 +8,7 @@ from itertools import pairwise
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.elaboration import brackets, functions, numpy_arithmetic  # noqa: F401  (they register their rules)
+from linreg_sym.notation.elaboration import brackets, distributions, functions, numpy_arithmetic, optima  # noqa: F401  (they register their rules)
 from linreg_sym.notation.elaboration.ambiguity import Ambiguous, AmbiguousSize, Unsized
 from linreg_sym.notation.elaboration.arithmetic import widen_zero
 from linreg_sym.notation.elaboration.context import Context
@@ -51,6 +51,8 @@ def read(
 def parse_syntax(source: str | Side, symbols: Symbols) -> Syntax:
     if isinstance(source, Side):
         value, space = _side_syntax(source, symbols), _real_space(source.space, symbols) if source.space else None
+        if source.is_distribution:
+            return over("distribution", value)
         return value if space is None else over("member", value, *space)
     if not isinstance(source, str):
         raise ex.NotationError(f"A formula must be text, not {type(source).__name__}.")

@@ -59,6 +59,8 @@ def _only_names_a_value(before: ex.Equation, after: ex.Equation) -> bool:
 
 def _of_equality(step: Step) -> Verdict:
     kinds = {type(node) for side in (step.before, step.after) for node in ex.walk(side)}
+    if ex.Stack in kinds and any(len(getattr(side, "unknowns", ())) > 1 for side in (step.before, step.after)):
+        return _not_judged("A joint optimum")(step)
     if ex.Equation in kinds:
         return judge_equations(step)
     return judge_optima(step) if kinds & {ex.ArgMin, ex.ArgMax} else judge_offset(step)

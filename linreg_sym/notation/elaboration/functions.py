@@ -325,7 +325,7 @@ def _solved_for_variable(parameter: ex.Node, value: ex.Node) -> dict[ex.Node, ex
     return {parameter.base: ex.Power(value, ex.divide(1, parameter.exponent))}
 
 
-def _variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
+def implied_variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
     if syntax.kind == "list" and syntax.value == "in" and any(part.is_name("ℝ") for part in syntax.children[1].walk()):
         syntax = syntax.children[0]
     if syntax.kind != "empty":
@@ -339,7 +339,7 @@ def _variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
 
 
 def _plain_variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
-    variable = None if syntax.kind == "list" and syntax.value != "in" else _variable(context, syntax, body)
+    variable = None if syntax.kind == "list" and syntax.value != "in" else implied_variable(context, syntax, body)
     if type(variable) is not ex.Variable:
         raise ex.Unreadable(
             "This operator can be read only for one declared variable, without constraints.", syntax.span
@@ -347,7 +347,7 @@ def _plain_variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
     return variable
 
 
-def _is_differentiable_by(node: ex.Node) -> bool:
+def is_differentiable_by(node: ex.Node) -> bool:
     if type(node) is ex.Power:
         return node.is_scalar and type(node.base) is ex.Variable and type(node.exponent) is ex.Number
     return type(node.operand if type(node) is ex.Entry else node) is ex.Variable
@@ -363,18 +363,18 @@ def _derivative(context: Context, syntax: Syntax) -> ex.Node:
     operand, *scripts = syntax.children
     node = context.node(operand)
     for script in scripts:
-        variable = _variable(context, script, node)
+        variable = implied_variable(context, script, node)
         factor = context.symbols.names.get(syntax.value.strip())
         is_plain = variable.is_scalar and len(scripts) == 1 and not variable.variables & node.variables
         if (
             factor is not None
             and is_plain
-            and (not _is_differentiable_by(variable) or _may_be_factor(context, syntax, factor))
+            and (not is_differentiable_by(variable) or _may_be_factor(context, syntax, factor))
         ):
             return ex.Quotient(arithmetic.product(context, [factor, node]), ex.Product(factor, variable))  # d a / (d b)
         is_transposed = type(variable) is ex.Transpose
         variable = variable.args[0] if is_transposed else variable
-        if not _is_differentiable_by(variable):
+        if not is_differentiable_by(variable):
             raise ex.Unreadable(
                 "A derivative can be read only by a variable, an entry, or a power like σ².", script.span
             )
@@ -389,25 +389,10 @@ def _derivative(context: Context, syntax: Syntax) -> ex.Node:
     return node
 
 
-@reads("differential", "optimum")
-def _by_variable(context: Context, syntax: Syntax) -> ex.Node:
+@reads("differential")
+def _differential(context: Context, syntax: Syntax) -> ex.Node:
     body = context.node(syntax.children[0])
-    kind = {"": ex.Differential, "argmin": ex.ArgMin, "argmax": ex.ArgMax}[syntax.value]
-    script = syntax.children[1]
-    if script.kind == "list" and script.value == ">" and script.children[1].value == "0":
-        if not _is_positive(context.node(script.children[0])):
-            raise ex.Unreadable("A constraint is outside the notation: declare the variable positive.", script.span)
-        script = script.children[0]
-    if syntax.value and script.kind in ("power", "subscript") and _is_differentiable_by(context.node(script)):
-        return kind(body, context.node(script))
-    return kind(body, _plain_variable(context, script, body))
-
-
-def _is_positive(node: ex.Node) -> bool:
-    """Whether the node is a positive scalar variable, or a fixed power of one."""
-    if type(node) is ex.Power and type(node.exponent) is ex.Number and node.exponent.value:
-        node = node.base
-    return type(node) is ex.Variable and node.is_scalar and ex.Property.POSITIVE in node.properties
+    return ex.Differential(body, _plain_variable(context, syntax.children[1], body))
 
 
 @reads("integral")

@@ -2,6 +2,7 @@
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing import layout, markup, words  # noqa: F401  (they register their rules)
+from linreg_sym.notation.lexing.constraints import with_constraints
 from linreg_sym.notation.lexing.numbers import with_decimal_commas
 from linreg_sym.notation.lexing.scanner import Scanner
 from linreg_sym.notation.lexing.striking import without_struck
@@ -16,4 +17,4 @@ def tokenize(text: str, symbols: Symbols) -> list[Token]:
     scan = Scanner(text, symbols)
     while scan.at < len(text):
         scan.step()
-    return with_decimal_commas(without_struck(scan.tokens), text)
+    return with_constraints(with_decimal_commas(without_struck(scan.tokens), text), text)

@@ -14,6 +14,7 @@ _PIECE = re.compile(
     r"""(?P<space>[^\S\n]+|```[a-z]*(?=[ \r]*\n))
       | (?P<inverse>(?<=\))(?:\.I\b|−1(?=\ ?[A-ZΑ-Ω𝐀-𝜛]))|\.inv\(\))
       | (?P<option>(?<=[,\ ])['"](?:fro|inf)['"]|(?<=[,\ ])[Ii]nf(?=\)))
+      | (?P<subject>(?<![\w\\.])(?:s\.t\.|subject\ to\b))
       | (?P<letter>[A-Za-z])
       | (?P<command>\\(?:[A-Za-z]+|.|$))
       | (?P<digit>[0-9]|(?<![\w)}\]])\.[0-9])

@@ -19,6 +19,8 @@ class Side:
     tokens: tuple[Token, ...] = field(repr=False, compare=False)
     space: "Side | None" = None
     """The ℝⁿ that the value is said to lie in."""
+    is_distribution: bool = False
+    """Whether it is read as what follows a ~, where N(m, S) is no density that lacks its point."""
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.lexing import remarks, vocabulary
+from linreg_sym.notation.lexing import constraints, remarks, vocabulary
 from linreg_sym.notation.lexing.scanner import Scanner, lexes
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS
 from linreg_sym.notation.lexing.vocabulary import CONSTANT_WORDS, LINKING_WORDS
@@ -25,6 +25,8 @@ _SIGN = re.compile(r"\s*[-+−](?=\s*[^\s-])")
 def _text(scan: Scanner, piece: str, start: int) -> None:
     opening, written = scan.at, scan.raw_argument()
     content, name = written.strip(), label_of(written)
+    if constraints.WORDS.fullmatch(content.strip(",: ")):
+        return _subject_to(scan, piece, start)
     if scan.script and (is_plain_name(name) or name in ("⊤", "⊺")):
         return scan.emit("NAME", name, start)
     if not name or word_token(scan, name, start) or (not scan.in_remark and remarks.is_tag(content, scan.symbols)):
@@ -53,6 +55,15 @@ def _text(scan: Scanner, piece: str, start: int) -> None:
     if remarks.is_bracketed(content) or remarks.has_relation(content) or (is_reason and not goes_on):
         return remarks.set_aside(scan, start, is_bracketed=content[0] in "([")
     return scan.emit("REMARK", LINKING_WORDS.get(first_word, "aside"), start)
+
+
+@lexes("subject")
+def _subject_to(scan: Scanner, piece: str, start: int) -> None:
+    """Whether the words open constraints or a remark is told later, from what stands around them."""
+    if scan.script:
+        scan.emit("SEPARATOR", ":", start)
+    else:
+        scan.emit("CONNECTIVE" if scan.in_remark else "REMARK", "aside", start)
 
 
 def _condition_of_case(scan: Scanner, content: str, opening: int, start: int) -> None:

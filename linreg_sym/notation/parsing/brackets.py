@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.conventions import UNKNOWNS
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, Token
 from linreg_sym.notation.limits import check_nesting
-from linreg_sym.notation.names import INDEX_LETTERS, extend_name
+from linreg_sym.notation.names import INDEX_LETTERS, extend_name, split_name
 from linreg_sym.notation.symbols import Symbols
 
 _BIG_LETTERS = {"Sigma": "sum", "Pi": "prod"}
+_OPTIMA = {"min": "minimum", "max": "maximum"}
 _SHOWN = {"<": "⟨", "\\{": "{"}
 
 
@@ -32,6 +34,8 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
     for place, token in enumerate(source):
         if token.value == "E" and _is_bare_mean(source[place + 1 : place + 2], symbols):
             token = replace(token, type="OPERATOR", value="expectation")
+        if token.type == "OPERATOR" and token.value in _OPTIMA and _names_unknown(source[place + 1 :], symbols):
+            token = replace(token, value=_OPTIMA[token.value])
         if is_indexed and token.end == token.start + 1 and _is_big_operator(token.value, "i", symbols):
             token = replace(token, type="OPERATOR", value=_BIG_LETTERS[token.value])
         if token.type == "BAR" and opened and tokens[opened[-1]].value == token.value and _ends_operand(tokens):
@@ -78,6 +82,13 @@ def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
     if opened:
         raise _unpaired(tokens[opened[-1]], source)
     return tokens
+
+
+def _names_unknown(following: Sequence[Token], symbols: Symbols) -> bool:
+    """Whether a subscript follows whose first name is a variable, as in min_w, and no index, as in max_i."""
+    first = next((token.value for token in following if token.type in ("NAME", "CLOSE")), "")
+    is_declared = any(split_name(variable.name).base == split_name(first).base for variable in symbols.variables)
+    return bool(following) and following[0].type == "SUB" and (is_declared or (symbols.is_open and first in UNKNOWNS))
 
 
 def _is_spaced_number(name: Token, bracket: list[Token], symbols: Symbols) -> bool:

@@ -8,10 +8,11 @@ from lark import Lark, Transformer, UnexpectedToken
 from lark.lexer import Lexer
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.lexing.constraints import SUBJECT_TO
 from linreg_sym.notation.lexing.tokens import Token
 from linreg_sym.notation.limits import check_depth
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name
-from linreg_sym.notation.parsing.scopes import Lead, as_fraction, as_sum
+from linreg_sym.notation.parsing.scopes import Lead, as_fraction, as_sum, constrained
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over
 
 _GRAMMAR = """
@@ -72,6 +73,8 @@ class _Builder(Transformer[Any, Syntax]):
         separators = [token.value for token in parts[1::2]]
         if separators == ["over"] and EMPTY not in items:
             return as_sum([as_fraction(items[0], items[1], items[0].start, items[1].end)], keep_operator=True)
+        if separators[0] == SUBJECT_TO and EMPTY not in items:
+            return constrained(items[0], over("list", *items[1:], value=" ".join(separators[1:])))
         start, end = parts[0].start if parts[0] else parts[1].start, parts[-1].end if parts[-1] else parts[-2].end
         return Syntax("list", tuple(items), " ".join(separators), start, end)
 

@@ -1,5 +1,6 @@
 """What an operator without brackets covers: a sum the product after it, a logarithm the factors up to the next one."""
 
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
@@ -10,6 +11,7 @@ from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, prod
 _DIFFERENTIALS = ("d", "∂", "ⅆ")
 _SLASHES = ("/", MATLAB_SLASH)
 _ONE_SIDED = {**dict.fromkeys(_SLASHES, "quotient"), "\\": "solve", ".*": "hadamard", "./": "entry_quotient"}
+_OPTIMA = ("argmin", "argmax", "minimum", "maximum")
 _POSTFIXES = ("power", "transpose", "inverse", "pinv", "subscript", "entry_power", "item")
 
 
@@ -49,6 +51,17 @@ def as_fraction(numerator: Syntax, denominator: Syntax, start: int, end: int) ->
         whole = over("sum", whole, *numerator.children[1:])
     letter = "" if not marker.is_name("d") else "d " if marker.end < whole.start else "d"
     return Syntax("derivative", (whole, *variables), letter, start, end)
+
+
+def constrained(formula: Syntax, constraints: Syntax) -> Syntax:
+    """What follows "subject to" belongs to the optimum that ends the formula, or else to all of the formula."""
+    if formula.kind == "optimum":
+        body = over("constrained", formula.children[0], constraints)
+        return formula._replace(children=(body, formula.children[1]), end=constraints.end)
+    if formula.kind in ("sum", "product", "neg") and any(p.kind == "optimum" for p in formula.children[-1].walk()):
+        last = constrained(formula.children[-1], constraints)
+        return formula._replace(children=(*formula.children[:-1], last), end=constraints.end)
+    return over("constrained", formula, constraints)
 
 
 def _is_marker(item: Item) -> bool:
@@ -187,13 +200,27 @@ class _Scoper:
             if lead.sub is EMPTY and body.unbracketed().kind == "list":
                 body, *variables = body.unbracketed().children
             return Syntax("derivative", (body, *variables), "", lead.start, body.end)
-        if lead.name in ("argmin", "argmax"):
-            minus = self._signed("UNARY")
-            body = self.sum()
-            first, *rest = body.children if body.kind == "sum" else (body,)
-            body = over("sum", _negated(first, minus), *rest) if rest else _negated(body, minus)
-            return Syntax("optimum", (body, lead.sub), lead.name, lead.start, body.end)
+        if lead.name in _OPTIMA:
+            return self._optimum(lead)
         return self._integral(lead) if lead.name == "int" else self._function(lead)
+
+    def _optimum(self, lead: Lead) -> Syntax:
+        """It covers the rest of the sum, up to a term that has an optimum of its own."""
+        is_scaled = self.at > 1 and getattr(self.items[self.at - 2], "value", "") != "+"
+        terms = [self.product()]
+        while self.at < len(self.items) and not self._next_term_has_optimum():
+            minus = self._signed("SIGN")
+            terms.append(_negated(self.product(), minus))
+        unknowns = [piece.value for piece in lead.sub.walk() if piece.kind == "name"]
+        is_unsure = is_scaled and len(terms) > 1 and not any(piece.is_name(*unknowns) for piece in terms[-1].walk())
+        if is_unsure and not lead.name.startswith("arg"):  # 2 min_w f + c
+            raise ex.Unreadable("It is not plain where the objective ends: put it in brackets.", terms[-1].span)
+        body = over("sum", *terms) if len(terms) > 1 else terms[0]
+        return Syntax("optimum", (body, lead.sub), lead.name, lead.start, body.end)
+
+    def _next_term_has_optimum(self) -> bool:
+        term = takewhile(lambda item: not (type(item) is Token and item.type == "SIGN"), self.items[self.at + 1 :])
+        return any(isinstance(item, Lead) and item.name in _OPTIMA for item in term)
 
     def _integral(self, lead: Lead) -> Syntax:
         factors = []

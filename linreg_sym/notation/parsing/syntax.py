@@ -20,7 +20,8 @@ class Syntax(NamedTuple):
     - list: items, with the separators between them in `value`, split by spaces; matrix: rows, each a row; cases
     - function: `value` names it, and the children are its arguments; call: a name, then its arguments
     - repeated (`value` is sum or prod), integral: body, subscript, superscript (and the integral's variable)
-    - derivative: body, then the variables; differential; optimum (`value` is argmin or argmax): body, variable
+    - derivative: body, then the variables; differential; optimum (`value` is argmin, minimum...): body, subscript
+    - constrained: an objective, and the list after "subject to"; distribution: what follows a ~
     - either: the ways in which a piece can be read
     - equation; and for NumPy's arithmetic: matmul, array_sum, array_product, array_quotient, column, item
 

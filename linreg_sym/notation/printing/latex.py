@@ -32,8 +32,12 @@ class LatexPrinter(Printer):
         **{"ones": r"\mathbf{1}", "indicator": r"\mathbf{1}", "times": r"\cdot", "hadamard": r"\odot"},
         **{"transpose": r"\top", "d": r"\mathrm{d}", "d_": r"\mathrm{d}", "dx": r"\, \mathrm{d}", "integral": r"\int"},
         **{"argmin": r"\arg\min", "argmax": r"\arg\max", "expectation": r"\mathbb{E}", "Normal": r"\mathcal{N}"},
+        "subject to": r"\text{ subject to }",
         **{"given": r"\mid", "infinity": r"\infty", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"},
     }
+
+    def relation(self, relation: ex.Relation) -> str:
+        return relation.latex
 
     def name(self, name: str) -> str:
         base, accents, subscript = split_name(name)

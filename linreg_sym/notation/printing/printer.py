@@ -11,8 +11,9 @@ from linreg_sym.notation.symbols import Symbols
 
 Mark = Callable[[ex.Node, str], str]
 _HALF = ex.divide(1, 2)
+_OPTIMA = (ex.ArgMin, ex.ArgMax, ex.Minimum, ex.Maximum)
 # These cover everything to their right.
-_OPEN_ENDED = (ex.SumOver, ex.ProductOver, ex.Derivative, ex.ArgMin, ex.ArgMax, ex.Integral)
+_OPEN_ENDED = (ex.SumOver, ex.ProductOver, ex.Derivative, *_OPTIMA, ex.Integral)
 _ATOMS = (
     ex.Variable,
     ex.Defined,
@@ -123,7 +124,7 @@ class Printer:
 
     def operand(self, node: ex.Node) -> str:
         """What follows an operator that covers a product."""
-        return self.bracketed(node, type(node) in (ex.Sum, ex.Hadamard, ex.ArgMin, ex.ArgMax) or ex.is_negative(node))
+        return self.bracketed(node, type(node) in (ex.Sum, ex.Hadamard, *_OPTIMA) or ex.is_negative(node))
 
     def _Number(self, node: ex.Number) -> str:
         value = abs(node.value)
@@ -169,7 +170,7 @@ class Printer:
         for term in node.args:
             is_subtracted = bool(text) and ex.is_negative(term)
             shown = ex.negate(term) if is_subtracted else term
-            needs_bracket = type(shown) in (ex.Sum, ex.ArgMin, ex.ArgMax) or (is_subtracted and ex.is_negative(shown))
+            needs_bracket = type(shown) in (ex.Sum, *_OPTIMA) or (is_subtracted and ex.is_negative(shown))
             part = self.bracketed(shown, needs_bracket)
             text += f" - {self.marked(term, part)}" if is_subtracted else f" + {part}" if text else part
         return text
@@ -185,7 +186,7 @@ class Printer:
         parts = []
         for place, factor in enumerate(factors):
             is_last = place == len(factors) - 1
-            is_loose = type(factor) in (ex.Sum, ex.Product, ex.Hadamard, ex.ArgMin, ex.ArgMax) or ex.is_negative(factor)
+            is_loose = type(factor) in (ex.Sum, ex.Product, ex.Hadamard, *_OPTIMA) or ex.is_negative(factor)
             bracketed = (
                 is_loose or (place > 0 and self.is_fraction(factor)) or (self.is_open_ended(factor) and not is_last)
             )
@@ -351,11 +352,34 @@ class Printer:
         operand = self.bracketed(node.body, type(node.body) not in (ex.Variable, ex.Defined))
         return f"{sign}{self.scripted('_', node.variable)} {operand}"
 
-    def _ArgMin(self, node: ex.ByVariable) -> str:
-        operator = self.spelling[type(node).__name__.lower()]
-        return f"{operator}{self.scripted('_', node.variable)} {self.operand(node.body)}"
+    def _ArgMin(self, node: ex.Optimum) -> str:
+        extreme = "min" if node.is_least else "max"
+        operator = self.spelling[f"arg{extreme}"] if node.is_place else self.spelling.get(extreme, extreme)
+        script = self.scripted("_", node.variable)
+        if node.constraints or len(node.unknowns) > 1:
+            lists = (", ".join(map(self.show, parts)) for parts in (node.unknowns, node.constraints) if parts)
+            script = f"_{{{' : '.join(lists)}}}"
+        return f"{operator}{script} {self.operand(node.objective)}"
 
-    _ArgMax = _ArgMin
+    _ArgMax = _Minimum = _Maximum = _ArgMin
+
+    def relation(self, relation: ex.Relation) -> str:
+        return relation.sign
+
+    def _Constraint(self, node: ex.Constraint) -> str:
+        return f"{self.show(node.left)} {self.relation(node.relation)} {self.show(node.right)}"
+
+    def _SubjectTo(self, node: ex.SubjectTo) -> str:
+        words = self.spelling.get("subject to", "subject to")
+        return f"{self.show(node.objective)} {words} {', '.join(map(self.show, node.constraints))}"
+
+    def _Normal(self, node: ex.Node) -> str:
+        return self.call("Normal", *map(self.show, node.args))
+
+    def _ChiSquare(self, node: ex.Node) -> str:
+        degrees, scale = node.args
+        law = self.name("chi") + self.script("^", "2") + self.scripted("_", degrees)
+        return law if scale == ex.Number(1) else f"{self.bracketed(scale, type(scale) is ex.Sum)} {law}"
 
     def _Integral(self, node: ex.Integral) -> str:
         runs_on = self.is_open_ended(node.body) or any(map(self.is_fraction, ex.factors_of(node.body)))
