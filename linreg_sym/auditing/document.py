@@ -43,7 +43,7 @@ def audit(path: str | PathLike[str], symbols: str | Symbols | None = None) -> Re
 def _passages(path: Path) -> list[Passage]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ex.LimitExceeded(f"The file is larger than {MAX_FILE_BYTES:,} bytes, which is the limit.")
-    return list(passages_of(cells_in(path.read_bytes(), path.suffix, MAX_TEXT_LENGTH), folder=path.resolve().parent))
+    return list(passages_of(cells_in(path.read_bytes(), path.suffix, MAX_TEXT_LENGTH), path=path))
 
 
 def _with_symbols(passages: Sequence[Passage], given: Symbols, name: str) -> Iterator[tuple[Display, Symbols]]:

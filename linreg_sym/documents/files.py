@@ -1,9 +1,8 @@
 """From a file's bytes to its cells, and from those to passages."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from linreg_sym import expr as ex
@@ -17,9 +16,6 @@ from linreg_sym.documents.notebooks import notebook_cells
 from linreg_sym.documents.passages import Cell, CodeRule, Passage, blank
 
 _EMBEDDED_DATA = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
-_INCLUSION = re.compile(r"\\(input|usepackage)\s*\{([\w./-]{1,200})\}")
-_MOST_INCLUDED = 50
-_LARGEST_INCLUDED = 5_000_000
 
 
 def cells_in(data: bytes, suffix: str, longest: int) -> list[Cell]:
@@ -43,11 +39,16 @@ def _bounded(text: str, longest: int) -> str:
     return text
 
 
-def passages_of(cells: Sequence[Cell], code: CodeRule = blank, folder: Path | None = None) -> Iterator[Passage]:
-    """Macros carry over from cell to cell. They may also come from files in `folder` that a cell brings in."""
+def passages_of(cells: Sequence[Cell], code: CodeRule = blank, path: Path | None = None) -> Iterator[Passage]:
+    """Macros carry over from cell to cell. Given the `path` of the file, they also come from its project."""
     passages, macros = [_read(cell, code) for cell in cells], Macros()
-    for text in _included(folder, passages) if folder else ():
-        macros.expand(text)
+    if path is not None:
+        from linreg_sym.documents.projects import macro_texts
+
+        # Markdown names its files in fences, which the passages have lost.
+        own = (passage.text if passage.cell.language == "latex" else passage.cell.text for passage in passages)
+        for text in macro_texts(path, "\n".join(own)):
+            macros.learn(text)
     for passage in passages:
         # LaTeX's sections and lists are pasted into other files too.
         text, headings = numbered(macros.expand(passage.text), macros)
@@ -61,17 +62,3 @@ def _read(cell: Cell, code: CodeRule) -> Passage:
     if cell.language == "code":
         return Passage(code(cell.text), cell)
     return read_latex(cell, code) if cell.language == "latex" else read_markdown(cell, code)
-
-
-def _included(folder: Path, passages: Iterable[Passage]) -> Iterator[str]:
-    inclusions = (match for passage in passages for match in _INCLUSION.finditer(passage.text))
-    names = dict.fromkeys(match[2] + _suffix(*match.groups()) for match in inclusions)
-    for name in islice(names, _MOST_INCLUDED):
-        with suppress(OSError, ValueError):
-            file = (folder / name).resolve()
-            if file.is_relative_to(folder) and file.is_file() and file.stat().st_size <= _LARGEST_INCLUDED:
-                yield read_latex(Cell(decode(file.read_bytes())), blank).text
-
-
-def _suffix(command: str, name: str) -> str:
-    return ".sty" if command == "usepackage" else "" if name.endswith(".tex") else ".tex"

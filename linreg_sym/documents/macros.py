@@ -24,6 +24,10 @@ _OPTION = re.compile(r"\[([^\]\n]{0,200})\]")
 _PARAMETER = re.compile(r"#([1-9])")
 _BRACED_SCRIPT = re.compile(r"^\s*\{\s*([_^].*)\}\s*$")
 _WRAPPED = re.compile(r"\\ensuremath\s*(?=\{)|\\xspace\b")
+_KEPT = frozenset(("begin", "end", "left", "right", "label", "tag", "vec", "hat", "bar", "tilde", "frac"))
+"""A style may change how these look, but not what they mean."""
+_INTERNAL = re.compile(r"\\[A-Za-z]*@|\\(?:mathchoice|mathchar|csname|expandafter|ifmmode|kern|hbox|vbox|ooalign)")
+"""A macro that is made of TeX's own parts says less than its name does."""
 
 
 class _Macro(NamedTuple):
@@ -45,6 +49,13 @@ class Macros:
     def expand(self, text: str) -> str:
         self._allowance += _GROWTH * len(text)
         return self._expand(text, 0)
+
+    def learn(self, text: str) -> None:
+        """Take only the definitions of a text that is not shown."""
+        self._allowance += len(text)
+        at = 0
+        while definition := _DEFINITION.search(text, at):
+            at = max(self._define(definition, text), definition.end())
 
     def body(self, name: str) -> str:
         return self._macros[name].body if name in self._macros else ""
@@ -77,6 +88,8 @@ class Macros:
             macro = self._macros.get(body, _Macro(body, is_alias=True))
         else:
             macro = _Macro(body, int(definition["count"] or len(definition["marks"] or "") // 2), definition["default"])
+        if name[1:] in _KEPT or _INTERNAL.search(macro.body):
+            return end
         if how != "providecommand" or name not in self._macros:
             self._macros[name] = macro
         return end
