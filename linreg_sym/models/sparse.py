@@ -95,7 +95,7 @@ def _settle(features: np.ndarray, y: np.ndarray, lam: float, weights: np.ndarray
         try:
             pull = derived("minimum-norm", "w")(X=chosen.T, y=lam / 2 * signs)
             direction, reach = derived("basis-functions", "w")(Phi=chosen, y=y - pull) - current, 1.0
-        except SingularMatrix:
+        except (SingularMatrix, ArgumentError):
             # Dependent features can be traded for each other at no cost in fit.
             lengths = np.linalg.norm(chosen, axis=0)
             direction, reach = np.linalg.svd(chosen / lengths)[2][-1] / lengths, np.inf

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -16,17 +17,20 @@ from linreg_sym.numeric.errors import ArgumentError
 # Up to this many entries, a copy in one memory order costs nothing, and makes the result the same to the last bit.
 COPIED = 20_000
 ASYMMETRY = 1e-6
+_FLOAT = np.dtype(np.float64)
 
 
 def as_array(name: str, value: Any) -> np.ndarray:
     """The value as float64, from a number, a list, an array or a data frame. It is never changed."""
-    array = value if type(value) is np.ndarray and value.dtype == np.float64 else _converted(name, value)
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _converted(name, value)
     if not array.flags.c_contiguous and (array.size <= COPIED or not array.flags.f_contiguous):
         return np.ascontiguousarray(array)
     return array
 
 
 def _converted(name: str, value: Any) -> np.ndarray:
+    if type(value) is float:
+        return np.array(value)
     if np.ma.isMaskedArray(value) and np.ma.is_masked(value):
         raise ArgumentError(f"{name} has masked entries. Remove or fill them first.")
     try:
@@ -42,9 +46,17 @@ def _is_no_number(value: object) -> bool:
     return value is None or isinstance(value, str | bytes | complex)
 
 
+def is_finite(values: Any) -> bool:
+    if type(values) is float or not values.ndim:
+        return math.isfinite(values)
+    # For a short vector Python's own sum is the quicker test, though it may overflow.
+    is_short = values.ndim == 1 and len(values) < 30
+    return (is_short and math.isfinite(sum(values.tolist()))) or bool(np.isfinite(values).all())
+
+
 def require_finite(name: str, array: np.ndarray) -> None:
-    finite = np.isfinite(array)
-    if not finite.all():
+    if not is_finite(array):
+        finite = np.isfinite(array)
         place = np.unravel_index(np.argmin(finite), finite.shape)
         what = "NaN" if np.isnan(array[place]) else "infinity"
         where = f" at index [{', '.join(map(str, place))}]" if place else ""
@@ -114,6 +126,13 @@ def bind_sizes(symbols: Mapping[str, ex.Node], given: Mapping[str, Any]) -> dict
     return sizes
 
 
+def require_size_bounds(bounds: ex.SizeBounds, sizes: Mapping[sympy.Symbol, int]) -> None:
+    for larger, smaller in bounds:
+        if (larger - smaller).free_symbols <= sizes.keys() and (larger - smaller).xreplace(sizes) < 0:
+            found = ", ".join(f"{size} = {sizes[size]}" for size in sorted((larger - smaller).free_symbols, key=str))
+            raise ArgumentError(f"The declarations say {larger} >= {smaller}, but the arguments have {found}.")
+
+
 def properties_of(symbol: ex.Node) -> frozenset[str]:
     return getattr(symbol, "properties", frozenset())
 
@@ -153,7 +172,12 @@ def _positive(name: str, array: np.ndarray, _: str) -> np.ndarray:
 def _symmetric(name: str, array: np.ndarray, _: str) -> np.ndarray:
     if array.ndim < 2 or (array == array.T).all():
         return array
-    if np.abs(array - array.T).max() > ASYMMETRY * np.abs(array).max():
+    # Each pair is judged in the units of its own row and column, so a large entry elsewhere hides nothing.
+    sizes = np.maximum(np.abs(array), np.abs(array.T))
+    units = np.sqrt(sizes.diagonal())
+    reach = np.sqrt(4 * len(array) * np.finfo(float).eps * sizes.max(axis=0))
+    allowed = ASYMMETRY * np.maximum(sizes, np.outer(units, units)) + np.outer(reach, reach)
+    if (np.abs(array - array.T) > allowed).any():
         raise ArgumentError(f"{name} is declared symmetric, but is not.")
     return (array + array.T) / 2
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from types import TracebackType
@@ -19,13 +18,16 @@ from linreg_sym.numeric.arguments import (
     as_whole_number,
     bind_sizes,
     declared_diagonal,
+    is_finite,
     properties_of,
     require_finite,
+    require_size_bounds,
     with_properties,
 )
 from linreg_sym.numeric.codegen.code import axes_of
 from linreg_sym.numeric.codegen.emit import FUNCTION, keyword_of
 from linreg_sym.numeric.errors import ArgumentError, CompileError, NumericalError
+from linreg_sym.numeric.labels import align_arguments, labels_of
 from linreg_sym.numeric.plan import Plan, describe, rewritten
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.rows import NeedsLoop
@@ -33,8 +35,6 @@ from linreg_sym.numeric.sweeps import swept
 
 PLANS_KEPT = 64
 TYPICAL_ROWS, TYPICAL_COLUMNS = 1000, 10
-# Above this many entries, looking for NaN is a pass over memory that the computation can often make instead.
-SCANNED = 10_000
 REFUSALS = {
     ex.Equation: "An equation has no value. Compile one of its sides, or solve it first.",
     ex.AnyConstant: '"const" has no value. Leave it out of the formula.',
@@ -68,6 +68,7 @@ class _Prepared(NamedTuple):
 
     plan: Plan
     inputs: list[_Input]
+    """Those that need a check or a change."""
     sizes: dict[str, int]
     order: list[str]
 
@@ -87,7 +88,9 @@ class Compiled:
         self._indices = sorted(ex.free_indices(formula.expr), key=keyword_of)
         self._symbols = {keyword_of(symbol): symbol for symbol in (*sizes, *self._indices, *named)}
         self._whole = {name for name, symbol in self._symbols.items() if type(symbol) in (ex.Size, ex.Index)}
+        self._arrays = self._symbols.keys() - self._whole
         self._prepared = lru_cache(PLANS_KEPT)(self._prepare)
+        self._sizes = lru_cache(PLANS_KEPT)(self._bind)
         self._latest: Plan | None = None
         if len({keyword_of(variable) for variable in formula.expr.variables}) < len(formula.expr.variables):
             raise CompileError("Two symbols of the formula would be passed by the same keyword. Rename one of them.")
@@ -119,7 +122,7 @@ class Compiled:
     def __call__(self, /, *unnamed: Any, **arguments: Any) -> Any:
         if unnamed:
             raise ArgumentError(f"Pass the arguments by keyword: {', '.join(f'{name}=' for name in self.parameters)}.")
-        return self._run(self._values(arguments), None)
+        return self._run(self._values(arguments, None), None)
 
     def sweep(self, name: str, values: Any, /, **arguments: Any) -> np.ndarray:
         """The results for several values of one argument, stacked along a first axis.
@@ -129,9 +132,7 @@ class Compiled:
         name = python_name(name)
         if name in arguments or name in self._whole:
             raise ArgumentError(f"{name} cannot be swept: it is a size or an index, or is passed as a keyword too.")
-        given = self._values({name: values, **arguments})
-        if not given[name].ndim or not len(given[name]):
-            raise ArgumentError(f"The values of {name} must be a sequence that is not empty.")
+        given = self._values({name: values, **arguments}, name)
         try:
             return self._run(given, name)
         except (NeedsLoop, NumericalError):
@@ -143,29 +144,36 @@ class Compiled:
     def __reduce__(self) -> tuple[Callable[..., Compiled], tuple[Formula]]:
         return Compiled, (self.formula,)
 
-    def _values(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+    def _values(self, arguments: dict[str, Any], sweep: str | None) -> dict[str, Any]:
+        values, has_labels = arguments.copy(), False
         for name, value in arguments.items():
-            if name not in self._symbols:
-                if name == "lambda" and "lam" in self._symbols.keys() - arguments.keys():
-                    values["lam"] = as_array("lam", value)
-                    continue
+            if name in self._arrays:
+                values[name] = array = as_array(name, value)
+                has_labels = has_labels or (array is not value and any(axis is not None for axis in labels_of(value)))
+            elif name in self._whole:
+                values[name] = as_whole_number(name, value)
+            elif name == "lambda" and "lam" in self._symbols.keys() - arguments.keys():
+                return self._values({python_name(key): each for key, each in arguments.items()}, sweep)
+            else:
                 near = difflib.get_close_matches(name, self._symbols, 1)
                 hint = f"Did you mean {near[0]}?" if near else f"The formula takes {', '.join(self.parameters)}."
                 raise ArgumentError(f"{name} is not a declared symbol. {hint}")
-            values[name] = as_whole_number(name, value) if name in self._whole else as_array(name, value)
+        if sweep is not None and (not values[sweep].ndim or not len(values[sweep])):
+            raise ArgumentError(f"The values of {sweep} must be a sequence that is not empty.")
+        if has_labels:
+            self._sizes(_signature(values), sweep)
+            align_arguments(values, arguments, self._symbols, sweep)
         return values
 
     def _run(self, values: dict[str, Any], sweep: str | None) -> Any:
-        signature = tuple([(name, getattr(value, "shape", value)) for name, value in values.items()])
-        plan, inputs, sizes, order = self._prepared(signature, sweep)
+        plan, inputs, sizes, order = self._prepared(_signature(values), sweep)
         self._latest = plan
         ready = values | sizes
         for name, flatten, scan, properties in inputs:
             array = values[name].ravel() if flatten else values[name]
             if ex.Property.DIAGONAL in properties and array.ndim == 2:
                 array = declared_diagonal(name, array)
-            if scan and (array.ndim or not math.isfinite(array)):
+            if scan:
                 require_finite(name, array)
             if properties:
                 array = with_properties(name, array, properties)
@@ -173,16 +181,20 @@ class Compiled:
         try:
             return _evaluated(plan, [ready[name] for name in order])
         except NumericalError:
-            for each in inputs:
-                require_finite(each.name, values[each.name])
+            for name in filter(self._arrays.__contains__, order):
+                require_finite(name, values[name])
             raise
+
+    def _bind(self, signature: Signature, sweep: str | None) -> dict[sympy.Symbol, int]:
+        shapes = {name: shape[1:] if name == sweep else shape for name, shape in signature}
+        # Declaration order decides which argument is blamed for a mismatch, whatever the order of the keywords.
+        sizes = bind_sizes(self._symbols, {name: shapes[name] for name in self._symbols if name in shapes})
+        require_size_bounds(self.formula.symbols.at_least, sizes)
+        return sizes
 
     def _prepare(self, signature: Signature, sweep: str | None) -> _Prepared:
         given = dict(signature)
-        shapes = given if sweep is None else given | {sweep: given[sweep][1:]}
-        # Declaration order decides which argument is blamed for a mismatch, whatever the order of the keywords.
-        ordered = {name: shapes[name] for name in self._symbols if name in shapes}
-        sizes = bind_sizes(self._symbols, ordered)
+        sizes = self._sizes(signature, sweep)
         overridden = [symbol for name, symbol in self._symbols.items() if name in given and type(symbol) is ex.Defined]
         root = ex.substitute(self.formula.expr, {node: ex.Variable(node.name, node.shape) for node in overridden})
         variables = {keyword_of(variable): variable for variable in root.variables}
@@ -202,8 +214,10 @@ class Compiled:
             variable, shape = variables[name], given[name]
             flatten = name != sweep and variable.shape.is_vector and len(shape) == 2
             properties = properties_of(variable)
-            scan = bool(properties) or math.prod(shape) <= SCANNED or variable not in plan.witnessed
-            inputs.append(_Input(name, flatten, scan, properties))
+            # Looking for NaN is a pass over memory that the computation can often make instead.
+            scan = bool(properties) or not shape or variable not in plan.witnessed
+            if flatten or scan:
+                inputs.append(_Input(name, flatten, scan, properties))
         order = list(map(keyword_of, plan.parameters))
         return _Prepared(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order)
 
@@ -218,19 +232,23 @@ class Compiled:
         return {size: TYPICAL_ROWS if size in tall else TYPICAL_COLUMNS for size in ex.sizes_in(self.formula.expr)}
 
 
+def _signature(values: Mapping[str, Any]) -> Signature:
+    return tuple([(name, value if type(value) is int else value.shape) for name, value in values.items()])
+
+
 def _evaluated(plan: Plan, arguments: list[Any]) -> Any:
-    function = plan.function
     try:
-        with np.errstate(all="raise", under="ignore"):
-            result = function(*arguments)
-            result = result if getattr(result, "ndim", 0) else float(result)
+        result = plan.function(*arguments)
+        result = result if getattr(result, "ndim", 0) else float(result)
     except (ArithmeticError, np.linalg.LinAlgError) as error:
         line = plan.source.splitlines()[_line_number(error.__traceback__) - 1].strip()
         raise NumericalError(f"The formula has no finite value at these arguments: {error}, in `{line}`.") from None
-    if not (math.isfinite(result) if type(result) is float else np.isfinite(result).all()):
+    if not is_finite(result):
         raise NumericalError("The formula has no finite value at these arguments.")
-    if type(result) is not float and any(np.may_share_memory(result, argument) for argument in arguments):
-        return np.array(result)
+    if isinstance(result, np.ndarray):
+        for argument in arguments:
+            if result is argument or (result.base is not None and np.may_share_memory(result, argument)):
+                return np.array(result)
     return result
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from linreg_sym import expr as ex
 from linreg_sym.notation import Symbols, to_text
 from linreg_sym.numeric.codegen.code import Code
@@ -41,7 +43,7 @@ class Plan:
     def function(self) -> Callable[..., Any]:
         namespace: dict[str, Any] = {}
         exec(compile(self.source, f"<{FUNCTION}>", "exec"), namespace)
-        return namespace[FUNCTION]
+        return np.errstate(all="raise", under="ignore")(namespace[FUNCTION])
 
     @cached_property
     def standalone(self) -> str:

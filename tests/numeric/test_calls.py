@@ -205,3 +205,58 @@ def test_stock_sympy_compiles():
 def test_repr_and_pickle(fit):
     assert repr(fit) == "Compiled(X, y, lam -> w_hat)"
     np.testing.assert_allclose(pickle.loads(pickle.dumps(fit))(X=X, y=y, lam=2), RIDGE)
+
+
+@pytest.mark.parametrize(
+    "rows", [[7, 8, 9], ["a", "b", "c"], pd.date_range("2020", periods=3), [(0, 1), (0, 2), (1, 1)]]
+)
+def test_frames_are_aligned_by_labels_of_any_type(fit, rows):
+    index = pd.Index(rows)
+    frame, targets = pd.DataFrame(X, index, [2001, 2000]), pd.Series(y, index).iloc[[2, 0, 1]]
+    np.testing.assert_allclose(fit(X=frame, y=targets, lam=2), RIDGE)
+    np.testing.assert_allclose(fit.sweep("lam", [2], X=frame, y=targets.to_frame())[0], RIDGE)
+    np.testing.assert_allclose(fit.sweep("y", targets.to_frame().T, X=frame, lam=2)[0], RIDGE)
+    np.testing.assert_allclose(lambdify("X w", SYMBOLS)(X=frame, w=pd.Series({2000: 0, 2001: 1})), X[:, 0])
+
+
+def test_the_two_axes_of_a_square_frame_are_aligned():
+    trace = lambdify("tr(A)", "A: n x n")
+    assert trace(A=pd.DataFrame([[1, 2], [3, 5]], ["a", "b"], ["b", "a"])) == 5
+    assert trace(A=pd.DataFrame([[1, 2], [3, 5]], columns=["b", "a"])) == 6
+
+
+@pytest.mark.parametrize(
+    ("rows", "others", "message"),
+    [
+        ([0, 1, 5], {}, "y has no row 2, which X has"),
+        ([0, 1], {}, "y has N entries"),
+        ([2, 1, 0], {"t": y}, "t has no labels to say which it follows"),
+    ],
+)
+def test_labels_that_cannot_be_matched_are_refused(rows, others, message):
+    with pytest.raises(ArgumentError, match=message):
+        lambdify("X^T y", SYMBOLS + "; t: N")(X=pd.DataFrame(X), y=pd.Series(1.0, rows), **others)
+
+
+def test_repeated_labels_must_be_in_one_order(fit):
+    frame = pd.DataFrame(X, [0, 0, 1])
+    np.testing.assert_allclose(fit(X=frame, y=pd.Series(y, [0, 0, 1]), lam=2), RIDGE)
+    with pytest.raises(ArgumentError, match="labels of y repeat"):
+        fit(X=frame, y=pd.Series(y, [1, 0, 0]), lam=2)
+
+
+def test_declared_bounds_on_sizes_are_checked():
+    gram = lambdify("X^T X", "X: N x M; N > M")
+    assert gram(X=X).shape == (2, 2)
+    with pytest.raises(ArgumentError, match=r"say N >= M \+ 1, but the arguments have M = 2, N = 2"):
+        gram(X=X[:2])
+
+
+def test_symmetry_is_judged_in_the_units_of_each_row_and_column():
+    same = lambdify("A", "A: n x n symmetric")
+    for lopsided in ([[1e12, 0, 0], [0, 1, 0.9], [0, -0.9, 1]], [[0, 1e9, 0], [1e9, 0, 1], [0, 2, 0]]):
+        with pytest.raises(ArgumentError, match="declared symmetric"):
+            same(A=lopsided)
+    design = np.random.default_rng(0).normal(size=(9, 3)) * [1e-6, 1, 1e6]
+    for rounded in (np.linalg.inv(design.T @ design), [[0, 1e-17, 1], [-1e-17, 0, 1], [1, 1, 0]]):
+        assert (same(A=rounded) == same(A=rounded).T).all()
