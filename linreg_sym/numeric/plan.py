@@ -13,7 +13,7 @@ from linreg_sym.notation import Symbols, to_text
 from linreg_sym.numeric.codegen.code import Code
 from linreg_sym.numeric.codegen.emit import FUNCTION, Writer, keyword_of, operations, size_source
 from linreg_sym.numeric.codegen.lowering import Lowering
-from linreg_sym.numeric.planning import normal_form, rewrites, rows  # noqa: F401  (they register their rewrites)
+from linreg_sym.numeric.planning import rules  # noqa: F401  (it registers the rewrites)
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.logarithms import prepare
 from linreg_sym.numeric.planning.nodes import Centring, centring_written_out, is_declared

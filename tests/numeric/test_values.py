@@ -71,7 +71,7 @@ N \sum_{i=1}^N y_i r_i - (\sum_{i=1}^N y_i)(\sum_{i=1}^N r_i)
 \sum_{i=1}^N \sum_{j=1}^N \exp(-\|x_i - x_j\|^2)
 \prod_{i=1}^N y_i ; \ln \prod_{i=1}^N t_i ; \prod_{i=1}^N (I + x_i x_i^T / 9) ; \sum_{j=1}^M \mathbf{1}\{w_j \neq 0\}
 \sum_{i=1}^N \mathbf{1}\{y_i > 0\} x_i ; \sum_{i=1}^N (x_i x_i^T + I) w ; \sum_{i=1}^N A x_i x_i^T S
-\sum_{i=1}^N X_{i1} y_i
+\sum_{i=1}^N X_{i1} y_i ; \mathbf{1}^T X \mathbf{1} ; \sum_{i=1}^N \sum_{j=1}^M X_{ij} ; y - H y ; 2 H y - 2 y
 """
 TEXTS = [text.strip() for line in FORMULAS.strip().splitlines() for text in line.split(" ; ")]
 SIZES = [(13, 2, 3), (2, 11, 3), (4, 1, 1), (1, 1, 1)]

@@ -123,6 +123,9 @@ class Part(Code):
         super().__init__(f"{{0:5}}[{place}]", whole, axes=axes)
         self.place = place
 
+    def with_args(self, args: Sequence[Code]) -> Code:
+        return Part(args[0], self.place, self.axes)
+
 
 def literal(text: str) -> Code:
     """A string as a Python literal."""

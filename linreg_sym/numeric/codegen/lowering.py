@@ -14,6 +14,7 @@ from linreg_sym.numeric.codegen.code import (
     Binding,
     Code,
     Loop,
+    Part,
     as_column,
     axes_of,
     call,
@@ -32,12 +33,13 @@ from linreg_sym.numeric.planning.nodes import (
     Centring,
     Fit,
     LogDeterminant,
+    LogSumExp,
     NumpyCall,
     Positions,
     Slice,
     UnitVector,
 )
-from linreg_sym.numeric.planning.systems import blocks_of
+from linreg_sym.numeric.planning.systems import as_residual, blocks_of
 from linreg_sym.numeric.planning.terms import product, term_of, transposed
 
 # Past this many entries, the norm of a matrix that is larger than the data comes from a trace, which can cancel.
@@ -120,6 +122,10 @@ class Lowering:
 
     @_lower.register
     def _sum(self, node: ex.Sum) -> Code:
+        if node.shape.is_column and (residual := as_residual(node)):
+            scale, matrix, target = residual
+            code = self._made(node, "{0:5}.residual({1})", self.systems.factorised(matrix), self.code(target))
+            return self.code(product(scale, Known(code, node.shape)))
         signed = [("+", node.args[0])]
         signed += [
             ("-", product(ex.Number(-1), term)) if ex.is_negative(term) else ("+", term) for term in node.args[1:]
@@ -312,6 +318,14 @@ class Lowering:
     @_lower.register
     def _call(self, node: NumpyCall) -> Code:
         return self._of_args(node, node.params[0])
+
+    @_lower.register
+    def _log_sum_exp(self, node: LogSumExp) -> Code:
+        axis = ", axis=1" if node.args[0].shape.is_matrix else ""
+        if len(node.args) == 1:
+            return self._of_args(node, f"scipy.special.logsumexp({{0}}{axis})")
+        call = f"scipy.special.logsumexp({{0}}{axis}, b={{1}}, return_sign=True)"
+        return Part(Code(call, *map(self.code, node.args), hint="logarithm, sign"), node.params[0], axes_of(node.shape))
 
     @_lower.register
     def _loop(self, node: ex.SumOver | ex.ProductOver) -> Code:

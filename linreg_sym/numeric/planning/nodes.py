@@ -80,6 +80,28 @@ class NumpyCall(ex.Node):
         return cls._make(shape, tuple(args), (template, shape))  # type: ignore[arg-type]
 
 
+class Entrywise(NumpyCall):
+    """A call that acts on each entry of arguments of one shape, and so on arrays of any shape."""
+
+    __slots__ = ()
+
+
+class LogSumExp(ex.Node):
+    """ln |Σ b exp z| over a vector z, or over each row of a matrix. Its `part` 1 is the sign of that sum."""
+
+    __slots__ = ()
+
+    def __new__(cls, *arguments: ex.Node | int, part: int = 0) -> Self:
+        args = tuple(each for each in arguments if isinstance(each, ex.Node))
+        shape = ex.Shape(args[0].shape.rows, ex.ONE) if args[0].shape.is_matrix else ex.SCALAR
+        return cls._make(shape, args, arguments[len(args) :] or (part,))
+
+
+def ones_like(shape: ex.Shape) -> ex.Node:
+    down = [] if shape.rows is ex.ONE else [ex.Ones(shape.rows)]
+    return ex.joined(down if shape.cols is ex.ONE else [*down, ex.Transpose(ex.Ones(shape.cols))])
+
+
 def is_declared(node: ex.Node, wanted: ex.Property) -> bool:
     return type(node) is ex.Variable and wanted in node.properties
 
@@ -101,7 +123,7 @@ def is_nonnegative(node: ex.Node) -> bool:
 
 
 def entrywise_call(template: str, operand: ex.Node) -> ex.Node:
-    return NumpyCall(operand, template, operand.shape)
+    return Entrywise(operand, template, operand.shape)
 
 
 def centring_written_out(size: sympy.Expr) -> ex.Node:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise, permutations
+from itertools import groupby, pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, entrywise_call, is_declared
+from linreg_sym.numeric.planning.nodes import Centring, LogDeterminant, NumpyCall, is_declared
 from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import mirrored, product, term_of, transposed
 
@@ -200,30 +200,3 @@ def pseudo_inverse_of_gram(node: ex.Product, context: PlanContext) -> ex.Node | 
             if place and factors[place - 1] == inner[1]:
                 return ex.Product(*factors[: place - 1], ex.PseudoInverse(inner[0]), *factors[place + 1 :])
     return None
-
-
-def _exponent_beside_one(node: ex.Node) -> ex.Node | None:
-    """The z of 1 + exp(z)."""
-    for one, other in permutations(ex.terms_of(node)) if len(ex.terms_of(node)) == 2 else ():
-        if (one == ex.Number(1) or type(one) is ex.Ones) and type(other) is ex.Apply and other.function == "exp":
-            return other.operand
-    return None
-
-
-@rule(ex.Apply, law="ln(1 + exp z) and ln sigmoid(z) are taken without exp z")
-def softplus(node: ex.Apply, context: PlanContext) -> ex.Node | None:
-    if node.function != "log":
-        return None
-    if type(node.operand) is ex.Apply and node.operand.function == "sigmoid":
-        return -entrywise_call("np.logaddexp(0, {0})", -node.operand.operand)
-    exponent = _exponent_beside_one(node.operand)
-    return None if exponent is None else entrywise_call("np.logaddexp(0, {0})", exponent)
-
-
-@rule(ex.Power, ex.EntryPower, law="1 / (1 + exp z) = sigmoid(-z)")
-def logistic(node: ex.Power, context: PlanContext) -> ex.Node | None:
-    exponent = _exponent_beside_one(node.base)
-    negative = type(node.exponent) is ex.Number and node.exponent.value < 0
-    if exponent is None or not negative or (type(node) is ex.Power and not node.is_scalar):
-        return None
-    return node.rebuild([ex.Apply(-exponent, "sigmoid"), -node.exponent])

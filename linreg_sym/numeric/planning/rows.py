@@ -9,7 +9,7 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import NumpyCall, Positions, Slice
+from linreg_sym.numeric.planning.nodes import Entrywise, LogSumExp, NumpyCall, Positions, Slice
 from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import chain_of, mirrored, product, term_of, transposed
 
@@ -206,6 +206,15 @@ class Vectoriser:
             raise NeedsLoop
         table = self.table(node.args[0])
         return NumpyCall(table, template, table.shape)
+
+    @_table.register
+    def _entrywise_call(self, node: Entrywise) -> ex.Node:
+        tables = list(map(self.table, node.args))
+        return Entrywise(*tables, node.params[0], tables[0].shape)
+
+    @_table.register
+    def _log_sum_exp(self, node: LogSumExp) -> ex.Node:
+        return node.rebuild(map(self.table, node.args))
 
     @_table.register
     def _comparison(self, node: ex.Max | ex.Min | ex.Indicator) -> ex.Node:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import permutations
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.nodes import Fit
 from linreg_sym.numeric.planning.terms import (
+    are_equal,
     are_mirrors,
     chain_of,
     entrywise_factors,
+    is_symmetric,
     mirrored,
     product,
     term_of,
@@ -60,6 +63,18 @@ def fused(chain: ex.Chain) -> ex.Chain:
     return mirrored(_fused_rightwards(mirrored(_fused_rightwards(chain))))
 
 
+def as_residual(node: ex.Sum) -> tuple[ex.Node, ex.Node, ex.Node] | None:
+    """The c, G and v of c v - c s A G⁻¹Aᵀv, where s AᵀA is the first block of G."""
+    for whole, fitted in permutations(map(term_of, node.args)) if len(node.args) == 2 else ():
+        for inverse in (factor for factor in fitted.chain if type(factor) is ex.Inverse and is_symmetric(factor)):
+            scale, left, weights, design = blocks_of(inverse.operand)[0]
+            if design is not None and design.shape.is_matrix and design.shape.rows == node.shape.rows and not weights:
+                wanted = term_of(product(ex.Number(-1), scale, design, inverse, *left, whole.node))
+                if are_equal(wanted, fitted):
+                    return whole.scale.node, inverse.operand, whole.unscaled.node
+    return None
+
+
 def _fused_rightwards(chain: ex.Chain) -> ex.Chain:
     for place, factor in enumerate(chain):
         if type(factor) is ex.Inverse and (fit := _fit(factor, chain[place + 1 :])):
@@ -69,7 +84,7 @@ def _fused_rightwards(chain: ex.Chain) -> ex.Chain:
 
 def _fit(inverse: ex.Inverse, chain: ex.Chain) -> ex.Chain | None:
     for place, block in enumerate(blocks_of(inverse.operand)):
-        rest = _after_design(block, chain)
+        rest = after_design(block, chain)
         if rest is not None and block.left[-1].shape.is_matrix:
             return (Fit(inverse.operand, place, block.left[-1].shape.cols), *rest)
     if chain and type(chain[0]) is ex.Sum and any(_fit(inverse, chain_of(term)) for term in chain[0].args):
@@ -77,7 +92,7 @@ def _fit(inverse: ex.Inverse, chain: ex.Chain) -> ex.Chain | None:
     return None
 
 
-def _after_design(block: BlockFormula, chain: ex.Chain) -> ex.Chain | None:
+def after_design(block: BlockFormula, chain: ex.Chain) -> ex.Chain | None:
     """The rest of a chain that opens with the block's AᵀW; None if it does not."""
     opening, rest = chain[: len(block.left)], chain[len(block.left) :]
     if block.design is None or len(opening) < len(block.left):

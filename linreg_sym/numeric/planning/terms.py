@@ -41,7 +41,8 @@ def _multiplied(factors: Iterable[ex.Node]) -> ex.Term:
 
 def _ones_first(inner: ex.Node) -> ex.Node:
     """vᵀ1 as 1ᵀv, so that both are one sum."""
-    return ex.Product(*mirrored(inner.args)) if type(inner.args[-1]) is ex.Ones else inner
+    ends_in_ones = [type(end) is ex.Ones for end in (transposed(inner.args[0]), inner.args[-1])]
+    return ex.Product(*mirrored(inner.args)) if ends_in_ones == [False, True] else inner
 
 
 def product(*factors: ex.Node) -> ex.Node:
@@ -83,6 +84,12 @@ def transposed(node: ex.Node) -> ex.Node:
 
 def is_symmetric(node: ex.Node) -> bool:
     return transposed(node) == node
+
+
+def are_equal(left: ex.Term, right: ex.Term) -> bool:
+    """Whether two terms differ at most in the order of their scalars."""
+    same_scalars = dict(left.scalars) == dict(right.scalars)
+    return same_scalars and (left.coefficient, left.chain) == (right.coefficient, right.chain)
 
 
 def are_mirrors(left: ex.Node, right: ex.Node) -> bool:

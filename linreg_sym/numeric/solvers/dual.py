@@ -110,13 +110,20 @@ class DualSystem:
         return LowRankPrecision(self)
 
     def fit(self, target: Array, block: int = 0) -> Array:
-        root, padded = self._roots[block], np.zeros((self._starts[-1], *target.shape[1:]))
-        padded[self._starts[block] : self._starts[block + 1]] = target if root is None else root @ target
-        return self._small.spread(padded) / (self._penalty.scale * self.blocks[block].scale)
+        return self._small.spread(self._padded(target, block)) / (self._penalty.scale * self.blocks[block].scale)
 
     def spread(self, rhs: Array, block: int = 0) -> Array:
         root, part = self._roots[block], self._small.fit(rhs)[self._starts[block] : self._starts[block + 1]]
         return (part if root is None else root.T @ part) / (self._penalty.scale * self.blocks[block].scale)
+
+    def residual(self, target: Array) -> Array:
+        """For a first block without weights, this is K⁻¹ target, in which nothing cancels."""
+        return self._small.solve(self._padded(target, 0))[: len(target)] / self.blocks[0].scale
+
+    def _padded(self, target: Array, block: int) -> Array:
+        root, padded = self._roots[block], np.zeros((self._starts[-1], *target.shape[1:]))
+        padded[self._starts[block] : self._starts[block + 1]] = target if root is None else root @ target
+        return padded
 
     def quadratic_forms(self, rows: Array) -> Array:
         return np.einsum("ij,ji->i", rows, self.solve(rows.T))

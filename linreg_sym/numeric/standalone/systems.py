@@ -115,6 +115,13 @@ class Plain:
     def spread(self, rhs: Code, block: int) -> Code:
         return _times(flipped(self.writing.code(self.blocks[block].gathering)), self.solve(rhs))
 
+    def residual(self, target: Code) -> Code:
+        scale, _, _, design = self.blocks[0]
+        assert design is not None
+        weights = self.fit(target, 0)
+        weights = weights if scale == ONE else _rows_scaled("*", weights, self.writing.code(scale))
+        return infix("-", target, _times(self.writing.code(design), weights), target.axes)
+
     def quadratic_forms(self, rows: Code) -> Code:
         return Code('np.einsum("ij,ji->i", {0}, {1})', rows, self.solve(flipped(rows)), axes=rows.axes[:1])
 
