@@ -15,6 +15,7 @@ _COMMANDS = {
     "grade": "homework",
     "release": "homework",
     "lab": "lab",
+    "site": "site",
 }
 _BAD_USAGE = 2
 
