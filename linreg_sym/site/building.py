@@ -20,6 +20,7 @@ _MANIFEST = "linreg-sym-site.json"
 def build_site(out: Path, assignment: Path | None = None) -> None:
     """Files of an earlier site in `out` are replaced. Any others, such as a CNAME, stay."""
     earlier = _earlier_files(out)
+    _refuse_to_replace(out, {"index.html"} - earlier)
     homework = None if assignment is None else load_assignment(assignment)
     with TemporaryDirectory() as scratch:
         work, site = Path(scratch, "work"), Path(scratch, "site")
@@ -30,11 +31,15 @@ def build_site(out: Path, assignment: Path | None = None) -> None:
             (site / name).parent.mkdir(exist_ok=True)
             (site / name).write_text(page, encoding="utf-8", newline="\n")
         files = _with_offline_list(site)
-        if taken := [name for name in files if name not in earlier and (out / name).exists()]:
-            raise ex.LinregError(f"{out / taken[0]} is not part of an earlier site. Choose another folder.")
+        _refuse_to_replace(out, set(files) - earlier)
         shutil.copytree(site, out, dirs_exist_ok=True)
     for name in earlier - set(files):
         (out / name).unlink(missing_ok=True)
+
+
+def _refuse_to_replace(out: Path, names: set[str]) -> None:
+    if taken := sorted(name for name in names if (out / name).exists()):
+        raise ex.LinregError(f"{out / taken[0]} is not part of an earlier site. Choose another folder.")
 
 
 def _earlier_files(out: Path) -> set[str]:
@@ -48,7 +53,7 @@ def _earlier_files(out: Path) -> set[str]:
 
 
 def _with_offline_list(site: Path) -> list[str]:
-    """Tell the service worker what to keep. Its text changes with any file, which makes browsers fetch the site anew."""
+    """Tell the service worker what to keep. Its text changes with any file, so browsers fetch the site anew."""
     names = sorted(file.relative_to(site).as_posix() for file in site.rglob("*") if file.is_file())
     version = sha256(b"".join(sha256((site / name).read_bytes()).digest() for name in names)).hexdigest()[:16]
     worker = site / "offline.js"

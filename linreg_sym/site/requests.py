@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 
 import linreg_sym as ls
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Scope, labelled_value, unknown_in
+from linreg_sym.arguments import labelled_value, unknown_in
 from linreg_sym.checking import ChainReport, Verdict
-from linreg_sym.checking.rendering import Card, Echo, Heading, Remark, as_html_text
+from linreg_sym.checking.rendering import Card, Echo, Heading, Remark
 from linreg_sym.notation import Symbols, declare, to_text
 
 if TYPE_CHECKING:

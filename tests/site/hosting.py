@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from linreg_sym.site.serving import server_for
 
 PATH = "course/tools"
-ASK = "async ([name, request]) => (await import(new URL('engine.js', document.querySelector('.brand').href))).ask(name, request)"
+ASK = """async ([name, request]) => {
+  const engine = await import(new URL("engine.js", document.querySelector(".brand").href));
+  return engine.ask(name, request);
+}"""
 
 
 @contextmanager

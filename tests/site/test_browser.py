@@ -108,7 +108,7 @@ def test_statuses_are_those_of_the_library(page, url):
     page.goto(url)
     for request in requests:
         there, here = ask(page, "check", **request), json.loads(respond("check", json.dumps(request)))
-        assert (there["status"], there["summary"]) == (here["status"], here["summary"]), request
+        assert "error" not in here and there == here, request
 
 
 def test_derive_from_the_keyboard(page, url):
@@ -183,10 +183,3 @@ def test_a_second_visit_needs_no_server(browser, root):
     page.goto(f"{address}derive.html#{urlencode({'loss': '||X w - y||^2'})}")
     says(page.locator("#code"), "def formula(")
     context.close()
-
-
-def test_another_folder_is_never_overwritten(tmp_path):
-    (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(ls.LinregError, match="not part of an earlier site"):
-        build_site(tmp_path)
-    assert [file.name for file in tmp_path.iterdir()] == ["index.html"]

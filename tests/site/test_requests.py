@@ -81,3 +81,10 @@ def test_a_missing_npm_is_named(tmp_path, monkeypatch):
     with pytest.raises(ls.LinregError, match="needs npm"):
         building.build_site(tmp_path / "site")
     assert not (tmp_path / "site").exists()
+
+
+def test_another_folder_is_never_overwritten(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(ls.LinregError, match="not part of an earlier site"):
+        building.build_site(tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == ["index.html"]
