@@ -141,6 +141,19 @@ def _of_variable(node: ex.Variable) -> Sign:
 
 
 @_entry_sign.register
+def _of_call(node: ex.Call) -> Sign:
+    if ex.is_call(node, "softmax"):
+        return Sign.POSITIVE
+    if ex.is_call(node, "svdvals", "sigma_min", "nuclear_norm", "rank"):
+        return Sign.NONNEGATIVE
+    if ex.is_call(node, "eig"):
+        return sign_of(node.operand)
+    if ex.is_call(node, "vec", "reshape", "rows", "without_row"):
+        return entry_sign(node.operand)
+    return Sign.UNKNOWN if node.body is None else entry_sign(node.body)
+
+
+@_entry_sign.register
 def _of_norm(node: ex.Norm) -> Sign:
     return Sign.POSITIVE if entry_sign(node.operand) in Sign.NONZERO else Sign.NONNEGATIVE
 

@@ -40,12 +40,22 @@ def _of_density(node: ex.NormalDensity) -> Iterator[algebra.Assumption]:
     yield algebra.Assumption("positive" if covariance.is_scalar else "positive definite", covariance)
 
 
+def _of_call(node: ex.Call) -> Iterator[algebra.Assumption]:
+    if node.name == "chol":
+        yield algebra.Assumption("positive definite", node.operand)
+    elif node.name in ("qrQ", "qrR", "svdU"):
+        yield algebra.Assumption("invertible", node.operand.T * node.operand)
+    elif node.name == "cond":
+        yield from _of_inverse(ex.Call(node.operand, "sigma_min"))
+
+
 _CONDITIONS: dict[type[ex.Node], Callable[[Any], Any]] = {
     ex.Inverse: lambda node: _of_inverse(node.operand),
     ex.Quotient: lambda node: _of_inverse(node.denominator),
     ex.Power: _of_power,
     ex.EntryPower: _of_power,
     ex.Apply: lambda node: [algebra.Assumption("positive", node.operand)] if node.function == "log" else [],
+    ex.Call: _of_call,
     ex.NormalDensity: _of_density,
     ex.GammaDensity: lambda node: [algebra.Assumption("positive", argument) for argument in node.args],
 }

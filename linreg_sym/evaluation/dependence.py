@@ -12,7 +12,7 @@ _REMEMBERED = 1 << 14
 
 
 def parts_of(*roots: ex.Node) -> Iterator[ex.Node]:
-    """Each distinct subtree, parents first, with the means and covariances of random variables."""
+    """Each distinct subtree, parents first, with the moments of random variables and the bodies of shorthands."""
     pending, seen = list(roots), set()
     for root in pending:
         for node in ex.walk(root):
@@ -20,6 +20,8 @@ def parts_of(*roots: ex.Node) -> Iterator[ex.Node]:
                 seen.add(node)
                 if type(node) is ex.Variable and node.distribution:
                     pending.extend(node.distribution)
+                elif type(node) is ex.Call and node.body is not None:
+                    pending.append(node.body)
                 yield node
 
 
@@ -166,10 +168,18 @@ def _of_moment(node: ex.Node, variables: frozenset[ex.Node]) -> int | None:
     return _combined(sum)(node, variables - set(averaged))
 
 
+def _of_call(node: ex.Call, variables: frozenset[ex.Node]) -> int | None:
+    if node.body is not None:
+        return _degree(node.body, variables)
+    is_multilinear = ex.is_call(node, "kron", "vec", "reshape", "tril", "rows", "without_row")
+    return _combined(sum)(node, variables) if is_multilinear else None
+
+
 _LINEAR = (ex.Transpose, ex.Trace, ex.Diagonal, ex.DiagonalMatrix, ex.Entry, ex.Row, ex.Defined)
 _DEGREES: dict[type[ex.Node], Degree] = {
     ex.Variable: lambda node, variables: 1,
     ex.Apply: _of_function,
+    ex.Call: _of_call,
     **dict.fromkeys((ex.Sum, ex.Beside, ex.Stack), _combined(max)),
     **dict.fromkeys((ex.Product, ex.Hadamard), _combined(sum)),
     **dict.fromkeys((*_LINEAR, ex.SumOver, ex.Quotient), _of_first),

@@ -14,6 +14,7 @@ from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.interpreter import Run, Scope, Size, Sizes
 from linreg_sym.evaluation.rules import (
+    calls,  # noqa: F401  (they register the rules)
     derivatives,  # noqa: F401  (they register the rules)
     entrywise,  # noqa: F401  (they register the rules)
     integrals,  # noqa: F401  (they register the rules)

@@ -20,6 +20,7 @@ from linreg_sym.expr.build import (
     transpose,
     zero,
 )
+from linreg_sym.expr.calls import CALLS, DECOMPOSITIONS, Call, Operation, is_call, kron
 from linreg_sym.expr.dependence import Dependence, bare_derivatives, implied_dependence
 from linreg_sym.expr.errors import (
     DerivationError,

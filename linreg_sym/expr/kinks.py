@@ -1,5 +1,6 @@
 """Which nodes are written in pieces."""
 
+from linreg_sym.expr.calls import CALLS, Call
 from linreg_sym.expr.functions import FUNCTIONS, Branching
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Apply, Indicator, Max, Min, Norm
@@ -12,6 +13,8 @@ def branching_of(node: Node) -> Branching:
     """Of the node's own operation, whatever its operands hold."""
     if type(node) is Apply:
         return FUNCTIONS[node.function].branching
+    if type(node) is Call:
+        return CALLS[node.name].branching
     if type(node) is Norm:
         return _OF_NORMS.get(node.order, Branching.CORNER)
     return _OF_CHOICES.get(type(node), Branching.NONE)

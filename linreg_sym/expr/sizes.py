@@ -9,7 +9,7 @@ import sympy
 from linreg_sym.expr.build import add, multiply
 from linreg_sym.expr.leaves import Identity, Index, Number, Ones, Size, Variable, Zeros
 from linreg_sym.expr.node import Node
-from linreg_sym.expr.operations import Defined, Product, Sum
+from linreg_sym.expr.operations import Defined, Power, Product, Sum
 from linreg_sym.expr.shape import Shape
 from linreg_sym.expr.traversal import transform, walk
 
@@ -37,6 +37,8 @@ def as_integer(node: Node) -> sympy.Expr | None:
         return sympy.Symbol(node.name, integer=True)
     if type(node) is Defined:
         return as_integer(node.body)
+    if type(node) is Power and type(node.base) is Size and node.exponent == Number(2):
+        return node.base.symbol**2
     if type(node) not in (Sum, Product):
         return None
     parts = [as_integer(arg) for arg in node.args]
@@ -55,6 +57,11 @@ def sizes_in(root: Node) -> list[sympy.Symbol]:
     return list(found)
 
 
+def _resized(size: sympy.Expr, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """Products are multiplied out, so that equal sizes are the same expression."""
+    return sympy.expand(size.xreplace(sizes)) if size.args else sizes.get(size, size)
+
+
 def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:
     """The formula with size symbols replaced."""
 
@@ -63,7 +70,7 @@ def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:
             return node
         if type(node) is Size:
             return size_node(sizes[node.symbol]) if node.symbol in sizes else node
-        shape = Shape(*(size.xreplace(sizes) for size in node.shape))
+        shape = Shape(*(_resized(size, sizes) for size in node.shape))
         if type(node) is Variable and node.distribution:
             law = node.distribution.mapped(lambda moment: with_sizes(moment, sizes))
             return Variable(node.name, shape, node.properties, law)

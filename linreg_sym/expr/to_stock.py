@@ -12,6 +12,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from linreg_sym.expr import leaves as lf
 from linreg_sym.expr import operations as op
 from linreg_sym.expr import operators as calc
+from linreg_sym.expr.calls import Call
 from linreg_sym.expr.errors import Unreadable
 from linreg_sym.expr.functions import FUNCTIONS
 from linreg_sym.expr.node import Node
@@ -149,6 +150,25 @@ def _blocks(node: Node, *blocks: Any) -> Any:
     return sympy.BlockMatrix([parts] if type(node) is op.Beside else [[part] for part in parts])
 
 
+def _call(node: Call, operand: Any, *others: Any) -> Any:
+    rows = node.operand.shape.rows
+    if node.name == "kron":
+        return sympy.KroneckerProduct(operand, *others)
+    if node.name in _ENTRIES and operand.is_Matrix:
+        return _by_entries(node, lambda i, j: _ENTRIES[node.name](operand, i, j, rows, *others))
+    if node.body is None:
+        raise Unreadable(f"Stock SymPy has no {node.name} for symbolic sizes.")
+    return to_sympy(node.body)
+
+
+_ENTRIES: dict[str, Callable[..., Any]] = {
+    "vec": lambda array, i, j, rows: array[sympy.Mod(i, rows), sympy.floor(i / rows)],
+    "tril": lambda array, i, j, rows: sympy.Piecewise((array[i, j], i >= j), (0, True)),
+    "rows": lambda array, i, j, rows, first, last: array[i + first - 1, j],
+    "without_row": lambda array, i, j, rows, row: array[i + sympy.Heaviside(i + 1 - row, 1), j],
+}
+
+
 def _on_matrices(stock: Callable[[Any], Any], scalar: Callable[[Any], Any] = lambda x: x) -> Callable[..., Any]:
     return lambda node, operand: stock(operand) if operand.is_Matrix else scalar(operand)
 
@@ -177,6 +197,7 @@ _RULES: dict[type[Node], Callable[..., Any]] = {
     op.DiagonalMatrix: _on_matrices(sympy.DiagMatrix),
     op.Diagonal: _on_matrices(sympy.DiagonalOf),
     op.Norm: _norm,
+    Call: _call,
     op.Apply: lambda node, operand: _each(operand, FUNCTIONS[node.function].stock),
     op.Max: lambda node, *operands: _entrywise(sympy.Max, node, operands),
     op.Min: lambda node, *operands: _entrywise(sympy.Min, node, operands),

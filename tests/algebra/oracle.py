@@ -73,6 +73,8 @@ class Point(Floats):
     def compute(self, node):
         if type(node) in (ex.Variable, ex.Index) and node not in self.inputs:
             return 2 if type(node) is ex.Index else draw(node, self.shape(node), self._rng(node.name))
+        if type(node) is ex.Call:
+            return np.kron(*map(self, node.args)) if node.name == "kron" else self(node.body)
         if type(node) is ex.Differential:
             direction = self._rng("d" + node.variable.name).normal(size=self.shape(node.variable))
             return direction if node.body == node.variable else self.slope(node.body, node.variable, direction)

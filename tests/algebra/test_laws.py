@@ -31,6 +31,8 @@ DIFFERENTIATED = [
     (r"sum_{i=1}^N \max(0, 1 - y_i w^T x_i)^2 + 2^{w^T v}", "w"),
     (r"\prod_{i=1}^N (w^T x_i) + \ln \prod_{i=1}^N (1 + (w^T x_i)^2) + \mathcal{N}(w \mid m, S)", "w"),
     (r"\sin(X w) + \cos(X w) + \tanh(X w) + sigmoid(X w) + \exp(X w) + abs(X w) + sign(X w)", "w"),
+    (r"logsumexp(X w) + y^T \ln softmax(X w) + z^T softmax(X w)", "w"),
+    (r"||A \otimes (A + B)||^2", "A"),
     (r"\ln \Gamma(2 \alpha)", "alpha"),
     (r"\ln(\sigma) + \sigma^3", "sigma^2"),
 ]

@@ -8,6 +8,7 @@ from functools import cache
 import sympy
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus import calls  # noqa: F401  (it registers its rules, the special ones first)
 from linreg_sym.algebra.calculus.differentiator import RULES, Differentiator, differential_of
 from linreg_sym.algebra.laws import Law
 from linreg_sym.algebra.signs import Sign, entry_sign

@@ -75,4 +75,4 @@ def _described(node: ex.Node) -> str:
         ex.ArgMax: "an arg max",
         ex.Equation: "an equation",
     }
-    return names.get(type(node), f"this {type(node).__name__.lower()}")
+    return names.get(type(node), f"this {node.name if type(node) is ex.Call else type(node).__name__.lower()}")

@@ -107,6 +107,40 @@ def _row(node: ex.Row, weight: Term) -> Iterator[Term]:
 
 
 @_through.register
+def _call(node: ex.Call, weight: Term) -> Iterator[Term]:
+    if node.name != "kron":
+        return _pulled_back(node.operand, _folded(weight, node.operand.shape))
+    # A ⊗ B = Σₖ (I ⊗ B eₖ) A (I ⊗ eₖᵀ), and likewise for B.
+    order = 1 if _moves(node.operand) else -1
+    moving, fixed = node.args[::order]
+    index, count = ex.fresh_index(node, weight.node), fixed.shape.cols
+    column, (rows, cols) = unit(count, index), map(ex.identity, moving.shape)
+    left, right = (ex.kron(*pair[::order]) for pair in ((rows, fixed * column), (cols, column.T)))
+    return _through(ex.SumOver(left * moving * right, index, FIRST, ex.size_node(count)), weight)
+
+
+def _folded(term: Term, shape: ex.Shape) -> Term:
+    """The term's entries in this shape, by columns. That undoes a vec, and (Bᵀ ⊗ A) vec(X) = vec(A X B)."""
+    *before, last = term.chain or (ex.Number(1),)
+    if term.shape == shape:
+        return term
+    if type(last) is ex.Sum:
+        parts = [_folded(Term(chain=tuple(before)) * part, shape) for part in terms_in(last)]
+        return term.scale * term_of(sum_of(merged(parts), shape))
+    if ex.is_call(last, "vec") and not before and last.operand.shape == shape:
+        return term.scale * term_of(last.operand)
+    if before and term.shape.is_column:
+        is_flipped = type(before[0]) is ex.Transpose
+        head = before[0].args[0] if is_flipped else before[0]
+        if ex.is_call(head, "kron"):
+            right, left = map(ex.transpose, head.args) if is_flipped else head.args
+            if (left.shape.rows, right.shape.rows) == shape:
+                inner = _folded(Term(chain=term.chain[1:]), ex.Shape(left.shape.cols, right.shape.cols))
+                return term.scale * term_of(left) * inner * term_of(right).T
+    return term.scale * atom(ex.Call(term.unscaled.node, *map(ex.size_node, shape), "reshape"))
+
+
+@_through.register
 def _stack(node: ex.Stack, weight: Term) -> Iterator[Term]:
     heights = [block.shape.rows for block in node.args]
     for place, block in enumerate(node.args):

@@ -122,6 +122,13 @@ def _defined(node: ex.Defined, ring: Ring) -> Poly:
 
 
 @_read.register
+def _call(node: ex.Call, ring: Ring) -> Poly:
+    if node.body is not None:
+        return ring.normal(node.body)
+    return ring.opaque(node.rebuild((ring.normal(node.operand).node, *node.args[1:])))
+
+
+@_read.register
 def _density(node: ex.NormalDensity | ex.GammaDensity, ring: Ring) -> Poly:
     return ring.normal(write_out(node))
 

@@ -36,6 +36,9 @@ def _places(part: ex.Node, scope: Scope) -> tuple[ex.Variable, list[list[tuple[i
     if type(part) is ex.Variable:
         rows, cols = dimensions(scope.value(part))
         return part, [[(row, col) for col in range(cols)] for row in range(rows)]
+    if ex.is_call(part, "vec"):
+        variable, grid = _places(part.operand, scope)
+        return variable, [[place] for column in zip(*grid, strict=True) for place in column]
     if type(part) not in (ex.Defined, ex.Transpose, ex.Row, ex.Entry):
         raise Unsupported("it differentiates by something other than a variable, an entry or a power of a scalar")
     variable, grid = _places(part.args[0], scope)

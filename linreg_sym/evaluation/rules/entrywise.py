@@ -59,6 +59,8 @@ def _apply(node: ex.Apply, scope: Scope) -> Value:
     arguments = entries(primal(operand))
     if node.function in _SATURATING:
         run.mingled.append([UNIT, *(elementary.exp(2 * abs(argument)) for argument in arguments)])
+    if node.function in ("erf", "erfc"):
+        run.mingled.append([UNIT, *(elementary.exp(argument * argument) for argument in arguments)])
     if node.function != "log":
         run.mingled.append([UNIT, *arguments])
     if not node.is_scalar:

@@ -47,7 +47,7 @@ class Survey:
 
     @lazy
     def depends_on_rank(self) -> bool:
-        return any(
+        return bool(self.of(ex.Call)) or any(
             not node.args[-1 if type(node) is not ex.Power else 0].is_scalar
             and not (type(node) is ex.Power and _is_natural(node.exponent))
             for node in self.of(*_ELIMINATING)
@@ -76,7 +76,7 @@ class Survey:
     def branches(self) -> bool:
         """Whether agreement in one region says nothing of the others."""
         has_signs = any(ex.Property.ORTHOGONAL in variable.properties for variable in self.of(ex.Variable))
-        return self.has_kinks or has_signs or bool(self.branch_points)
+        return self.has_kinks or has_signs or bool(self.branch_points) or any(map(ex.branching_of, self.of(ex.Call)))
 
     @lazy
     def is_costly(self) -> bool:
@@ -84,7 +84,8 @@ class Survey:
         costly = [node for node in self.of(*_COSTLY) if not node.args[-1].is_scalar or type(node) is not _COSTLY[0]]
         roots = [node for node in self.of(ex.Power) if not node.is_scalar and not _is_whole(node.exponent)]
         spectral = [node for node in self.of(ex.Norm) if node.order == "spectral"]
-        return bool(costly or roots or spectral) or len({node.index for node in self.of(ex.SumOver)}) > 2
+        calls = [node for node in self.of(ex.Call) if node.body is None]
+        return bool(costly or roots or spectral or calls) or len({node.index for node in self.of(ex.SumOver)}) > 2
 
     @lazy
     def literals(self) -> tuple[Value, ...]:
@@ -113,11 +114,10 @@ class Survey:
             largest = self._largest_constant(node.lower, node.upper)
             reach[node.index] = max(largest, reach.get(node.index, 0))
             found.append((sizes_used(node.lower) | sizes_used(node.upper), largest))
-        for node in self.of(ex.Entry, ex.Row):
-            for place, extent in zip(node.args[1:], node.operand.shape, strict=False):
-                largest = max([self._largest_constant(place), *(reach.get(index, 0) for index in inputs_of(place))])
-                if largest > 1:
-                    found.append((extent.free_symbols, largest))
+        for place, extent in self._positions():
+            largest = max([self._largest_constant(place), *(reach.get(index, 0) for index in inputs_of(place))])
+            if largest > 1:
+                found.append((extent.free_symbols, largest))
         for node in self.of(ex.Sum, *_CHOOSING) if reach or self.of(ex.Size) or self.free_indices else ():
             inputs = inputs_of(node)
             if node.is_scalar and all(type(part) is ex.Index for part in inputs):
@@ -137,11 +137,18 @@ class Survey:
             return {}
         free = frozenset().union(*map(inputs_of, self.roots))
         extents: dict[ex.Node, list[Size]] = {index: [] for index in self.of(ex.Index) if index in free}
-        for node in self.of(ex.Entry, ex.Row) if extents else ():
-            for place, extent in zip(node.args[1:], node.operand.shape, strict=False):
-                for index in inputs_of(place) & extents.keys():
-                    extents[index].append(extent)
+        for place, extent in self._positions() if extents else ():
+            for index in inputs_of(place) & extents.keys():
+                extents[index].append(extent)
         return extents
+
+    def _positions(self) -> Iterator[tuple[ex.Node, Size]]:
+        """Each position that is addressed, with the size that it runs over."""
+        for node in self.of(ex.Entry, ex.Row):
+            yield from zip(node.args[1:], node.operand.shape, strict=False)
+        for node in self.of(ex.Call):
+            if ex.is_call(node, "rows", "without_row"):
+                yield from ((place, node.operand.shape.rows) for place in node.args[1:])
 
 
 _NUMBER_ONE = ex.Number(1)

@@ -196,17 +196,24 @@ def two_pi() -> Value:
     return 2 * arb.pi()
 
 
+def _bell(x: Value) -> Value:
+    return multiply(2 / arb.pi().sqrt(), exp(negate(integer_power(x, 2))))
+
+
 SMOOTH_FUNCTIONS: dict[str, Scalar] = {
     "exp": exp,
     "log": log,
     "sin": sin,
     "cos": cos,
+    "tan": lambda x: divide(sin(x), cos(x)),
     "arctan": _smooth(arb.atan, lambda x: reciprocal(add(UNIT, integer_power(x, 2))), ZERO),
     "sinh": sinh,
     "cosh": cosh,
     "tanh": tanh,
     "sigmoid": sigmoid,
     "softplus": _smooth(lambda x: x.exp().log1p(), sigmoid),
+    "erf": _smooth(arb.erf, _bell, ZERO),
+    "erfc": _smooth(arb.erfc, lambda x: negate(_bell(x)), UNIT),
     "gammafn": gamma,
     "digamma": lambda x: _polygamma(0, x),
     "trigamma": lambda x: _polygamma(1, x),

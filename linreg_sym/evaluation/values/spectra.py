@@ -49,7 +49,7 @@ class Spectrum(NamedTuple):
     error: Value
 
 
-def _diagonalise(symmetric: Value) -> Spectrum:
+def diagonalise(symmetric: Value) -> Spectrum:
     size = symmetric.nrows()
     work, basis = symmetric.mid(), arb_mat(identity(size))
     negligible = max(abs(scalar).mid() for scalar in work.entries()) * arb(2) ** (8 - ctx.prec)
@@ -84,7 +84,7 @@ def principal_power(value: Value, exponent: Value) -> Value:
         return _power_of_dual(value, exponent)
     if not is_symmetric(value):
         return _power_by_eigenvectors(ball(value), ball(exponent))
-    values, basis, error = _diagonalise(ball(value))
+    values, basis, error = diagonalise(ball(value))
     lowest, highest, exponent = min(values) - error, max(values) + error, ball(exponent)
     if min(values) + error < 0:
         raise Undefined(_NEGATIVE)
@@ -144,7 +144,7 @@ def spectral_norm(value: Value) -> Value:
     value = as_matrix(value)
     rows, cols = dimensions(value)
     gram = multiply(transpose(value), value) if rows >= cols else multiply(value, transpose(value))
-    values, _, error = _diagonalise(ball(primal(gram)))
+    values, _, error = diagonalise(ball(primal(gram)))
     *others, largest = [scalar + arb(0, error) for scalar in sorted(values)]
     if type(gram) is Dual:
         # Newton's method on the characteristic polynomial gains one order of derivatives with each step.

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.declarations.decompositions import DECOMPOSITION, add_decomposition
 from linreg_sym.notation.declarations.definitions import ROW, add_definition, add_rows
 from linreg_sym.notation.declarations.distributions import add_distribution
 from linreg_sym.notation.declarations.facts import add_facts
@@ -19,6 +20,7 @@ _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)
 _KINDS: list[tuple[re.Pattern[str], Callable[..., Symbols]]] = [
     (re.compile(f"(?P<left>.*?)(?:{sign})(?P<right>{right})", re.DOTALL), add)
     for sign, right, add in (
+        (":=", f"(?i:{DECOMPOSITION.pattern})", add_decomposition),
         (":=", ".*", add_definition),
         (":", rf"\s*(?:{ROW.pattern})", add_rows),
         (":", ".*", add_shapes),

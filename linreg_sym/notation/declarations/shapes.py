@@ -10,26 +10,47 @@ from linreg_sym.notation.declarations.naming import canonical_name
 from linreg_sym.notation.limits import MAX_LITERAL_SIZE
 from linreg_sym.notation.symbols import Symbols
 
-_SIZE_TERM = r"(?:[0-9]*[A-Za-z][A-Za-z0-9_]*|[0-9]+)"
-_SIZE = re.compile(rf"\(?\s*{_SIZE_TERM}(?:\s*[-+]\s*{_SIZE_TERM})*\s*\)?")
+_SIZE_PIECE = re.compile(r"[0-9]+|[A-Za-z][A-Za-z0-9_]*|\^2|[-+()]")
+_TIMES = re.compile(r"\s|\*|·|\\cdot|\\,")
 _BY = re.compile(r"\s+(?:x|by)\s+|\s*(?:×|\\times)\s*|(?<=[A-Za-z0-9)])x(?=[A-Za-z0-9(])")
 _KIND = re.compile(r"\b(?:invertible|scalar|real|vector|column|matrix)\b", re.IGNORECASE)
 
 
 def read_size(text: str) -> sympy.Expr:
     text = re.sub(r"[{}]", "", text).strip()
-    if not _SIZE.fullmatch(text) or len(text) > 60:
+    plain = _TIMES.sub(" ", text.replace("**", "^"))
+    pieces = _SIZE_PIECE.findall(plain)
+    # Only letters are multiplied, so that a misspelt property, as in “N pos”, is no size.
+    has_word = re.search(r"\w\s+[a-z]{2}|[a-z]{2}\s+\w|[0-9]\s+[0-9]", plain)
+    is_read = len(text) <= 60 and not has_word and "".join(pieces) == plain.replace(" ", "")
+    size = _polynomial(pieces) if is_read else None
+    if size is None or pieces:
         raise ex.NotationError(f"“{text[:40]}” is neither a size nor a known property.")
-    terms = [
-        (-1 if sign == "-" else 1) * int(number or 1) * (ex.size_symbol(name) if name else ex.ONE)
-        for sign, number, name in re.findall(r"([-+]?)\s*(?=\w)([0-9]*)(\w*)", text)
-    ]
-    size = sympy.Add(*terms)
     if size.is_Integer and not 1 <= size <= MAX_LITERAL_SIZE:
         raise ex.NotationError(f"A size must be between 1 and {MAX_LITERAL_SIZE:,}.")
     if any(len(symbol.name) > 3 and "_" not in symbol.name and symbol.name.islower() for symbol in size.free_symbols):
         raise ex.NotationError(f"“{text}” is neither a size nor a known property.")
     return size
+
+
+def _polynomial(pieces: list[str]) -> sympy.Expr | None:
+    """Take a sum of products off the front of the pieces, up to a closing bracket."""
+    total, sign, factors = sympy.S.Zero, 1, list[sympy.Expr]()
+    while pieces and pieces[0] != ")":
+        piece = pieces.pop(0)
+        if piece in ("+", "-", "^2") and not factors:
+            return None
+        if piece in "+-":
+            total, sign, factors = total + sign * sympy.Mul(*factors), 1 if piece == "+" else -1, []
+        elif piece == "^2":
+            factors[-1] **= 2
+        elif piece != "(":
+            factors.append(sympy.Integer(piece) if piece.isdigit() else ex.size_symbol(piece))
+        elif (inner := _polynomial(pieces)) is not None and pieces and pieces.pop(0):
+            factors.append(inner)
+        else:
+            return None
+    return sympy.expand(total + sign * sympy.Mul(*factors)) if factors else None
 
 
 def _shape_and_properties(text: str) -> tuple[ex.Shape, frozenset[str]]:

@@ -11,7 +11,7 @@ from linreg_sym.notation.elaboration.entrywise import is_entrywise, on_entries
 from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
-from linreg_sym.notation.limits import MAX_DIGITS, check_extent
+from linreg_sym.notation.limits import MAX_DIGITS
 from linreg_sym.notation.parsing.scopes import is_coefficient
 from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
@@ -439,6 +439,8 @@ def norm(context: Context, operand: ex.Node, label: str, script: Syntax | None =
     is_matrix, label = operand.shape.is_matrix, _SPACE_NAME.sub("", label)
     if label in ("", "F", "fro", "Frob") or (label == "2" and not is_matrix):
         return ex.Norm(operand)
+    if label == "star" and is_matrix:
+        return ex.Call(operand, "nuclear_norm")
     entry_orders = {"0": "0", "11": "1", "max": "inf"}
     orders = entry_orders | ({"2": "spectral"} if is_matrix else {"1": "1", "infty": "inf", "inf": "inf", "∞": "inf"})
     if label in orders:
@@ -460,16 +462,11 @@ def entry_sum(operand: ex.Node) -> ex.Node:
 
 
 def largest_entry(vector: ex.Node) -> ex.Node:
-    """There is no node for it, but once the entries are shifted to be nonnegative it is their ∞-norm."""
     if type(vector) is ex.Apply and vector.function == "abs":
         return ex.Norm(vector.operand, "inf")
     if vector.shape.is_matrix:
         raise ex.Unreadable("max and min can be read only for a vector, or for two or more arguments.")
-    if vector.is_scalar:
-        return vector
-    shift = ex.Norm(vector, "inf")
-    check_extent(largest := ex.Norm(vector + spread(shift, vector.shape), "inf") - shift)
-    return largest
+    return vector if vector.is_scalar else ex.Call(vector, "largest")
 
 
 def inner_product(context: Context, left: ex.Node, right: ex.Node) -> ex.Node:

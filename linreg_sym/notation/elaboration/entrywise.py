@@ -7,7 +7,9 @@ _NODES = (ex.Apply, ex.Hadamard, ex.EntryPower, ex.Max, ex.Min, ex.Indicator)
 
 
 def is_entrywise(node: ex.Node) -> bool:
-    return is_entrywise(node.args[0]) if type(node) is ex.Defined else isinstance(node, _NODES)
+    if type(node) is ex.Defined:
+        return is_entrywise(node.body)
+    return isinstance(node, _NODES) or ex.is_call(node, "clip", "softmax")
 
 
 def on_entries(syntax: Syntax, bars: str = "") -> Syntax:

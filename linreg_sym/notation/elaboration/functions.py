@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.conventions import UNKNOWNS
-from linreg_sym.notation.elaboration import arithmetic
+from linreg_sym.notation.elaboration import arithmetic, calls
 from linreg_sym.notation.elaboration.context import Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
 from linreg_sym.notation.elaboration.indexing import as_size, indexed, row_or_entry
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
 
-_CALLED_LETTERS = {"E": "expectation", "N": "normal", "V": "variance", "Gamma": "gammafn", "sigma": "sigmoid"}
+_CALLED_LETTERS = {
+    **{"E": "expectation", "N": "normal", "V": "variance"},
+    **{"Gamma": "gammafn", "sigma": "sigmoid", "kappa": "cond"},
+}
 
 
 def _sqrt(context: Context, operand: ex.Node) -> ex.Node:
@@ -22,7 +25,7 @@ def _sqrt(context: Context, operand: ex.Node) -> ex.Node:
 def _diag(context: Context, *operands: ex.Node) -> ex.Node:
     if len(operands) > 1:
         if not all(operand.is_scalar for operand in operands):
-            raise ex.Unreadable("A block diagonal is outside the notation: write the blocks out.")
+            return _block_diagonal(operands)
         return ex.DiagonalMatrix(ex.Stack(*operands))
     operand = operands[0]
     if operand.shape.is_matrix:
@@ -30,6 +33,14 @@ def _diag(context: Context, *operands: ex.Node) -> ex.Node:
     if operand.is_scalar:
         raise ex.Unreadable("diag takes a whole vector, not one of its entries.")
     return ex.DiagonalMatrix(ex.Transpose(operand) if operand.shape.is_row else operand)
+
+
+def _block_diagonal(blocks: tuple[ex.Node, ...]) -> ex.Node:
+    if not all(block.shape.is_square for block in blocks):
+        raise ex.Unreadable("A block diagonal can be read only with square blocks.")
+    zero = lambda i, j: ex.zero(ex.Shape(blocks[i].shape.rows, blocks[j].shape.cols))  # noqa: E731
+    places = range(len(blocks))
+    return ex.Stack(*(ex.Beside(*(blocks[i] if i == j else zero(i, j) for j in places)) for i in places))
 
 
 def _totalled(context: Context, syntax: Syntax) -> ex.Node:
@@ -169,6 +180,8 @@ def _function(context: Context, syntax: Syntax) -> ex.Node:
     name, arguments = syntax.value, syntax.children
     if name.startswith("conditional_"):
         return _conditional(context, syntax)
+    if name in ex.CALLS:
+        return calls.called(context, syntax)
     if name in ("eye", "ones", "zeros") and 1 <= len(arguments) <= 2:
         return _sized_array(context, name, arguments)
     if name == "norm" and 1 <= len(arguments) <= 2:
@@ -269,6 +282,8 @@ def _call(context: Context, syntax: Syntax) -> ex.Node:
         if matrix is not None and (arguments[0].kind == "subscript" or index.kind == "bracket"):
             return row_or_entry(context, context.fitting.apply(matrix), (index.unbracketed(), *scripts))
     named = symbols.names.get(name)
+    if name in ("lambda", "sigma") and scripts and len(arguments) == 1 and context.node(arguments[0]).shape.is_matrix:
+        return calls.of_spectrum(context, name, context.node(arguments[0]), scripts[0])
     function = _CALLED_LETTERS.get(name)
     is_averaged = name == "E" and name not in symbols.parameters and any(v.distribution for v in symbols.variables)
     if function and (named is None or is_averaged or (name == "N" and len(arguments) > 1)):
@@ -350,7 +365,7 @@ def _plain_variable(context: Context, syntax: Syntax, body: ex.Node) -> ex.Node:
 def is_differentiable_by(node: ex.Node) -> bool:
     if type(node) is ex.Power:
         return node.is_scalar and type(node.base) is ex.Variable and type(node.exponent) is ex.Number
-    return type(node.operand if type(node) is ex.Entry else node) is ex.Variable
+    return type(node.args[0] if type(node) is ex.Entry or ex.is_call(node, "vec") else node) is ex.Variable
 
 
 def _may_be_factor(context: Context, derivative: Syntax, d: ex.Node) -> bool:

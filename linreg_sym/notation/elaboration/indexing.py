@@ -9,10 +9,11 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.context import Bound, Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
+from linreg_sym.notation.elaboration.parts import AXIS, axes_in, part_of
 from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.limits import MAX_LITERAL_SIZE
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
-from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, product_of
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over, product_of
 
 _FIRST = ex.Number(1)
 _FROM_ZERO = "Entries are counted from 1, unless a sum runs from 0 to their number less one."
@@ -68,7 +69,7 @@ def as_size(context: Context, syntax: Syntax) -> sympy.Expr:
         raise ex.NotationError("A size must be a positive whole number, or made of declared sizes.", syntax.span)
     if size.is_Integer and size > MAX_LITERAL_SIZE:
         raise ex.LimitExceeded(f"A size is above {MAX_LITERAL_SIZE:,}, which is the limit.")
-    return size
+    return sympy.expand(size) if size.args else size
 
 
 def _parts(script: Syntax) -> tuple[Syntax, ...]:
@@ -90,11 +91,16 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
         return _subscript(context, syntax._replace(children=(base.children[0], script)))
     if label == "+":
         return ex.Max(context.node(on_entries(base, "entries")), ex.Number(0))
+    if (part := _part(context, base, script)) is not None:
+        return part
     parts = _parts(script)
     if base.kind == "ones" or (base.kind == "number" and base.value in "01") or _is_identity(context, base):
         if script.unbracketed().kind == "list" and "," not in script.unbracketed().value:
             return context.node(script)
-        return _sized(context, base, [as_size(context, part) for part in parts])
+        sizes = [as_size(context, part) for part in parts]
+        if _is_one_size(context, syntax, sizes):
+            sizes = [sympy.expand(sympy.Mul(*sizes))]
+        return _sized(context, base, sizes)
     if len(parts) == 2 and ("times" in label or "×" in label):
         return _annotated(context, base, ex.Shape(*(as_size(context, part) for part in parts)))
     if base.is_name("e") and symbols.has_unit_vectors and len(parts) == 1 and _are_indices(context, parts):
@@ -107,6 +113,40 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
         is_word = label.replace("_", "").isalnum()
         raise _unknown(context, extend_name(base.value, label) if is_word else f"{base.value}_{{{label}}}")
     return indexed(context, base, parts)
+
+
+def _part(context: Context, base: Syntax, script: Syntax) -> ex.Node | None:
+    """X_{-i}, V_{:,1:M} or X_{(i)}, if it is one of these."""
+    is_left_out = script.kind == "bracket" and script.value == "(" and script.children[0].is_name(*INDEX_LETTERS)
+    axes = [over("neg", script.children[0])] if is_left_out else axes_in(script)
+    if not axes or base.kind in ("ones", "number") or (base.kind == "name" and base.value not in context.symbols.names):
+        if axes and not is_left_out and base.kind == "name" and context.symbols.is_indexable(base.value):
+            raise ex.Unreadable("A part can be taken only of an array that is declared under this name.")
+        return None
+    array = context.node(base)
+    if array.is_scalar or (is_left_out and not _leaves_out(context, array, script.children[0])):
+        return None
+    if not all(_are_indices(context, (axis,)) for axis in axes):
+        raise ex.Unreadable("The positions of a part are made of numbers, sizes and the letters i to n.")
+    return part_of(context, array, axes, lambda place, size: _position(context, place, size, 1))
+
+
+def _leaves_out(context: Context, array: ex.Node, index: Syntax) -> bool:
+    """y_{(i)} is also written for an entry, which is tried first in a sum over i with no X_{(i)} before it."""
+    if array.shape.is_matrix:
+        return True
+    is_summed = context.bound(index.value) is not None and not any(
+        kind.startswith(AXIS) for *_, kind in context.choices
+    )
+    return bool(context.choose(Syntax("left out"), 2, is_ranked=True)) == is_summed
+
+
+def _is_one_size(context: Context, subscripted: Syntax, sizes: list[sympy.Expr]) -> bool:
+    """Whether sizes side by side are a product, as in I_{NK}. In 1_{NK} they may be the sides of a matrix."""
+    (base, script), label = subscripted.children, subscripted.value
+    if script.kind != "product" or len(script.children) != len(sizes) or "times" in label or "×" in label:
+        return False
+    return sizes[0] != sizes[-1] if base.kind == "name" else len(sizes) > 2 or bool(context.choose(script, 2, True))
 
 
 def _annotated(context: Context, base: Syntax, shape: ex.Shape) -> ex.Node:
@@ -282,6 +322,15 @@ def _repeated(context: Context, syntax: Syntax) -> ex.Node:
         body, outside = _scope_of_product(body, names)
     if sup.kind == "list" and sup.value == "=":
         sup = sup.children[1]
+    if condition is not None and condition.value == "!=" and len(names) == 1:
+        left_out = next(side for side in condition.children if not side.is_name(*names))
+        if syntax.value == "prod" or any(piece.kind in ("quotient", "inverse") for piece in body.walk()):
+            node = _around(context, syntax.value, names, body, (lower, left_out, sup))
+            return ex.Product(node, *map(context.node, outside)) if outside else node
+        place = Syntax("node", (), "", *left_out.span, node=_position(context, left_out, None, 1))
+        condition = condition._replace(
+            children=tuple(place if side is left_out else side for side in condition.children)
+        )
     if condition is not None:
         if syntax.value == "prod":
             raise ex.Unreadable("A product over a condition is outside the notation.")
@@ -290,14 +339,32 @@ def _repeated(context: Context, syntax: Syntax) -> ex.Node:
     return ex.Product(node, *map(context.node, outside)) if outside else node
 
 
+def _around(
+    context: Context, kind: str, names: list[str], body: Syntax, ends: tuple[Syntax, Syntax, Syntax]
+) -> ex.Node:
+    """Up to a position and on from it, since the body may have no value there, as 1/(x_i - x_j) has none."""
+    low, left_out, high = ends
+    whole = _over(context, ex.SumOver if kind == "sum" else ex.ProductOver, names, body, low, high)
+    if low.kind != "empty" and context.node(low) != _FIRST:
+        raise ex.Unreadable("An index can be left out only of a range that starts at 1.")
+    inner, index, lower, upper = whole.args
+    place = _position(context, left_out, None, 1)
+    halves = whole.rebuild((inner, index, lower, place - 1)), whole.rebuild((inner, index, place + 1, upper))
+    return ex.Sum(*halves) if kind == "sum" else ex.Product(*halves)
+
+
 def _indices(context: Context, body: Syntax, sub: Syntax) -> tuple[list[str], Syntax, Syntax | None]:
     """The indices that a subscript introduces, their lower bound, and any further condition on them."""
     if sub.kind in ("empty", "number"):
         return _free_letters(context, body)[:1], sub, None
     items, separators = sub.items(), sub.value.split() if sub.kind == "list" else []
+    if separators == ["=", ",", "!="] and items[0].is_name(items[2].value):
+        return [items[0].value], items[1], over("list", *items[2:], value="!=")
     if separators == ["!="] and items[0].kind == "name":
         fresh = [item.value for item in items if item.kind == "name" and context.bound(item.value) is None]
-        return fresh[:1], EMPTY, sub
+        # ∑_{i≠j} A_ij may run over both, and ∑_{j≠i} is for one i.
+        is_pair = len(fresh) == 2 and fresh[0] < fresh[1] and set(fresh) <= set(_free_letters(context, body))
+        return fresh[: 2 if is_pair and context.choose(sub, has_literal=False) else 1], EMPTY, sub
     if separators in (["<"], ["<="], [">"], [">="]) and items[0].kind == "name":
         letters = [item.value for item in items if item.is_name(*INDEX_LETTERS)]
         return (

@@ -174,6 +174,21 @@ def _smallest(context: Context, operand: ex.Node, axis: ex.Node | None = None) -
     return -_largest(context, -operand, axis)
 
 
+def _of_scores(name: str) -> Callable[..., ex.Node]:
+    def build(context: Context, scores: ex.Node, axis: ex.Node | None = None) -> ex.Node:
+        along = _axis(scores, axis)
+        if along is None:
+            return ex.Call(_vector(scores), name)
+        result = ex.Call(scores if along else ex.transpose(scores), name)
+        return result if along or name == "logsumexp" else ex.transpose(result)
+
+    return build
+
+
+def _log_softmax(context: Context, *arguments: ex.Node) -> ex.Node:
+    return ex.Apply(_of_scores("softmax")(context, *arguments), "log")
+
+
 def _vector(operand: ex.Node) -> ex.Node:
     if operand.shape.is_matrix:
         raise ex.Unreadable("This call can be read only for a vector.")
@@ -203,6 +218,9 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., ex.Node]] = {
     "std": _deviation,
     "max": _largest,
     "min": _smallest,
+    "softmax": _of_scores("softmax"),
+    "logsumexp": _of_scores("logsumexp"),
+    "log_softmax": _log_softmax,
     "ravel": lambda context, operand: _vector(operand),
     "inner": lambda context, left, right: _matmul(context, _vector(left), _vector(right)),
     "sqrt": lambda context, operand: arithmetic.entry_power(operand, ex.divide(1, 2)),

@@ -43,7 +43,7 @@ class Fitting:
             resolved = size.xreplace(self.found) if size.args else self.found.get(size, size)
             if resolved is size:
                 break
-            size = resolved
+            size = sympy.expand(resolved) if resolved.args else resolved
         return size
 
     def shape(self, node: ex.Node) -> ex.Shape:
@@ -75,12 +75,26 @@ class Fitting:
 
     def _solve(self, difference: sympy.Expr) -> None:
         unknowns = _unknowns(difference)
-        if len(unknowns) > 1:
+        if len(unknowns) == 2 and self._solve_kronecker_sum(difference, *unknowns):
+            return
+        if len(unknowns) > 1 or any(not difference.coeff(unknown) for unknown in unknowns):
             raise AmbiguousSize("The sizes of the blocks cannot be told: give an I or a 0 its size as a subscript.")
         if unknowns:
-            size = sympy.expand(unknowns[0] - difference / difference.coeff(unknowns[0]))
+            slope = difference.coeff(unknowns[0])
+            size = sympy.expand(unknowns[0] - difference / slope)
+            size = sympy.expand(sympy.cancel(size)) if slope.is_Add else size
             if size.is_integer and size.is_nonnegative and size != 0:
                 self.found[unknowns[0]] = size
+
+    def _solve_kronecker_sum(self, difference: sympy.Expr, first: sympy.Dummy, second: sympy.Dummy) -> bool:
+        """In I ⊗ A + B ⊗ I each I has the size of the other term's matrix."""
+        ours, theirs = difference.coeff(first), -difference.coeff(second)
+        if sympy.expand(difference - ours * first + theirs * second) or _unknowns(ours * theirs):
+            return False
+        if not (ours * theirs).is_positive or 1 in (abs(ours), abs(theirs)):
+            return False
+        self.found |= {first: second} if ours == theirs else {first: abs(theirs), second: abs(ours)}
+        return True
 
     def match(self, node: ex.Node, shape: ex.Shape) -> None:
         self.agree(node.shape[0], shape[0])

@@ -79,10 +79,13 @@ def _styled_letter(font: str, letter: str, before_bracket: bool) -> tuple[str, s
 def _upright_operator(scan: Scanner, start: int) -> bool:
     """An upright `tr` is the trace even where t and r are symbols."""
     word = _BRACED_WORD.match(scan.text, scan.at)
-    if word is None or word[1] not in vocabulary.OPERATORS or word[1] in scan.symbols.names or scan.script == "_":
+    if word is None or word[1] in scan.symbols.names or scan.script == "_":
+        return False
+    name = vocabulary.OPERATORS.get(word[1]) or vocabulary.CALLED.get(word[1], "")
+    if word[1] not in vocabulary.OPERATORS and name not in ex.CALLS:
         return False
     scan.at = word.end()
-    scan.operator(vocabulary.OPERATORS[word[1]], start)
+    scan.operator(name, start)
     return True
 
 

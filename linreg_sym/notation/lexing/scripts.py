@@ -23,17 +23,29 @@ _DECIMAL = re.compile(r"[0-9]+(?:(?:\.|\{,\})[0-9]+)?")
 _ACCENT_SUFFIX = re.compile(f"({'|'.join(ACCENTS)})(?![a-z])")
 _SHORT_SCRIPT = re.compile(r"\s*(?:\{[^{}]{1,40}\}|[*∗]|\\(?:ast|star)(?![a-z]))")
 _LONE_MINUS = re.compile(r"\{\s*-\s*\}|-(?=[\s_)\]},&=+-]|$)(?!\s*[0-9])")
+_EXTREME = re.compile(r"\s*(\{)?\s*(?:\\(?:rm\s+|[a-z]+\{)?)?(max|min)\}?\s*(?(1)\})")
 _SCRIPT_NAMES = {("SIGN", "+"): "†", ("TIMES", "*"): "*", ("POSTFIX", "'"): "⊤"}
 
 
 @lexes("_")
 def subscript(scan: Scanner, piece: str, start: int) -> None:
-    if scan.last_is("NAME") and (_name_goes_on(scan) or _signs_go_on(scan, start)):
+    if scan.last_is("NAME") and (_names_an_extreme(scan) or _name_goes_on(scan) or _signs_go_on(scan, start)):
         return
     scan.emit("SUB", "", start)
     marker, outer, scan.script = scan.tokens[-1], scan.script, "_"
     scan.enclosed(lambda: _subscript_argument(scan))
     marker.value, scan.script = label_of(scan.text[start + 1 : scan.at]), outer
+
+
+def _names_an_extreme(scan: Scanner) -> bool:
+    """`\\lambda_{\\max}(A)` and `σ_min(X)` are functions, unless such a name is declared."""
+    letter = scan.tokens[-1]
+    script = _EXTREME.match(scan.text, scan.at) if letter.value in ("lambda", "sigma") else None
+    if script is None or scan.symbols.has(letter.value, script[2]) or not scan.bracket_follows(script.end()):
+        return False
+    scan.at = script.end()
+    scan.operator(f"{letter.value}_{script[2]}", scan.tokens.pop().start)
+    return True
 
 
 def _name_goes_on(scan: Scanner) -> bool:

@@ -53,10 +53,11 @@ CALLED = _table(
     normal="Normal",
     gamma_density="Gam Ga",
 )
+CALLED |= {word: name for name, call in ex.CALLS.items() if call.is_named for word in (name, *call.other_names)}
 # Known by name, so that they are refused and not read as products of letters. A row of FUNCTIONS overrides this.
 UNSUPPORTED = frozenset(
-    "rank vec vech kron chol eig svd qr lu adj cond softmax expm logm erf tan floor"  # noqa: SIM905
-    " ceil round median std corr Corr Bias bias span null dim sup lim KL Pr prox reshape repmat lstsq"
+    "vech eigh svd qr lu expm logm floor"  # noqa: SIM905
+    " ceil round median std corr Corr Bias bias span null dim sup lim KL Pr prox repmat lstsq"
     " mldivide mrdivide linsolve lsqminnorm lscov crossprod cumsum".split()
 ).difference(OPERATORS)
 COMPARISONS = frozenset(("=", "!=", "<", "<=", ">", ">="))
@@ -67,6 +68,7 @@ SIGNS = {
     **_tokens("SIGN", {"+": "+", "-": "- − – — ‐ ‑"}),
     **_tokens("TIMES", {"*": r"* ∗ × @ \times \ast \star", "·": r"· ⋅ ∙ • \cdot \bullet \cdotp"}),
     **_tokens("TIMES", {"/": r"/ ÷ ⁄ ∕ \div", "⊙": r"⊙ ∘ \odot \circ", ".*": ".*", "./": r"./ ⊘ \oslash"}),
+    **_tokens("TIMES", {"⊗": r"⊗ \otimes"}),
     **_tokens("POSTFIX", {"'": r"' ’ ′ ´ ‘ .' .T \prime"}),
     ".": ("STOP", "."),
     **_tokens("OPEN", {"(": "(", "[": r"[ \lbrack", "\\{": r"\{ \lbrace", "<": r"⟨ 〈 \langle"}),

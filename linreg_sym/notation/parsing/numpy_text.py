@@ -14,7 +14,7 @@ from linreg_sym.notation.parsing.syntax import Syntax
 _NUMPY = re.compile(
     r"@|\b(?:np|numpy|scipy|linalg)\.|\.(?:dot|sum|mean|transpose|reshape|trace|max|min|var|std|ravel|flatten)\(|\.shape\["
 )
-_SURELY_NUMPY = re.compile(r"np\.|linalg\.|\*")
+_SURELY_NUMPY = re.compile(r"np\.|linalg\.|\*|\.ravel\(|\.flatten\(")
 _KEYWORD = re.compile(r"\blambda\b")
 _STAND_IN = "lAmBdA"
 _MODULES = frozenset(("np", "jnp", "numpy", "scipy", "sp", "linalg", "la", "LA", "special", "math"))
@@ -36,13 +36,14 @@ _AS_KIND = {
 _AS_FUNCTION = {word: name for word, name in OPERATORS.items() if name in ("trace", "det", "diag")} | {
     **{name: name for name in ("inv", "pinv", "solve", "outer", "eye", "log2", "log10")},
     **{"identity": "eye", "diagonal": "diag", "maximum": "max", "minimum": "min"},
-    **{"sqrtm": "sqrt", "prod": "prod_of"},
+    **{"sqrtm": "sqrt", "prod": "prod_of", "eigvalsh": "eig", "matrix_rank": "rank"},
+    **{name: name for name in ("kron", "clip", "tril", "triu", "cond", "svdvals")},
 }
 _HARMLESS = re.compile(
     r"assume_a=.*|dtype=.*(?:float|double).*|(?:axis=|r?cond=)?None|r?cond=-1|lapack_driver=.*|keepdims=False|check_finite=.*"
 )
 _SYNONYMS = {"amax": "max", "amin": "min", "vdot": "inner"} | dict.fromkeys(("flatten", "item", "float"), "ravel")
-REDUCTIONS = ("sum", "mean", "var", "std", "max", "min")
+REDUCTIONS = ("sum", "mean", "var", "std", "max", "min", "softmax", "log_softmax", "logsumexp")
 _COMPARISONS = {ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
@@ -185,6 +186,16 @@ class _Converter:
         sequence = operands[0].elts if operands and isinstance(operands[0], ast.List | ast.Tuple) else None
         if name in (*REDUCTIONS, "norm"):
             operands += [options.pop(key) for key in ("ord" if name == "norm" else "axis",) if key in options]
+        is_by_columns = list(map(ast.unparse, [*operands[1:], *options.values()])) == ["'F'"]
+        if name == "ravel" and is_by_columns:
+            return self.make(tree, "function", self.convert(operands[0]), value="vec")
+        if (
+            name == "cholesky"
+            and len(operands) == 1
+            and not options
+            and ast.unparse(tree.func).startswith(("np.", "numpy."))
+        ):
+            return self.make(tree, "function", self.convert(operands[0]), value="chol")  # SciPy's is the upper one.
         if options or not operands:
             raise self.refuse(tree, f"This call of {name}")
         if name == "reshape" and ast.unparse(ast.Tuple(operands[1:])).strip("(),") in ("-1, 1", "1, -1", "-1"):

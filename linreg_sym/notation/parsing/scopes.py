@@ -12,6 +12,7 @@ _DIFFERENTIALS = ("d", "∂", "ⅆ")
 _SLASHES = ("/", MATLAB_SLASH)
 _ONE_SIDED = {**dict.fromkeys(_SLASHES, "quotient"), "\\": "solve", ".*": "hadamard", "./": "entry_quotient"}
 _OPTIMA = ("argmin", "argmax", "minimum", "maximum")
+_LOOSE = {"⊙": "hadamard", "⊗": "kronecker"}
 _POSTFIXES = ("power", "transpose", "inverse", "pinv", "subscript", "entry_power", "item")
 
 
@@ -114,7 +115,8 @@ class _Scoper:
 
     def product(self) -> Syntax:
         minus = self._signed("UNARY")
-        entrywise: list[Syntax] = []
+        operands: list[Syntax] = []
+        loose = ""
         is_spaced = False
         factors = [self.factor()]
         while not self._at_term_end():
@@ -136,13 +138,16 @@ class _Scoper:
                 is_spaced = operator is not None and factors[-1].end < operator.start and operator.end < operand.start
                 factors = [over(_ONE_SIDED[sign], product_of(factors), operand, value=sign if sign in _SLASHES else "")]
                 is_spaced |= sign in _SLASHES and not is_coefficient(factors[0].children[0])
-            elif sign == "⊙":
-                entrywise.append(product_of(factors))
+            elif sign in _LOOSE:
+                if loose not in ("", sign):
+                    raise ex.Unreadable("⊙ and ⊗ side by side need brackets.", operand.span)
+                loose = sign
+                operands.append(product_of(factors))
                 factors = [operand]
             else:
                 joint = sign or ("/" if _may_divide(factors, operand, is_spaced) else "")
                 factors.append(operand._replace(joint=joint) if joint else operand)
-        whole = over("hadamard", *entrywise, product_of(factors)) if entrywise else product_of(factors)
+        whole = over(_LOOSE[loose], *operands, product_of(factors)) if loose else product_of(factors)
         return _negated(whole, minus)
 
     def _slash_derivative(self, factors: list[Syntax]) -> bool:

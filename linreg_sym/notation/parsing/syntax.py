@@ -14,7 +14,7 @@ class Syntax(NamedTuple):
 
     - number, name: `value` is the text; ones; empty; node: a ready formula in `node`
     - sum: terms, of which a subtracted one is a neg; neg; product; quotient; solve: MATLAB's `A \\ b`
-    - transpose, inverse, pinv, power; hadamard, entry_quotient, entry_power
+    - transpose, inverse, pinv, power; hadamard, kronecker, entry_quotient, entry_power
     - bracket: `value` is the opening sign, and "{" does not show; bars; norm: `value` is the subscript
     - subscript: base and script, with the script's spelling in `value`
     - list: items, with the separators between them in `value`, split by spaces; matrix: rows, each a row; cases

@@ -28,7 +28,9 @@ class LatexPrinter(Printer):
     spelling: ClassVar[dict[str, str]] = {
         **{name: function.latex for name, function in ex.FUNCTIONS.items()},
         **{name: rf"\mathrm{{{name}}}" for name in ("tr", "diag", "Var", "Cov", "Gam", "const")},
-        **{name: f"\\{name}" for name in ("det", "max", "min", "sum", "prod", "nabla")},
+        **{name: rf"\mathrm{{{name}}}" for name in ex.CALLS},
+        **{f"{letter}_{end}": rf"\{letter}_{{\{end}}}" for letter in ("lambda", "sigma") for end in ("min", "max")},
+        **{name: f"\\{name}" for name in ("otimes", "det", "max", "min", "sum", "prod", "nabla")},
         **{"ones": r"\mathbf{1}", "indicator": r"\mathbf{1}", "times": r"\cdot", "hadamard": r"\odot"},
         **{"transpose": r"\top", "d": r"\mathrm{d}", "d_": r"\mathrm{d}", "dx": r"\, \mathrm{d}", "integral": r"\int"},
         **{"argmin": r"\arg\min", "argmax": r"\arg\max", "expectation": r"\mathbb{E}", "Normal": r"\mathcal{N}"},
@@ -96,6 +98,11 @@ class LatexPrinter(Printer):
         if node.function == "abs" and node.is_scalar:
             return self.bracket(self.show(node.operand), "|")
         return super()._Apply(node)
+
+    def _Call(self, node: ex.Call) -> str:
+        if node.name == "nuclear_norm":
+            return self.bracket(self.show(node.operand), "‖") + "_*"
+        return super()._Call(node)
 
     def _EntryPower(self, node: ex.EntryPower) -> str:
         return self.base(node.base) + self.script(

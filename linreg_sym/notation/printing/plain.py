@@ -60,7 +60,8 @@ class UnicodePrinter(TextPrinter):
     spelling: ClassVar[dict[str, str]] = TextPrinter.spelling | {
         **{"ones": "𝟏", "indicator": "𝟏", "times": "·", "hadamard": "⊙", "sum": "∑", "prod": "∏", "nabla": "∇"},
         **{"partial": "∂", "d_": "ⅆ", "integral": "∫", "expectation": "𝔼", "infinity": "∞", "log": "ln", "sqrt": "√"},
-        **{"Normal": "𝒩", "!=": "≠", "<=": "≤", ">=": "≥"},
+        **{"Normal": "𝒩", "!=": "≠", "<=": "≤", ">=": "≥", "otimes": "⊗"},
+        **{f"{letter}_{end}": f"{GREEK[letter]}_{end}" for letter in ("lambda", "sigma") for end in ("min", "max")},
     }
     norm_bar = "‖"
 

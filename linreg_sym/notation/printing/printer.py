@@ -29,6 +29,7 @@ _ATOMS = (
 )
 _SELF_CLOSED = (ex.Expectation, ex.Covariance, ex.Entry, ex.DiagonalMatrix, ex.Diagonal, ex.Max, ex.Min)
 _CALLS = (ex.Trace, ex.Determinant, ex.Apply)
+_PARTS = ("without_row", "rows", "without_column", "columns")
 _NORM_SUBSCRIPTS = {"2": "F", "spectral": "2", "1": "1,1", "inf": "max", "0": "0"}
 
 
@@ -67,7 +68,8 @@ class Printer:
     def fraction(self, top: ex.Node, bottom: ex.Node) -> str:
         numerator = self.bracketed(
             top,
-            type(top) in (ex.Sum, ex.Hadamard)
+            type(top) is ex.Sum
+            or self._is_infix(top)
             or self.is_open_ended(top)
             or (ex.is_negative(top) and not self.in_script),
         )
@@ -105,6 +107,8 @@ class Printer:
             return node.value >= 0 and node.value.denominator == 1
         if type(node) is ex.Apply:
             return node.function == "abs"
+        if type(node) is ex.Call:
+            return node.name not in _PARTS and not self._is_infix(node)
         if type(node) is ex.Row:
             return self._row_pattern(node.operand) is not None or self._is_short_unit(node)
         return isinstance(node, _ATOMS + _SELF_CLOSED)
@@ -124,7 +128,7 @@ class Printer:
 
     def operand(self, node: ex.Node) -> str:
         """What follows an operator that covers a product."""
-        return self.bracketed(node, type(node) in (ex.Sum, ex.Hadamard, *_OPTIMA) or ex.is_negative(node))
+        return self.bracketed(node, type(node) in (ex.Sum, *_OPTIMA) or self._is_infix(node) or ex.is_negative(node))
 
     def _Number(self, node: ex.Number) -> str:
         value = abs(node.value)
@@ -186,7 +190,9 @@ class Printer:
         parts = []
         for place, factor in enumerate(factors):
             is_last = place == len(factors) - 1
-            is_loose = type(factor) in (ex.Sum, ex.Product, ex.Hadamard, *_OPTIMA) or ex.is_negative(factor)
+            is_loose = (
+                type(factor) in (ex.Sum, ex.Product, *_OPTIMA) or self._is_infix(factor) or ex.is_negative(factor)
+            )
             bracketed = (
                 is_loose or (place > 0 and self.is_fraction(factor)) or (self.is_open_ended(factor) and not is_last)
             )
@@ -200,8 +206,11 @@ class Printer:
         return sign + self.juxtapose(parts)
 
     def _Hadamard(self, node: ex.Node) -> str:
-        loose = (ex.Sum, ex.Product, ex.Hadamard, ex.Quotient, *_OPEN_ENDED)
-        parts = [self.bracketed(factor, type(factor) in loose or not self._is_whole(factor)) for factor in node.args]
+        loose = (ex.Sum, ex.Product, ex.Quotient, *_OPEN_ENDED)
+        parts = [
+            self.bracketed(factor, type(factor) in loose or self._is_infix(factor) or not self._is_whole(factor))
+            for factor in node.args
+        ]
         return f" {self.spelling['hadamard']} ".join(parts)
 
     def _is_whole(self, node: ex.Node) -> bool:
@@ -254,6 +263,35 @@ class Printer:
         if node.function == "gammafn" and "Gamma" not in self.symbols.names:
             return self.name("Gamma") + self.bracketed(node.operand)
         return self.call(node.function, self.show(node.operand))
+
+    def _Call(self, node: ex.Call) -> str:
+        if node.name in _PARTS:
+            return self._part(node)
+        if self._is_infix(node):
+            left, right = (self.bracketed(part, self._is_loose(part)) for part in node.args)
+            return f"{left} {self.spelling['otimes']} {right}"
+        return self.call("max" if node.name == "largest" else node.name, *map(self.show, node.args))
+
+    def _is_infix(self, node: ex.Node) -> bool:
+        """Whether it is written with ⊙ or ⊗, which bind less tightly than a product."""
+        return type(node) is ex.Hadamard or (ex.is_call(node, "kron") and "otimes" in self.spelling)
+
+    def _is_loose(self, node: ex.Node) -> bool:
+        is_sum = type(node) in (ex.Sum, ex.Quotient) or ex.is_negative(node)
+        return is_sum or self._is_infix(node) or self.is_open_ended(node)
+
+    def _part(self, node: ex.Call) -> str:
+        """X_{-i,:}, V_{:,1:M} and K_{-i,-j}. A vector takes one script."""
+        array, scripts = node.operand, [":", ":"]
+        axis = int("column" in node.name)
+        scripts[axis] = self._range(node)
+        if axis and ex.is_call(array, *_PARTS[:2]) and array.operand.shape.is_matrix:
+            array, scripts[0] = array.operand, self._range(array)
+        return self._indexable(array) + self.script("_", ",".join(scripts) if array.shape.is_matrix else scripts[axis])
+
+    def _range(self, part: ex.Call) -> str:
+        ends = [self.bracketed(end, not self.is_atom(end)) for end in part.args[1:]]
+        return ":".join(ends) if len(ends) == 2 else f"-{ends[0]}"
 
     def _Max(self, node: ex.Node) -> str:
         return self.call(type(node).__name__.lower(), *map(self.show, node.args))

@@ -8,6 +8,7 @@ _CLOSING = {"(": ")", "[": "]", "\\{": "}", "<": "⟩", "{": ")"}
 _INFIXES = {
     **{"quotient": " / ", "array_quotient": " / ", "solve": " \\ ", "hadamard": " ⊙ ", "entry_quotient": " ⊘ "},
     **{"matmul": " @ ", "array_product": " * ", "equation": " = ", "row": ", ", "product": " ", "either": " or "},
+    "kronecker": " ⊗ ",
 }
 _SUFFIXES = {
     "transpose": "ᵀ",

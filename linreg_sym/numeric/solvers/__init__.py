@@ -1,6 +1,7 @@
 """What generated code calls, beyond NumPy and SciPy. Nothing here knows about formulas."""
 
 from linreg_sym.numeric.solvers.blocks import centre, contrasts, gram, ridge, square
+from linreg_sym.numeric.solvers.decompositions import adjugate, symmetric, thin_qr, thin_svd
 from linreg_sym.numeric.solvers.dual import factorize
 from linreg_sym.numeric.solvers.factors import triangular_factor
 from linreg_sym.numeric.solvers.helpers import (
@@ -19,6 +20,7 @@ from linreg_sym.numeric.solvers.spectrum import spectrum, well_conditioned
 from linreg_sym.numeric.solvers.system import precision
 
 __all__ = [
+    "adjugate",
     "batches",
     "centre",
     "column_space",
@@ -39,6 +41,9 @@ __all__ = [
     "span",
     "spectrum",
     "square",
+    "symmetric",
+    "thin_qr",
+    "thin_svd",
     "triangular_factor",
     "well_conditioned",
 ]

@@ -121,11 +121,12 @@ def _shifted(whole: Code, step: int) -> Code:
 
 @cache
 def _definitions() -> dict[str, str]:
-    text = resources.files(__package__).joinpath("pasted.py").read_text("utf-8")
+    files = ("standalone/pasted.py", "solvers/decompositions.py")
+    text = "\n".join(resources.files("linreg_sym.numeric").joinpath(file).read_text("utf-8") for file in files)
     functions = (node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef))
     return {function.name: ast.get_source_segment(text, function) or "" for function in functions}
 
 
 def pasted_helpers(names: Iterable[str]) -> list[str]:
-    """The source of each of these functions of `pasted.py`."""
+    """The source of each of these functions of `pasted.py` or `decompositions.py`."""
     return [_definitions()[name] for name in names]
