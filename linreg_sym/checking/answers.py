@@ -55,23 +55,28 @@ def judge_answer(text: str, scope: Scope, target: Target) -> Verdict:
     return verdict.replace(source=text)
 
 
-def _judge_text(text: str, scope: Scope, target: Target) -> Verdict:
-    try:
-        rows = rows_in(text, scope.symbols)
-    except ex.NotationError as error:
-        return refusal(error, text)
+def claims_of_answer(text: str, scope: Scope) -> list[Claim]:
+    """What a text asserts, of which there is at least one claim. The scope takes its definitions."""
+    rows = rows_in(text, scope.symbols)
     if not rows:
         error_kind = ex.Unreadable if any(map(str.isalpha, text)) else ex.NotationError
-        return refusal(error_kind("There is no formula here.", (0, len(text))), text)
+        raise error_kind("There is no formula here.", (0, len(text)))
     claims = [claim for row in claims_in(rows, scope) for claim in row]
     claims = [claim for claim in claims if not claim.is_definition] or claims
     claims = [claim for claim in claims[:-1] if not _sets_a_name_to_zero(claim)] + claims[-1:]
     if word := next(filter(None, (operation_beside(claim.statement) for claim in claims)), ""):
-        return refusal(ex.Unreadable(f"The word “{word}” may be part of the formula, and words are not read."), text)
+        raise ex.Unreadable(f"The word “{word}” may be part of the formula, and words are not read.")
+    rows_are_bare = not any(row.clauses for row in rows)
+    return [wrapped] if claims[1:] and (wrapped := _as_one_formula(claims, rows_are_bare, scope)) else claims
+
+
+def _judge_text(text: str, scope: Scope, target: Target) -> Verdict:
+    try:
+        claims = claims_of_answer(text, scope)
+    except ex.NotationError as error:
+        return refusal(error, text)
     if len(claims) == 1:
         return judge_claim(claims[0], scope, target)
-    if wrapped := _as_one_formula(claims, rows_are_bare=not any(row.clauses for row in rows), scope=scope):
-        return judge_claim(wrapped, scope, target)
     verdicts = [judge_claim(claim, scope, target) for claim in claims[: _LONGEST_CHAIN + 1]]
     if len(claims) <= _LONGEST_CHAIN and all(verdicts):
         return verdicts[-1]

@@ -18,6 +18,7 @@ from linreg_sym.notation import Formula
 
 if TYPE_CHECKING:
     from linreg_sym.derivation.verify.report import Verification
+    from linreg_sym.practice import Practice
 
 
 class Derivation(Optima, Probability):
@@ -70,6 +71,12 @@ class Derivation(Optima, Probability):
         from linreg_sym.derivation.verify.claims import verify
 
         return verify(self, arrays)
+
+    def practice(self, state: Any = None) -> Practice:
+        """Work through it by a route of your own, or take up the work that an earlier practice's `state` holds."""
+        from linreg_sym.practice import Practice
+
+        return Practice(self, state)
 
     def stepper(self) -> Any:
         """A JupyterLab widget that reveals the steps one at a time."""

@@ -13,8 +13,8 @@ import ipywidgets
 from linreg_sym.checking.rendering import as_html_text
 from linreg_sym.derivation.render.prose import Style
 from linreg_sym.derivation.steps import notes_on
-from linreg_sym.jupyter.changes import highlighted
 from linreg_sym.notation import Symbols, to_latex
+from linreg_sym.practice.changes import highlighted
 
 if TYPE_CHECKING:
     from linreg_sym import algebra

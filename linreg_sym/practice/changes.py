@@ -14,6 +14,17 @@ def highlighted(formula: Formula, other: Formula, wrap: Callable[[str], str]) ->
     return to_latex(root, formula.symbols, lambda node, latex: wrap(latex) if id(node) in marker.changed else latex)
 
 
+def changed_parts(formula: Formula, other: Formula) -> list[ex.Node]:
+    """The parts that `highlighted` marks."""
+    marker = _Marker()
+    parts, pending = [], [marker.compared(formula.expr, other.expr)]
+    while pending:
+        node = pending.pop()
+        parts += [node] if id(node) in marker.changed else []
+        pending += [] if id(node) in marker.changed else reversed(node.args)
+    return parts
+
+
 class _Marker:
     """Equal subtrees are often one object, so a part is marked by putting a copy of its own in its place."""
 
