@@ -134,9 +134,15 @@ class Scope:
             if label is None and name is sides[0] and not clause.is_parallel:
                 label = label_in(name, self.symbols)
                 label = None if label and type(self.symbols.names.get(label.name)) is ex.Size else label
-            if label and label.name and (label.name not in INDEX_LETTERS or label.name in self.symbols.names):
+            if label and label.name and not self._is_index(label.name, value):
                 return label, value
         return None
+
+    def _is_index(self, name: str, value: Side) -> bool:
+        """As the m of `m = 1, ..., M` is, and that of `m = A^-1 b` is not."""
+        if name not in INDEX_LETTERS or name in self.symbols.names:
+            return False
+        return all(node.is_scalar for node in filter(None, map(self.symbols.names.get, names_used(value))))
 
     def _is_only_a_gloss(self, label: Label, value: Side, clauses: Sequence[Clause]) -> bool:
         """Whether a name that has a value is explained in terms that cannot be read, as in x_i = (x_{i1}, ...)."""

@@ -95,7 +95,7 @@ def _factors(node: ex.Node) -> tuple[Fraction, list[ex.Node]]:
 def _factor_form(node: ex.Node) -> Hashable:
     if not node.args or type(node) is ex.Defined:
         return node
-    return form_of(node) if type(node) is ex.Sum else (type(node), node.params, tuple(map(form_of, node.args)))
+    return form_of(node) if type(node) is ex.Sum else (type(node).__name__, node.params, tuple(map(form_of, node.args)))
 
 
 def _gist(node: ex.Node) -> Hashable:
@@ -140,7 +140,7 @@ def pieces_of(node: ex.Node) -> Counter[Hashable]:
             pieces.update(["transposed bracket"] if type(part) is ex.Transpose and part.operand.args else [])
             pending += part.args
         elif part.args:
-            pieces[type(part), part.params] += 1
+            pieces[type(part).__name__, part.params] += 1
             for inner in part.args:
                 pieces += pieces_of(inner)
     if letters:
@@ -169,4 +169,6 @@ def is_open(node: ex.Node) -> bool:
 @lru_cache(_REMEMBERED)
 def _costs(node: ex.Node) -> frozenset[Hashable]:
     costly = [part for part in ex.walk(node) if isinstance(part, _COSTLY) and not part.operand.is_scalar]
-    return frozenset((type(part), key) for part in costly for key in (part.operand.shape, signature(part.operand)))
+    return frozenset(
+        (type(part).__name__, key) for part in costly for key in (part.operand.shape, signature(part.operand))
+    )

@@ -1,7 +1,7 @@
 """What a typed line says, whether that is true, and where on the board it belongs.
 
-A value is held against the quantity that its label names or, with no label, against those of the derivation. An equation
-is right if it holds at the solution. So a line is judged by the mathematics, and not by the route that was foreseen.
+A value is held against the quantity that its label names or, with no label, against those of the derivation. An
+equation is right if it holds at the solution. So any true route counts, and not only the one that was foreseen.
 """
 
 from __future__ import annotations
@@ -178,15 +178,9 @@ class _Judge:
                 return Quantity(display.head, display.value, display)
         # The gradient of another objective with the same optimum does the job of the derivation's own.
         others = set(self.plan.unknowns)
-        for display in values:
-            own = display.head
-            if (
-                type(head) is type(own) is ex.Derivative
-                and _order(own) == _order(head)
-                and own.variable == head.variable
-            ):
-                if head.variables & others <= own.variables and self._vanishes_with(head, display):
-                    return Quantity(head, head, display)
+        for display in (d for d in values if _is_like_derivative(head, d.head)):
+            if head.variables & others <= display.head.variables and self._vanishes_with(head, display):
+                return Quantity(head, head, display)
         return Quantity(head, head)
 
     def _vanishes_with(self, gradient: ex.Node, display: Display) -> bool:
@@ -260,7 +254,7 @@ class _Judge:
         return verdict
 
     def _matched(self, line: Line, quantities: Sequence[Quantity]) -> tuple[Quantity | None, Verdict]:
-        """The quantity that a line is a form of, or else the verdict against the one that it was most likely meant for."""
+        """The quantity that a line is a form of, or else the verdict against the one that it was likeliest meant as."""
         if not line.readings:
             return None, refused(line, quantities[0].value, self.symbols)
         node = line.readings[0]
@@ -319,9 +313,9 @@ class _Judge:
             if lines[0].is_zero and type(quantities[0].head) is ex.Derivative:
                 return self._as_equation(equation_of(Line.ready(quantities[0].head), lines[0]))
         node = lines[0].node
-        if ex.Relation.PROPORTIONAL in claim.relations or type(node) is ex.NormalDensity:
-            if (density := self._as_density(lines, quantities)) is not None:
-                return density
+        is_density = ex.Relation.PROPORTIONAL in claim.relations or type(node) is ex.NormalDensity
+        if is_density and (density := self._as_density(lines, quantities)) is not None:
+            return density
         if not claim.kinds <= {"equality", "up to constants"} or ex.Relation.PROPORTIONAL in claim.relations:
             return Verdict("undecided", _UNKNOWN_LABEL, reason="not judged")
         quantity, verdict = self._matched(lines[0], quantities)
@@ -590,6 +584,12 @@ class _Judge:
 def _without_constant(node: ex.Node) -> ex.Node:
     terms = [term for term in ex.terms_of(node) if not ex.contains(term, ex.AnyConstant) or term.variables]
     return node if not terms or len(terms) == len(ex.terms_of(node)) else ex.add(*terms)
+
+
+def _is_like_derivative(one: ex.Node, other: ex.Node) -> bool:
+    if type(one) is not ex.Derivative or type(other) is not ex.Derivative:
+        return False
+    return one.variable == other.variable and _order(one) == _order(other)
 
 
 def _order(node: ex.Node) -> int:

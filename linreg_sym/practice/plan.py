@@ -143,7 +143,7 @@ class Plan:
     @cached_property
     def result_names(self) -> Mapping[str, str]:
         """The names that would give a result away, such as Σ, with its key."""
-        found = {}
+        found: dict[str, str] = {}
         for name, node in self.names.items():
             for key in [] if is_open(node) else self.results_equal_to(node, self.derivation.symbols):
                 own = next((display for display in self.displays if display.head == node), None)

@@ -117,7 +117,7 @@ class Position:
         earlier = self.lines_of(display, head)
         if display and display not in self.reached and not display.is_equation and not self.is_sought(display):
             earlier.append(display.lines[0])
-        effect = effect_of(line, earlier, display and display.goal)
+        effect = effect_of(line, earlier, display.goal if display else None)
         return Effect.DETOUR if display is None and effect is not Effect.RESTATES else effect
 
     def is_sought(self, display: Display) -> bool:
