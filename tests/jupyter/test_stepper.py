@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from linreg_sym.jupyter.changes import highlighted
 
 import linreg_sym as ls
 from linreg_sym.jupyter.board import line_html
+from linreg_sym.practice.changes import highlighted
 
 S = "X: N x M; y: N; w, v: M; lambda: positive"
 
