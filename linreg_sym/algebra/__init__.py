@@ -2,6 +2,7 @@
 
 from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives, differentiate, gradient
 from linreg_sym.algebra.collection import collect
+from linreg_sym.algebra.contradictions import contradiction
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
 from linreg_sym.algebra.expectations import (
     by_linearity,

@@ -22,4 +22,4 @@ def prove_equal(left: ex.Node, right: ex.Node, facts: tuple[ex.Fact, ...] = ()) 
             difference = carry_out_expectations(difference).result
     except (ex.LinregError, RecursionError):
         return False
-    return is_provably_zero(difference)
+    return is_provably_zero(difference) or (bool(facts) and is_provably_zero(difference, facts))

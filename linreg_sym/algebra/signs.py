@@ -56,6 +56,7 @@ class Declared(NamedTuple):
     entries: Sign = Sign.UNKNOWN
     definiteness: Sign = Sign.UNKNOWN
     is_invertible: bool = False
+    """If it is square."""
 
 
 SIGNS = {
@@ -64,12 +65,27 @@ SIGNS = {
     ex.Property.SPD: Declared(definiteness=Sign.POSITIVE, is_invertible=True),
     ex.Property.DIAGONAL: Declared(),
     ex.Property.ORTHOGONAL: Declared(is_invertible=True),
+    ex.Property.NONNEGATIVE: Declared(entries=Sign.NONNEGATIVE),
+    ex.Property.SKEW: Declared(),
+    ex.Property.PSD: Declared(definiteness=Sign.NONNEGATIVE),
+    ex.Property.UPPER: Declared(),
+    ex.Property.LOWER: Declared(),
+    ex.Property.ORTHONORMAL_COLUMNS: Declared(),
+    ex.Property.ORTHONORMAL_ROWS: Declared(),
+    ex.Property.IDEMPOTENT: Declared(),
+    ex.Property.PROJECTION: Declared(),
+    ex.Property.FULL_RANK: Declared(is_invertible=True),
+    ex.Property.RANK: Declared(),
+    ex.Property.LABELS: Declared(),
+    ex.Property.FUNCTION_OF: Declared(),
 }
 
 
 @cache
 def _declared(properties: frozenset[str]) -> Declared:
     entries, forms, invertible = zip(Declared(), *map(SIGNS.__getitem__, ex.Property.stated(properties)), strict=True)
+    if labels := ex.Property.stated(properties).get(ex.Property.LABELS):
+        entries += (_possible(ex.labels_in(labels)),)
     return Declared(reduce(Sign.__and__, entries), reduce(Sign.__and__, forms), any(invertible))
 
 
@@ -262,6 +278,11 @@ def _has_independent_columns(node: ex.Node) -> bool:
         return any(map(_has_independent_columns, node.args))
     if node.shape.is_column:
         return is_unit(node) or entry_sign(node) in Sign.NONZERO
+    matrix = node.operand if type(node) is ex.Transpose else node
+    if type(matrix) is ex.Variable:
+        orthonormal = ex.Property.ORTHONORMAL_COLUMNS if matrix is node else ex.Property.ORTHONORMAL_ROWS
+        if orthonormal in matrix.properties or ex.declared_rank(matrix.properties) == node.shape.cols:
+            return True
     return is_invertible(node)
 
 
@@ -296,7 +317,7 @@ def is_invertible(node: ex.Node) -> bool:
     if sign_of(node) in Sign.NONZERO or type(node) is ex.Inverse:
         return True
     if type(node) is ex.Variable:
-        return _declared(node.properties).is_invertible
+        return _declared(node.properties).is_invertible or ex.declared_rank(node.properties) == node.shape.rows
     if type(node) in (ex.Defined, ex.Transpose, ex.Power):
         return is_invertible(node.args[0])
     if type(node) is ex.DiagonalMatrix:

@@ -26,6 +26,8 @@ from linreg_sym.evaluation.values.matrices import rank_of
 
 _LEAST_AGREEING = 2
 _AT_A_TIE = "The two seem to differ only where a comparison in them is a tie, at a point that is not rational."
+_UNMET = "No values were found that satisfy the declared facts, so nothing could be tested."
+_PINNED = "The declared facts could be met only with one value of {}, and there may be others."
 _SEEKING_STYLES = ("generic", "positive", "mixed") * 20
 
 
@@ -60,7 +62,7 @@ class _Trial:
     def __init__(self, answer: ex.Node, reference: ex.Node, sampler: Sampler) -> None:
         self.answer, self.reference, self.sampler = answer, reference, sampler
         self.steering = Steering(self.visit, sampler.at_least)
-        self.agreed, self.exact = 0, True
+        self.agreed, self.exact, self.visited = 0, True, False
         self.general: list[Point] = []
         """The agreeing points that have distinct sizes and satisfy no equation by design."""
         self.usable: list[Sizing] = []
@@ -75,6 +77,9 @@ class _Trial:
 
     def visit(self, point: Point) -> None:
         agree, exact, failure, side = read(point, self.answer, self.reference)
+        if not point.meets_facts():
+            return  # It was read only to tell the steering where the switches are.
+        self.visited = True
         self.steering.note(point)
         is_general = point.distinct and point.run.is_open
         sizing = Sizing(point.sizes, point.distinct)
@@ -106,7 +111,7 @@ class _Trial:
             self.absence = self.absence or Comparison("absent", point, failure=failure)
 
     def _deficient_at(self, point: Point) -> list[ex.Variable]:
-        """`N >= M` is the only way to say that an N x M matrix has a left inverse, so it is taken to mean that."""
+        """Whoever declares `N >= M`, and no rank, mostly means a full one. The verdict then states that assumption."""
         survey = self.sampler.survey
         ordered = [left.free_symbols | right.free_symbols for left, right in self.sampler.at_least]
         return [
@@ -114,6 +119,7 @@ class _Trial:
             for variable in (survey.of(ex.Variable) if survey.of(ex.PseudoInverse) else ())
             if variable.shape.is_matrix
             and not variable.shape.is_square
+            and ex.declared_rank(variable.properties) is None
             and variable.shape.rows.free_symbols | variable.shape.cols.free_symbols in ordered
             and rank_of(point.value(variable)) != min(map(point.size, variable.shape))
         ]
@@ -142,6 +148,10 @@ class _Trial:
             return Comparison("undecided", reason="No sizes were found that meet the declared constraints.")
         every = [*sampler.sizings, *sampler.large_sizings]
         self.visit_all(sampler.generic())
+        if sampler.facts and not self.visited:
+            self.visit_all(sampler.in_styles(_SEEKING_STYLES[:9], every, 500))
+            if not self.visited:
+                return Comparison("undecided", reason=_UNMET)
         for sizing in every:
             self._seek_domain(sizing)
         if self.obstacle:
@@ -167,13 +177,16 @@ class _Trial:
         return self._conclusion()
 
     def _conclusion(self) -> Comparison:
+        facts = self.sampler.facts
         if len(self.general) >= _LEAST_AGREEING:
+            if facts and (pinned := facts.pinned([point.scope for point in self.general])):
+                return Comparison("undecided", reason=_PINNED.format(pinned.name))
             return Comparison(
                 "equal", self.general[0], agreed=self.agreed, exact=self.exact, full_rank=tuple(self.full_rank)
             )
         if self.doubt:
             return self.doubt
-        if self.absence and not self.general:
+        if self.absence and not self.general and not (facts and facts.equations):
             return self.absence
         if self.no_reference and not self.general:
             reason = f"had no value at any point with distinct sizes, because {self.no_reference}."
@@ -231,11 +244,11 @@ def _at_small_sizes(sampler: Sampler) -> Comparison | None:
     general = generalised(sampler.survey, sampler.at_least)
     if general is None:
         return None
-    comparison = _tried(Sampler(general.roots, ex.Constraints(tuple(general.at_least)), sampler.budget))
+    comparison = _tried(Sampler(general.roots, general.at_least, sampler.budget))
     if comparison.outcome != "equal" or comparison.full_rank:
         return None
     reference, answer = general.roots
-    points = Sampler(general.roots, ex.Constraints(tuple(general.far_apart)), sampler.budget).generic()
+    points = Sampler(general.roots, general.far_apart, sampler.budget).generic()
     exists = any(point.distinct and read(point, answer, reference).agree for point in points)
     return replace(comparison, point=None, generalised=True) if exists else None
 

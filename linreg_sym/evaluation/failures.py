@@ -27,3 +27,7 @@ class Doubtful(Imprecise):
 
 class Unsupported(NoValue):
     """The value may well exist, but no rigorous method here finds it."""
+
+
+class Unmet(NoValue):
+    """No values were found here that satisfy the declared facts, so the point shows nothing."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
@@ -16,6 +16,9 @@ from linreg_sym.evaluation.failures import Imprecise, NoValue, Undefined, Unsupp
 from linreg_sym.evaluation.values import arithmetic, elementary
 from linreg_sym.evaluation.values.arithmetic import Dual, Value, ball, dimensions, height, linear, primal, width
 from linreg_sym.evaluation.values.draws import OPEN_STYLES
+
+if TYPE_CHECKING:
+    from linreg_sym.evaluation.facts.solving import Facts
 
 Size = Any
 """A stock SymPy integer, size symbol or polynomial in them."""
@@ -47,6 +50,10 @@ def size_value(size: Size, sizes: Mapping[Size, int]) -> int:
 class Sizes(dict[Size, int]):
     """The values of size expressions. A symbol that was not given takes a value that no other has."""
 
+    def __init__(self, given: Mapping[Size, int]) -> None:
+        super().__init__(given)
+        self.given = given
+
     def __missing__(self, size: Size) -> int:
         unused = 1 + max([1, *(value for known, value in self.items() if known.is_Symbol)]) if size.is_Symbol else 0
         self[size] = unused or size_value(size, self)
@@ -66,6 +73,7 @@ class Run:
     bits: int
     budget: Budget
     dependence: ex.Dependence
+    facts: Facts | None = None
     assumes_ties: bool = False
     """Whether a ball around zero has the sign 0. Results are then only indications."""
     cost: float = 0.06

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from threading import RLock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import ctx, fmpq
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import Budget
+from linreg_sym.evaluation.failures import Unmet
 from linreg_sym.evaluation.interpreter import Run, Scope, Size, Sizes
 from linreg_sym.evaluation.rules import (
     calls,  # noqa: F401  (they register the rules)
@@ -21,6 +22,9 @@ from linreg_sym.evaluation.rules import (
 )
 from linreg_sym.evaluation.rules.algebraic import shaped
 from linreg_sym.evaluation.values.arithmetic import Value, matrix
+
+if TYPE_CHECKING:
+    from linreg_sym.evaluation.facts.solving import Facts
 
 FIRST_BITS = 384
 _PRECISION_LOCK = RLock()
@@ -57,9 +61,10 @@ class Point:
         steered: bool = False,
         bits: int = FIRST_BITS,
         dependence: ex.Dependence | None = None,
+        facts: Facts | None = None,
     ) -> None:
         self.sizes, self.given, self.distinct = sizes, given or {}, distinct
-        self.run = Run(Sizes(sizes), seed, style, literals, steered, bits, budget or Budget(), dependence or {})
+        self.run = Run(Sizes(sizes), seed, style, literals, steered, bits, budget or Budget(), dependence or {}, facts)
         self.scope = Scope(self.run, self.given)
         self.span = 0
         self._finer: dict[int, Point] = {}
@@ -89,6 +94,26 @@ class Point:
         """The same point, with other values for some variables or indices."""
         return self.copy(given={**self.given, **{name: _as_value(name, value) for name, value in values.items()}})
 
+    def meets_facts(self) -> bool:
+        """Whether the values surely satisfy the declared facts. Those that were `changed` may not."""
+        facts = self.run.facts
+        if facts is None:
+            return True
+        with precision(self.run.bits):
+            try:
+                facts.values_at(self.run)
+            except Unmet:
+                return False
+            return facts.variables.isdisjoint(self.given) or facts.hold_in(self.scope)
+
+    def onto_facts(self, *, with_bounds: bool = True) -> Point:
+        """A point nearby that satisfies the facts, or only their equations; this one if none is found."""
+        if self.run.facts is None or self.meets_facts():
+            return self
+        with precision(self.run.bits), suppress(Unmet):
+            return self.changed(self.run.facts.near(self.scope, with_bounds=with_bounds) or {})
+        return self
+
     def refined(self, bits: int) -> Point:
         """The same point, with balls of this precision."""
         if bits not in self._finer:
@@ -107,6 +132,7 @@ class Point:
             "steered": run.steered,
             "bits": run.bits,
             "dependence": run.dependence,
+            "facts": run.facts,
         }
         return Point(**{**drawing, **rest, **changes})
 

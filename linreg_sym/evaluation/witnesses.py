@@ -17,6 +17,7 @@ from linreg_sym.evaluation.export import as_text
 from linreg_sym.evaluation.failures import NoValue, Undefined
 from linreg_sym.evaluation.interpreter import Size, size_value
 from linreg_sym.evaluation.points import Point
+from linreg_sym.evaluation.sampling.branches import may_be_rounded
 from linreg_sym.evaluation.sampling.schedule import Sampler
 from linreg_sym.evaluation.sampling.sizing import Sizing, satisfying, symbols_in
 from linreg_sym.evaluation.values.arithmetic import EXACT, Value, dimensions, entries, matrix, multiply
@@ -34,6 +35,8 @@ class _Search:
         self.variables = variables_of(reference, answer)
 
     def shows(self, point: Point) -> bool:
+        if not point.meets_facts():
+            return False
         reading = read(point, *self.sides)
         if self.absent:
             return isinstance(reading.failure, Undefined) and reading.side is not self.sides[1]
@@ -73,7 +76,7 @@ class _Search:
         best = found.copy(budget=self.sampler.budget)
         with suppress(ex.LimitExceeded):
             for variable in self.variables:
-                if not {ex.Property.SPD, ex.Property.ORTHOGONAL} & variable.properties:
+                if may_be_rounded(variable):
                     options = (best.changed({variable: v}) for v in _roundings(best.value(variable), variable))
                     best = next(filter(self.shows, options), best)
         return best
@@ -111,7 +114,7 @@ def sizes_that_must_exceed_one(
 ) -> list[Size]:
     """Comparisons use sizes from 2 up. These are the symbols at whose value 1 two equal formulas part."""
     sampler = Sampler((reference, answer), constraints, Budget(WORK_LIMIT // 10))
-    bounds = symbols_in(list(found.sizes), constraints.at_least)[1]
+    bounds = symbols_in(list(found.sizes), sampler.at_least)[1]
 
     def part_at(sizes: dict[Size, int]) -> bool:
         points = sampler.in_styles(["generic"] * 2, [Sizing(sizes, False)], 0)

@@ -21,7 +21,7 @@ from linreg_sym.expr.build import (
     zero,
 )
 from linreg_sym.expr.calls import CALLS, DECOMPOSITIONS, Call, Operation, is_call, kron
-from linreg_sym.expr.dependence import Dependence, bare_derivatives, implied_dependence
+from linreg_sym.expr.dependence import Dependence, argument_names, bare_derivatives, declared_dependence, implied_dependence
 from linreg_sym.expr.errors import (
     DerivationError,
     LimitExceeded,
@@ -31,7 +31,7 @@ from linreg_sym.expr.errors import (
     UnknownName,
     Unreadable,
 )
-from linreg_sym.expr.facts import UNCONSTRAINED, Constraints, Fact, SizeBounds
+from linreg_sym.expr.facts import UNCONSTRAINED, Constraints, Fact, SizeBounds, stated_property
 from linreg_sym.expr.from_stock import from_sympy
 from linreg_sym.expr.functions import FUNCTIONS, Branching, Function
 from linreg_sym.expr.kinks import branching_of, has_jump, has_kink
@@ -89,10 +89,10 @@ from linreg_sym.expr.operators import (
     SumOver,
     subject_to,
 )
-from linreg_sym.expr.properties import Property
+from linreg_sym.expr.properties import Property, labels_in
 from linreg_sym.expr.relations import Order, Relation
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
-from linreg_sym.expr.sizes import as_integer, size_node, sizes_in, with_sizes
+from linreg_sym.expr.sizes import as_integer, declared_rank, implied_bounds, size_node, sizes_in, sizes_of, with_sizes
 from linreg_sym.expr.terms import Chain, Powers, Term, is_inner, joined
 from linreg_sym.expr.to_stock import to_sympy
 from linreg_sym.expr.traversal import (

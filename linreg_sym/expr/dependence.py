@@ -6,6 +6,7 @@ from linreg_sym.expr.leaves import Variable
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Defined, Entry, Row, Transpose
 from linreg_sym.expr.operators import Derivative
+from linreg_sym.expr.properties import Property
 from linreg_sym.expr.traversal import walk
 
 Dependence = dict[Variable, frozenset[Variable]]
@@ -23,16 +24,31 @@ def bare_derivatives(*roots: Node) -> dict[Derivative, Variable | Defined]:
     return found
 
 
+def argument_names(variable: Variable) -> list[str]:
+    """What the variable is declared to be a function of."""
+    names = Property.stated(variable.properties).get(Property.FUNCTION_OF) if variable.properties else None
+    return names.split(", ") if names else []
+
+
+def declared_dependence(*roots: Node) -> Dependence:
+    """The variables that are declared functions of others in these formulas, and those others."""
+    named = {variable.name: variable for root in roots for variable in root.variables}
+    found = {v: frozenset(named[name] for name in argument_names(v) if name in named) for v in named.values()}
+    return {variable: arguments for variable, arguments in found.items() if arguments}
+
+
 def implied_dependence(*roots: Node) -> Dependence:
     """The variables that may depend on others, in all of these formulas, and those others.
 
     With α := K⁻¹y, ∂α/∂x beside ∂K/∂x leaves y constant. All that is in a definition, or in any body, may move only
     where derivatives on every side would otherwise be compared as 0 = 0.
     """
-    found: Dependence = {}
+    sides = [[part for part in walk(root) if type(part) is Derivative] for root in roots]
+    found = declared_dependence(*roots) if any(sides) else {}
 
     def imply(derivative: Derivative, variables: frozenset[Variable]) -> None:
-        found.update({v: found.get(v, frozenset()) | derivative.variable.variables for v in variables})
+        unknown = [variable for variable in variables if not argument_names(variable)]
+        found.update({v: found.get(v, frozenset()) | derivative.variable.variables for v in unknown})
 
     def is_alive(derivative: Derivative) -> bool:
         held = derivative.body.variables
@@ -42,7 +58,6 @@ def implied_dependence(*roots: Node) -> Dependence:
     for derivative, name in bare.items():
         if type(name) is Variable:
             imply(derivative, name.variables)
-    sides = [[part for part in walk(root) if type(part) is Derivative] for root in roots]
     every = [derivative for side in sides for derivative in side] if all(sides) else []
     is_vacuous = not any(map(is_alive, every))
     for derivative in [part for part in every if is_vacuous or (part in bare and not is_alive(part))]:

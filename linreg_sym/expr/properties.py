@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, Self
 
 from linreg_sym.expr.errors import NotationError
 from linreg_sym.expr.shape import Shape
@@ -22,12 +23,20 @@ class Need(NamedTuple):
 
 ANY_SHAPE = Need("anything", lambda shape: True)
 SQUARE = Need("a square matrix", lambda shape: shape.is_matrix and shape.is_square)
+MATRIX = Need("a matrix", lambda shape: shape.is_matrix)
+WITH_ROWS = Need("a matrix or a column", lambda shape: shape.is_matrix or shape.is_column)
+WITH_COLUMNS = Need("a matrix or a row", lambda shape: shape.is_matrix or shape.is_row)
+_MOVING = "function of"
+_HARMLESS = ("full rank", _MOVING)
+Kind = Literal["subspace", "cone", "rigid"]
+"""What keeps a property: sums and all multiples, positive multiples, or neither."""
 
 
 @dataclass(frozen=True)
 class Record:
     name: str
     adjective: str
+    kind: Kind
     needs: Need = ANY_SHAPE
     other_words: tuple[str, ...] = ()
     """What declares it, besides its name."""
@@ -35,6 +44,8 @@ class Record:
     """A pattern for what follows the word, as r does `rank`."""
     implies: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()
+    only_with: tuple[str, ...] | None = None
+    """If given, it conflicts with all but these, what it implies, and what implies it."""
     recasts: Mapping[str, str] = field(default_factory=dict)
     """What other words mean beside this one: a `positive diagonal` matrix is spd, and has entries that are 0."""
 
@@ -64,7 +75,7 @@ class PropertyTable(StrEnum):
         """The properties that a text names, and the rest of it: ({"spd"}, "N x N ") for "N x N positive-definite"."""
         found: set[str] = set()
         words = {word: member for member in cls for word in (member.value, *member.record.other_words)}
-        for word in sorted(words, key=len, reverse=True):
+        for word in sorted(words, key=lambda word: (bool(words[word].record.argument), -len(word))):
             member = words[word]
             argument = rf"\s*({member.record.argument})" if member.record.argument else r"\b()"
             pattern = rf"\b(?i:{word.replace(' ', '[ -]')}){argument}"
@@ -90,10 +101,24 @@ class PropertyTable(StrEnum):
         for member, origin in origins.items():
             if not member.record.needs.is_met(shape):
                 raise NotationError(f"Only {member.record.needs.noun} can be {origin}.")
-            for other in member.record.conflicts:
-                if other in origins:
-                    raise NotationError(f"What is {origin} cannot be given a second property, {origins[cls(other)]}.")
+            for other in origins:
+                if member._conflicts_with(other):
+                    raise NotationError(f"What is {origin} cannot be given a second property, {origins[other]}.")
         return frozenset(given)
+
+    def _conflicts_with(self, other: Self) -> bool:
+        if self.record.only_with is None or other is self or other in self._implied() or self in other._implied():
+            return other in self.record.conflicts
+        return other not in self.record.only_with
+
+    def _implied(self) -> set[Self]:
+        return {far for near in map(type(self), self.record.implies) for far in (near, *near._implied())}
+
+    @classmethod
+    def kind_of(cls, properties: Iterable[str]) -> Kind:
+        """That of the most delicate of the properties."""
+        kinds = {member.record.kind for member in cls.stated(properties)} if properties else ()
+        return "rigid" if "rigid" in kinds else "cone" if "cone" in kinds else "subspace"
 
     @classmethod
     def essential(cls, properties: Iterable[str]) -> dict[Self, str]:
@@ -118,10 +143,74 @@ class PropertyTable(StrEnum):
 class Property(PropertyTable):
     """Each has a row in `SAMPLERS` of `evaluation`, in `SIGNS` of `algebra` and in `CHECKS` of `numeric`."""
 
-    POSITIVE = Record("positive", "positive")
-    SYMMETRIC = Record("symmetric", "symmetric", SQUARE)
-    SPD = Record(
-        "spd", "positive definite", SQUARE, ("positive definite", "symmetric positive definite"), implies=("symmetric",)
+    POSITIVE = Record("positive", "positive", "cone")
+    NONNEGATIVE = Record(
+        "nonnegative",
+        "nonnegative",
+        "cone",
+        other_words=("non negative",),
+        only_with=("symmetric", "diagonal", _MOVING),
     )
-    DIAGONAL = Record("diagonal", "diagonal", SQUARE, implies=("symmetric",), recasts={"positive": "spd"})
-    ORTHOGONAL = Record("orthogonal", "orthogonal", SQUARE, conflicts=("positive", "symmetric"))
+    SYMMETRIC = Record("symmetric", "symmetric", "subspace", SQUARE, recasts={"idempotent": "projection"})
+    SKEW = Record(
+        "skew-symmetric",
+        "skew-symmetric",
+        "subspace",
+        SQUARE,
+        ("skew symmetric", "antisymmetric"),
+        only_with=(_MOVING,),
+    )
+    SPD = Record(
+        "spd",
+        "positive definite",
+        "cone",
+        SQUARE,
+        ("positive definite", "symmetric positive definite"),
+        implies=("symmetric",),
+    )
+    PSD = Record(
+        "psd",
+        "positive semidefinite",
+        "cone",
+        SQUARE,
+        ("positive semidefinite", "positive semi definite"),
+        implies=("symmetric",),
+        conflicts=("spd",),
+    )
+    DIAGONAL = Record("diagonal", "diagonal", "subspace", SQUARE, implies=("symmetric",), recasts={"positive": "spd"})
+    UPPER = Record("upper triangular", "upper triangular", "subspace", SQUARE, only_with=_HARMLESS)
+    LOWER = Record("lower triangular", "lower triangular", "subspace", SQUARE, only_with=_HARMLESS)
+    ORTHOGONAL = Record("orthogonal", "orthogonal", "rigid", SQUARE, conflicts=("positive", "symmetric", "rank"))
+    ORTHONORMAL_COLUMNS = Record(
+        "orthonormal columns", "with orthonormal columns", "rigid", WITH_ROWS, only_with=_HARMLESS
+    )
+    ORTHONORMAL_ROWS = Record("orthonormal rows", "with orthonormal rows", "rigid", WITH_COLUMNS, only_with=_HARMLESS)
+    IDEMPOTENT = Record("idempotent", "idempotent", "rigid", SQUARE, only_with=("rank", "symmetric", "psd", _MOVING))
+    PROJECTION = Record(
+        "projection",
+        "an orthogonal projection",
+        "rigid",
+        SQUARE,
+        ("orthogonal projection", "projector"),
+        implies=("psd", "idempotent"),
+        only_with=("rank", _MOVING),
+    )
+    FULL_RANK = Record("full rank", "of full rank", "cone", MATRIX, ("of full rank", "invertible", "nonsingular"))
+    RANK = Record(
+        "rank",
+        "of rank",
+        "cone",
+        MATRIX,
+        ("of rank",),
+        argument=r"\(?\b\w+(?:\s*[-+]\s*\w+)*\)?",
+        conflicts=("spd", "diagonal", "full rank"),
+    )
+    LABELS = Record("in", "with entries in", "rigid", argument=r"\{[^}]*\}", only_with=("symmetric",))
+    FUNCTION_OF = Record(
+        _MOVING, "a function of", "subspace", other_words=("a function of",), argument=r"\b\w+(?:, \w+)*"
+    )
+
+
+def labels_in(argument: str) -> list[Fraction]:
+    """The numbers of `{-1, 1}`."""
+    return [Fraction(label) for label in argument.strip("{}").replace(" ", "").split(",")]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from functools import cache
 
 import sympy
 
@@ -10,7 +12,8 @@ from linreg_sym.expr.build import add, multiply
 from linreg_sym.expr.leaves import Identity, Index, Number, Ones, Size, Variable, Zeros
 from linreg_sym.expr.node import Node
 from linreg_sym.expr.operations import Defined, Power, Product, Sum
-from linreg_sym.expr.shape import Shape
+from linreg_sym.expr.properties import Property
+from linreg_sym.expr.shape import ONE, Shape, size_symbol
 from linreg_sym.expr.traversal import transform, walk
 
 
@@ -47,12 +50,38 @@ def as_integer(node: Node) -> sympy.Expr | None:
     return sympy.Add(*parts) if type(node) is Sum else sympy.Mul(*parts)
 
 
+@cache
+def declared_rank(properties: frozenset[str]) -> sympy.Expr | None:
+    """M - 1 for `rank M - 1`."""
+    text = Property.stated(properties).get(Property.RANK, "")
+    terms = re.findall(r"([-+]?)\s*(?=\w)([0-9]*)\*?(\w*)", text)
+    sizes = [int(f"{sign}{count or 1}") * (size_symbol(name) if name else ONE) for sign, count, name in terms]
+    return sympy.Add(*sizes) if sizes else None
+
+
+def sizes_of(variable: Node) -> tuple[sympy.Expr, ...]:
+    """Its rows and columns, and the rank that it is declared to have."""
+    rank = declared_rank(variable.properties) if type(variable) is Variable and variable.properties else None
+    return variable.shape if rank is None else (*variable.shape, rank)
+
+
+def implied_bounds(variable: Variable) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    """The pairs of a larger and a smaller size without which nothing has the variable's properties."""
+    rows, cols, *rank = sizes_of(variable)
+    pairs = [(side, size) for size in rank for side in (rows, cols)]
+    if Property.ORTHONORMAL_COLUMNS in variable.properties:
+        pairs.append((rows, cols))
+    if Property.ORTHONORMAL_ROWS in variable.properties:
+        pairs.append((cols, rows))
+    return [(larger, smaller) for larger, smaller in pairs if smaller not in (larger, ONE)]
+
+
 def sizes_in(root: Node) -> list[sympy.Symbol]:
     """The size symbols that the formula depends on, in order of first use."""
     found: dict[sympy.Symbol, None] = {}
     for node in walk(root):
         if not node.args:
-            for size in (node.symbol,) if type(node) is Size else node.shape:
+            for size in (node.symbol,) if type(node) is Size else sizes_of(node):
                 found.update(dict.fromkeys([size] if size.is_Symbol else sorted(size.free_symbols, key=str)))
     return list(found)
 
@@ -71,13 +100,15 @@ def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:
         if type(node) is Size:
             return size_node(sizes[node.symbol]) if node.symbol in sizes else node
         shape = Shape(*(_resized(size, sizes) for size in node.shape))
-        if type(node) is Variable and node.distribution:
-            law = node.distribution.mapped(lambda moment: with_sizes(moment, sizes))
-            return Variable(node.name, shape, node.properties, law)
+        if type(node) is Variable:
+            law = node.distribution and node.distribution.mapped(lambda moment: with_sizes(moment, sizes))
+            properties = node.properties
+            if (rank := declared_rank(properties)) is not None:
+                others = {text for text in properties if not text.startswith(Property.RANK)}
+                properties = frozenset((*others, f"{Property.RANK} {rank.xreplace(sizes)}"))
+            return Variable(node.name, shape, properties, law)
         if shape == node.shape:
             return node
-        if type(node) is Variable:
-            return Variable(node.name, shape, node.properties)
         if type(node) is Zeros:
             return Number(0) if shape.is_scalar else Zeros(shape)
         return Number(1) if shape.is_scalar else Identity(shape.rows) if type(node) is Identity else Ones(shape.rows)

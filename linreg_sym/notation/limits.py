@@ -9,6 +9,8 @@ MAX_NODES = 100_000
 MAX_READINGS = 32
 MAX_DIGITS = 400
 MAX_LITERAL_SIZE = 1_000_000
+MAX_LABELS = 20
+MAX_FACTS = 40
 
 
 def check_nesting(depth: int) -> None:

@@ -34,7 +34,8 @@ class Symbols:
 
     @cached_property
     def constraints(self) -> ex.Constraints:
-        return ex.Constraints(self.at_least, self.facts)
+        implied = [pair for variable in self.variables if variable.properties for pair in ex.implied_bounds(variable)]
+        return ex.Constraints(tuple(dict.fromkeys((*self.at_least, *implied))), self.facts)
 
     @property
     def variables(self) -> list[ex.Variable]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -163,9 +163,9 @@ def _checks(properties: frozenset[str]) -> list[tuple[Check, str]]:
     return [(CHECKS[member], argument) for member, argument in ex.Property.stated(properties).items()]
 
 
-def _positive(name: str, array: np.ndarray, _: str) -> np.ndarray:
+def _positive(name: str, array: np.ndarray, _: str, word: str = "positive") -> np.ndarray:
     if (least := array.min()) < 0:
-        raise ArgumentError(f"{name} is declared positive, but {'has an entry' if array.ndim else 'is'} {least:g}.")
+        raise ArgumentError(f"{name} is declared {word}, but {'has an entry' if array.ndim else 'is'} {least:g}.")
     return array
 
 
@@ -182,9 +182,9 @@ def _symmetric(name: str, array: np.ndarray, _: str) -> np.ndarray:
     return (array + array.T) / 2
 
 
-def _definite(name: str, array: np.ndarray, _: str) -> np.ndarray:
+def _definite(name: str, array: np.ndarray, _: str, word: str = "definite") -> np.ndarray:
     if not _is_semidefinite(array):
-        raise ArgumentError(f"{name} is declared positive definite, but has a negative eigenvalue.")
+        raise ArgumentError(f"{name} is declared positive {word}, but has a negative eigenvalue.")
     return array
 
 
@@ -194,11 +194,37 @@ def _diagonal(name: str, array: np.ndarray, _: str) -> np.ndarray:
     return array
 
 
-def _orthogonal(name: str, array: np.ndarray, _: str) -> np.ndarray:
-    if array.ndim == 2:
-        probe = np.cos(np.arange(array.shape[1]) ** 2)
-        if np.abs(array.T @ (array @ probe) - probe).max() > 1e-2:
-            raise ArgumentError(f"{name} is declared orthogonal, but is not.")
+def _probe(length: int) -> np.ndarray:
+    return np.cos(np.arange(length) ** 2)
+
+
+def _has_orthonormal_columns(array: np.ndarray) -> bool:
+    columns = array.reshape(len(array), -1)
+    probe = _probe(columns.shape[1])
+    return bool(np.abs(columns.T @ (columns @ probe) - probe).max() <= 1e-2)
+
+
+def _is_idempotent(array: np.ndarray) -> bool:
+    image = array @ _probe(len(array))
+    return bool(np.abs(array @ image - image).max() <= 1e-4 * max(1, np.abs(array).max()) ** 2)
+
+
+def _tested(member: ex.Property, test: Callable[[np.ndarray], Any]) -> Check:
+    def check(name: str, array: np.ndarray, _: str) -> np.ndarray:
+        if not test(array):
+            raise ArgumentError(f"{name} is declared {member.record.adjective}, but is not.")
+        return array
+
+    return check
+
+
+def _labels(name: str, array: np.ndarray, labels: str) -> np.ndarray:
+    if (outside := ~np.isin(array, [float(label) for label in ex.labels_in(labels)])).any():
+        raise ArgumentError(f"{name} is declared with entries in {labels}, but holds {array[outside][0]:g}.")
+    return array
+
+
+def _unchecked(name: str, array: np.ndarray, _: str) -> np.ndarray:
     return array
 
 
@@ -207,7 +233,24 @@ CHECKS: dict[ex.Property, Check] = {
     ex.Property.SYMMETRIC: _symmetric,
     ex.Property.SPD: _definite,
     ex.Property.DIAGONAL: _diagonal,
-    ex.Property.ORTHOGONAL: _orthogonal,
+    ex.Property.NONNEGATIVE: partial(_positive, word="nonnegative"),
+    ex.Property.PSD: partial(_definite, word="semidefinite"),
+    ex.Property.LABELS: _labels,
+    ex.Property.FULL_RANK: _unchecked,  # The code that inverts a matrix finds it singular.
+    ex.Property.RANK: _unchecked,  # It may need the sizes, so `numeric.facts` tests it.
+    ex.Property.FUNCTION_OF: _unchecked,
+    ex.Property.SKEW: _tested(
+        ex.Property.SKEW, lambda array: np.abs(array + array.T).max() <= ASYMMETRY * np.abs(array).max()
+    ),
+    ex.Property.UPPER: _tested(ex.Property.UPPER, lambda array: not np.tril(array, -1).any()),
+    ex.Property.LOWER: _tested(ex.Property.LOWER, lambda array: not np.triu(array, 1).any()),
+    ex.Property.ORTHOGONAL: _tested(ex.Property.ORTHOGONAL, _has_orthonormal_columns),
+    ex.Property.ORTHONORMAL_COLUMNS: _tested(ex.Property.ORTHONORMAL_COLUMNS, _has_orthonormal_columns),
+    ex.Property.ORTHONORMAL_ROWS: _tested(
+        ex.Property.ORTHONORMAL_ROWS, lambda array: _has_orthonormal_columns(array.T)
+    ),
+    ex.Property.IDEMPOTENT: _tested(ex.Property.IDEMPOTENT, _is_idempotent),
+    ex.Property.PROJECTION: _tested(ex.Property.PROJECTION, _is_idempotent),
 }
 """Each takes the symbol's name, its value and the property's argument. A diagonal matrix may come as its diagonal."""
 

@@ -16,18 +16,23 @@ from linreg_sym.numeric.errors import ArgumentError
 SQUARE_SHAPE, TALL = ex.Shape(*[ex.size_symbol("M")] * 2), ex.Shape(ex.size_symbol("N"), ex.size_symbol("M"))
 
 
+ARGUMENTS = {ex.Property.RANK: " 2", ex.Property.LABELS: " {-1, 1}", ex.Property.FUNCTION_OF: " t"}
+UNTESTABLE = {ex.Property.RANK, ex.Property.FULL_RANK, ex.Property.FUNCTION_OF}
+
+
 def declarable():
     for count in range(1, 4):
         for chosen in combinations(ex.Property, count):
             with suppress(ex.NotationError):
-                yield ex.Property.closed(chosen, SQUARE_SHAPE)
+                yield ex.Property.closed([word + ARGUMENTS.get(word, "") for word in chosen], SQUARE_SHAPE)
 
 
 SETS = sorted(set(declarable()), key=sorted)
 
 
 def sample(properties, seed, style):
-    return np.array(draw("A", 3, 3, properties, seed, style, ()).tolist(), dtype=float)
+    rank = ex.declared_rank(properties)
+    return np.array(draw("A", 3, 3, properties, seed, style, (), rank and int(rank)).tolist(), dtype=float)
 
 
 @pytest.mark.parametrize("rules", [SAMPLERS, SIGNS, CHECKS], ids=["sampler", "signs", "check"])
@@ -44,16 +49,18 @@ def test_draws_pass_the_checks_and_have_the_signs(properties):
             for rule in map(SIGNS.get, ex.Property.stated(properties)):
                 assert all(signs[sign] in rule.entries for sign in np.sign(value).flat)
                 if style in ("generic", "small"):
-                    assert all(signs[s] in rule.definiteness for s in np.sign(np.linalg.eigvalsh(value + value.T)))
+                    assert all(
+                        signs[s] in rule.definiteness for s in np.sign(np.linalg.eigvalsh(value + value.T).round(9))
+                    )
                     assert not rule.is_invertible or np.linalg.matrix_rank(value) == 3
 
 
-@pytest.mark.parametrize("member", ex.Property)
+@pytest.mark.parametrize("member", [m for m in ex.Property if m not in UNTESTABLE and m is not ex.Property.PROJECTION])
 def test_a_check_refuses_what_has_only_the_implied_properties(member):
     weaker = ex.Property.closed(member.record.implies, SQUARE_SHAPE)
     with pytest.raises(ArgumentError, match=f"declared {member.record.adjective}"):
         for seed in range(6):
-            with_properties("A", sample(weaker, seed, "generic"), weaker | {member})
+            with_properties("A", sample(weaker, seed, "generic"), weaker | {member + ARGUMENTS.get(member, "")})
 
 
 @pytest.mark.parametrize("properties", SETS, ids=lambda properties: " ".join(sorted(properties)))
@@ -82,11 +89,11 @@ def test_a_set_is_closed_or_refused(text, shape, outcome):
 
 
 class Further(PropertyTable):
-    SYMMETRIC = Record("symmetric", "symmetric", SQUARE)
-    PSD = Record("psd", "positive semidefinite", SQUARE, implies=("symmetric",))
-    PROJECTION = Record("projection", "a projection", SQUARE, implies=("psd",))
-    RANK = Record("rank", "of rank", argument=r"\w+")
-    LABELS = Record("in", "with entries in", argument=r"\{[^}]*\}")
+    SYMMETRIC = Record("symmetric", "symmetric", "subspace", SQUARE)
+    PSD = Record("psd", "positive semidefinite", "cone", SQUARE, implies=("symmetric",))
+    PROJECTION = Record("projection", "a projection", "rigid", SQUARE, implies=("psd",))
+    RANK = Record("rank", "of rank", "cone", argument=r"\w+")
+    LABELS = Record("in", "with entries in", "rigid", argument=r"\{[^}]*\}")
 
 
 def test_a_record_may_imply_at_a_remove_and_may_take_an_argument():

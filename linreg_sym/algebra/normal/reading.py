@@ -10,6 +10,7 @@ from operator import mul
 from linreg_sym import expr as ex
 from linreg_sym.algebra.normal import indexed, matrices, scalars, words
 from linreg_sym.algebra.normal.completion import Completion
+from linreg_sym.algebra.normal.facts import assume
 from linreg_sym.algebra.normal.ring import GiveUp, Poly, Ring, exact
 from linreg_sym.algebra.scope import indices_in
 from linreg_sym.algebra.signs import Sign, entry_sign
@@ -20,26 +21,27 @@ HALF = Fraction(1, 2)
 FIRST = ex.Number(1)
 
 
-def is_provably_zero(node: ex.Node) -> bool:
-    return any(not poly for poly in _ever_simpler(node))
+def is_provably_zero(node: ex.Node, facts: tuple[ex.Fact, ...] = ()) -> bool:
+    return any(not poly for poly in _ever_simpler(node, facts))
 
 
-def normal_form(node: ex.Node) -> ex.Node:
+def normal_form(node: ex.Node, facts: tuple[ex.Fact, ...] = ()) -> ex.Node:
     """The simplest form reached with the work allowed. It has the formula's value wherever both exist."""
     found = node
-    for poly in _ever_simpler(node):
+    for poly in _ever_simpler(node, facts):
         found = poly.node
     return found
 
 
-def _ever_simpler(node: ex.Node) -> Iterator[Poly]:
+def _ever_simpler(node: ex.Node, facts: tuple[ex.Fact, ...]) -> Iterator[Poly]:
     """The normal form, then again with what the first reading learned, then with more and more rules."""
-    ring = Ring(_read, words.simplify, continuous=not any(map(_jumps, ex.walk(node))))
+    ring = Ring(_read, words.simplify, continuous=not facts and not any(map(_jumps, ex.walk(node))))
     completion = Completion(ring)
 
     def read() -> Poly:
         ring.forget()
         ring.relations.clear()
+        assume(ring, facts)
         poly = ring.normal(node)
         return ring.zero(poly.shape) if any(not scalars.cleared(form)[0] for form in _equivalents(poly)) else poly
 
@@ -66,6 +68,8 @@ def _equivalents(poly: Poly) -> Iterator[Poly]:
 
 
 def _jumps(node: ex.Node) -> bool:
+    if type(node) is ex.Variable:
+        return ex.Property.LABELS in ex.Property.stated(node.properties) if node.properties else False
     return ex.has_jump(node) or type(node) is ex.PseudoInverse
 
 
@@ -113,6 +117,17 @@ def _variable(node: ex.Variable, ring: Ring) -> Poly:
     letter = ring.letter(node, ex.Property.SYMMETRIC in node.properties)
     if ex.Property.ORTHOGONAL in node.properties and letter not in ring.inverses:
         matrices.declare_inverses(ring, letter, ring.flips[letter])
+    flip = ring.flips[letter]
+    for name, word, value in (
+        (ex.Property.ORTHONORMAL_COLUMNS, (flip, letter), ()),
+        (ex.Property.ORTHONORMAL_ROWS, (letter, flip), ()),
+        (ex.Property.IDEMPOTENT, (letter, letter), (letter,)),
+        (ex.Property.IDEMPOTENT, (flip, flip), (flip,)),
+    ):
+        if name in node.properties and word not in ring.rules:
+            ring.add_rule(word, ring.word(value, ring.shape(word).rows))
+    if ex.Property.SKEW in node.properties and (flip,) not in ring.rules:
+        ring.add_rule((flip,), ring.word((letter,)).scaled(-1))
     return ring.word((letter,))
 
 

@@ -167,6 +167,7 @@ class Ring:
         self.signs: dict[int, int] = {}
         self.logarithms: dict[int, int] = {}
         self.involutions: set[int] = set()
+        self.values: dict[int, Poly] = {}
         self.settling: set[int] = set()
         self.known_signs: dict[int, Sign] = {}
         # Matrix letters.
@@ -197,6 +198,12 @@ class Ring:
     def add_rule(self, word: Word, value: Poly) -> None:
         self.rules[word] = value
         self._words.clear()
+
+    def set_value(self, atom: int, value: Poly) -> None:
+        self.values[atom] = value
+        self.settling.add(atom)
+        self._settled.clear()
+        self.forget()
 
     def normal(self, node: ex.Node) -> Poly:
         if node not in self._polys:
@@ -303,6 +310,8 @@ class Ring:
             node, whole, even = self.nodes[atom], floor(exponent), 2 * floor(exponent / Fraction(2))
             if type(node) is ex.Number and whole:
                 return self.scalar(number_power(node.value, whole), times(monomial, ((atom, -whole),)))
+            if atom in self.values and whole == exponent > 0:
+                return (self.values[atom] ** whole).scaled(1, times(monomial, ((atom, -whole),)))
             if atom in self.sums and whole > 0:
                 return (self.sums[atom] ** whole).scaled(1, times(monomial, ((atom, -whole),)))
             if atom in self.absolute_values and even:

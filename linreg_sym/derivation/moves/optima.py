@@ -183,9 +183,8 @@ def _admissible(variable: ex.Node, point: ex.Node) -> tuple[algebra.Assumption, 
         ex.Property.SYMMETRIC in varied.properties
         and algebra.justify(algebra.Assumption("symmetric", point)) is not None
     )
-    if varied.properties - {ex.Property.POSITIVE} and (
-        varied.properties & {ex.Property.DIAGONAL, ex.Property.ORTHOGONAL} or not is_symmetric
-    ):
+    kept = {ex.Property.POSITIVE, ex.Property.FULL_RANK}
+    if varied.properties - kept - ({ex.Property.SYMMETRIC, ex.Property.SPD} if is_symmetric else set()):
         raise ex.DerivationError(
             f"The stationary point need not be the kind of matrix that {varied.name} is declared to be, "
             "and a minimum under that constraint is not derived."

@@ -49,11 +49,14 @@ def _unbound_index(node: ex.Index, scope: Scope) -> Value:
 @value_of(ex.Variable, grows=False)
 def _variable(node: ex.Variable, scope: Scope) -> Value:
     run = scope.run
+    if run.facts and node in run.facts.variables:
+        return run.facts.values_at(run)[node]
     rows, cols = scope.dimensions(node.shape)
     name, _, properties, _ = node.params
-    work = rows * cols * (max(rows, cols) ** 2 // 4 if ex.Property.ORTHOGONAL in properties else 1)
-    run.budget.spend(work + (rows**3 // 20 if ex.Property.SPD in properties else 0))
-    value = draw(name, rows, cols, properties, run.seed, run.style, run.literals)
+    work = rows * cols * (max(rows, cols) ** 2 // 4 if ex.Property.kind_of(properties) == "rigid" else 1)
+    run.budget.spend(work + (rows**3 // 20 if properties else 0))
+    rank = ex.declared_rank(properties)
+    value = draw(name, rows, cols, properties, run.seed, run.style, run.literals, rank and run.sizes[rank])
     return value[0, 0] if node.is_scalar else value
 
 

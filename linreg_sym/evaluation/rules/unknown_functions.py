@@ -27,8 +27,9 @@ from linreg_sym.evaluation.values.arithmetic import (
     width,
 )
 
-_LINEAR_PROPERTIES = frozenset({ex.Property.SYMMETRIC, ex.Property.DIAGONAL})
-_KEPT = _LINEAR_PROPERTIES | {ex.Property.POSITIVE, ex.Property.SPD, ex.Property.ORTHOGONAL}
+_ROTATED = frozenset({ex.Property.ORTHOGONAL, ex.Property.ORTHONORMAL_COLUMNS, ex.Property.ORTHONORMAL_ROWS})
+_OPEN = frozenset({ex.Property.POSITIVE, ex.Property.NONNEGATIVE, ex.Property.SPD, ex.Property.PSD, ex.Property.FULL_RANK})
+"""What a generic value keeps under any small move."""
 
 
 def direct_arguments(dependence: ex.Dependence) -> dict[ex.Variable, list[ex.Variable]]:
@@ -58,12 +59,13 @@ def moved_with(variable: ex.Node, value: Value, scope: Scope, level: int) -> dic
 
 def _near(function: ex.Variable, arguments: dict[ex.Variable, Value], scope: Scope, order: int) -> Value:
     """The function's value, with all its properties, where the arguments have moved infinitesimally."""
-    start, properties = primal(scope.value(function)), function.properties
-    if not properties <= _KEPT:
-        raise Unsupported(f"no way is known to move {function.name} so that it keeps its properties")
-    if ex.Property.ORTHOGONAL not in properties:
-        kept = properties & _LINEAR_PROPERTIES
-        return total(start, *_taylor_terms(function.name, function.shape, kept, arguments, scope, order))
+    start, properties = primal(scope.value(function)), frozenset(ex.Property.stated(function.properties))
+    linear = frozenset(member for member in properties if member.record.kind == "subspace") - {ex.Property.FUNCTION_OF}
+    is_tied = scope.run.facts and any(function in equation.variables for equation in scope.run.facts.equations)
+    if is_tied or not properties <= linear | _OPEN | _ROTATED | {ex.Property.FUNCTION_OF}:
+        raise Unsupported(f"no way is known to move {function.name} so that it keeps all that is declared of it")
+    if not properties & _ROTATED:
+        return total(start, *_taylor_terms(function.name, function.shape, linear, arguments, scope, order))
     size = max(function.shape, key=scope.run.sizes.__getitem__)
     square = total(*_taylor_terms(function.name, ex.Shape(size, size), frozenset(), arguments, scope, order))
     skew, unit = subtract(square, transpose(square)), identity(scope.run.sizes[size])

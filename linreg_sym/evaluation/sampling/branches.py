@@ -29,7 +29,6 @@ _FAR = [fmpq(2) ** (side * exponent) for exponent in (3, 10, 30, 100, 400) for s
 _ENDS = [sign * fmpq(2) ** exponent for exponent in (7, 14, 40) for sign in (1, -1)] + [fmpq(2) ** -40]
 _FAR_SIZES = (16, 64, 256, 1 << 10, 1 << 16, 1 << 40)
 _BESIDE = (1 + fmpq(1, 1 << 40), 1 - fmpq(1, 1 << 40), fmpq(17, 16), fmpq(15, 16))
-_SIGNED = frozenset((ex.Property.POSITIVE, ex.Property.SPD))
 
 
 class Steering:
@@ -78,7 +77,7 @@ class Steering:
         inside = [v for node in branch_points if ex.contains(node, ex.Sum) for v in _movable(node) if v.is_scalar]
         for variable in list(dict.fromkeys(inside))[:_MOST_COMBINED]:
             for factor in _ENDS:
-                if factor > 0 or not _SIGNED & variable.properties:
+                if factor > 0 or _is_linear(variable):
                     self._moved(start, {variable: factor * start.value(variable)})
 
     def _searches(self, switch: Switch, start: Point) -> Iterator[Callable[[], object]]:
@@ -110,8 +109,10 @@ class Steering:
         return level
 
     def _moved(self, start: Point, moved: dict[ex.Variable, Value]) -> Point:
-        point = start.copy(given={**start.given, **moved}, steered=True)
+        point = start.copy(given={**start.given, **moved}, steered=True).onto_facts(with_bounds=False)
         self._visit(point)
+        if not point.meets_facts():
+            self._visit(point.onto_facts())
         return point
 
     def _scale(self, switch: Switch, start: Point, variables: list[ex.Variable]) -> Point | None:
@@ -119,7 +120,7 @@ class Steering:
 
         The result is a point just across the switch, or on it if it tests an equation.
         """
-        signed = not any(_SIGNED & variable.properties for variable in variables)
+        signed = all(map(_is_linear, variables))
         points, levels = {UNIT: start}, {UNIT: self._level(switch, start)}
 
         def level(factor: Value) -> Value:
@@ -135,7 +136,7 @@ class Steering:
             root = bracketed_root(level, levels)
         if root is None or not levels[UNIT]:
             return None
-        if self._lacks(switch, 0) and root in points:
+        if self._lacks(switch, 0) and root in points and points[root].meets_facts():
             self._settle_tie(switch, points[root], variables)
         beside = [root * factor if root else factor - 1 for factor in _BESIDE]
         across = [factor for factor in beside if (level(factor) or 0) * levels[UNIT] < 0]
@@ -143,7 +144,7 @@ class Steering:
 
     def _settle_tie(self, switch: Switch, near: Point, variables: list[ex.Variable]) -> None:
         """Next to a root that was not hit: it may be a simple fraction, and otherwise only balls can hold it."""
-        plain = [variable for variable in variables if ex.Property.SPD not in variable.properties]
+        plain = [variable for variable in variables if may_be_rounded(variable)]
         simple = {variable: _each(_simple_fraction, near.value(variable)) for variable in plain}
         self._moved(near, simple)
         if self._lacks(switch, 0):
@@ -250,16 +251,29 @@ def _counts(node: ex.Node) -> bool:
     return any(
         ex.has_jump(part)
         or type(part) is ex.PseudoInverse
-        or (type(part) is ex.Variable and ex.Property.ORTHOGONAL in part.properties)
+        or (type(part) is ex.Variable and _is_rigid(part))
         for arg in node.args
         for part in ex.walk(arg)
     )
 
 
+def _is_linear(variable: ex.Variable) -> bool:
+    return ex.Property.kind_of(variable.properties) == "subspace"
+
+
+def _is_rigid(variable: ex.Variable) -> bool:
+    return ex.Property.kind_of(variable.properties) == "rigid"
+
+
+def may_be_rounded(variable: ex.Variable) -> bool:
+    """Whether its properties survive when each entry is rounded, and none that must be positive becomes 0."""
+    return ex.Property.kind_of(variable.properties - {ex.Property.POSITIVE, ex.Property.NONNEGATIVE}) == "subspace"
+
+
 def _movable(node: ex.Node) -> list[ex.Variable]:
     """The variables that can be scaled, scalars first."""
     found = [
-        part for part in inputs_of(node) if type(part) is ex.Variable and ex.Property.ORTHOGONAL not in part.properties
+        part for part in inputs_of(node) if type(part) is ex.Variable and not _is_rigid(part)
     ]
     return sorted(found, key=lambda variable: (not variable.is_scalar, variable.name))
 

@@ -15,9 +15,9 @@ LARGE = 20
 
 class Generalised(NamedTuple):
     roots: tuple[ex.Node, ...]
-    at_least: Constraints
+    at_least: ex.Constraints
     """Keeps the order of the numbers."""
-    far_apart: Constraints
+    far_apart: ex.Constraints
     """Also keeps each above any sum of smaller ones, where a matrix is least likely to have an inverse."""
 
 
@@ -25,10 +25,12 @@ def generalised(survey: Survey, at_least: Constraints) -> Generalised | None:
     """None if no size is large, or if the formulas rest on the very numbers."""
     numbers = sorted(size for size in survey.dimensions if size.is_Integer)
     symbols = {size: ex.size_symbol(f"size {size}") for size in numbers if size >= LARGE}
-    if not symbols or _has_threshold(survey):
+    has_rank = any(ex.Property.RANK in ex.Property.stated(v.properties) for v in survey.with_properties if symbols)
+    if not symbols or has_rank or _has_threshold(survey):
         return None
     try:
         roots = tuple(_resized(root, symbols) for root in survey.roots)
+        facts = tuple(fact.mapped(lambda side: _resized(side, symbols)) for fact in survey.facts)
     except ex.ShapeError:
         return None
     ordered = list(pairwise(size.xreplace(symbols) for size in numbers))
@@ -36,7 +38,7 @@ def generalised(survey: Survey, at_least: Constraints) -> Generalised | None:
     kept += [(larger, smaller + 1) for smaller, larger in ordered if larger.is_Symbol]
     terms = max(1, len(survey.of(ex.Variable)))
     apart = [(larger, terms * smaller + 1) for smaller, larger in ordered if larger.is_Symbol]
-    return Generalised(roots, kept, kept + apart)
+    return Generalised(roots, ex.Constraints(tuple(kept), facts), ex.Constraints((*kept, *apart), facts))
 
 
 def _has_threshold(survey: Survey) -> bool:

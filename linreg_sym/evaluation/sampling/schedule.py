@@ -10,10 +10,11 @@ from flint import fmpq
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.budget import Budget
+from linreg_sym.evaluation.facts.solving import Facts
 from linreg_sym.evaluation.interpreter import Sizes
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import Point
-from linreg_sym.evaluation.sampling.sizing import Sizing, sizings
+from linreg_sym.evaluation.sampling.sizing import Sizing, sizings, with_room
 from linreg_sym.evaluation.sampling.survey import Survey
 
 _LEAST_GENERIC = 3
@@ -24,15 +25,19 @@ _KINK_STYLES = ("ties", "literal", "ties", "mixed", "small") * 5
 
 class Sampler:
     def __init__(self, nodes: Iterable[ex.Node], constraints: ex.Constraints, budget: Budget) -> None:
-        self.survey, self.constraints, self.budget = Survey(tuple(nodes), budget), constraints, budget
-        self.at_least = constraints.at_least
+        self.survey, self.constraints, self.budget = Survey(tuple(nodes), budget, constraints.facts), constraints, budget
+        self.facts = Facts(constraints.facts, self.survey) if constraints.facts else None
+        implied = [pair for variable in self.survey.with_properties for pair in ex.implied_bounds(variable)]
+        self.at_least = tuple(dict.fromkeys((*constraints.at_least, *implied))) if implied else constraints.at_least
 
     @lazy
     def sizings(self) -> tuple[Sizing, ...]:
         survey = self.survey
         thorough = survey.depends_on_rank or survey.has_kinks or bool(survey.of(ex.Size, ex.Ones, ex.Trace))
         self.budget.spend(100 * len(survey.dimensions) ** 2)
-        return sizings(survey.dimensions, self.at_least, thorough=thorough, compact=survey.is_costly)
+        plan = sizings(survey.dimensions, self.at_least, thorough=thorough, compact=survey.is_costly)
+        # X₁ᵀX₂ = 0 leaves both of full rank only where N is at least the sum of their widths.
+        return with_room(plan, survey.dimensions, self.at_least) if self.facts and self.facts.equations else plan
 
     @lazy
     def large_sizings(self) -> tuple[Sizing, ...]:
@@ -53,7 +58,9 @@ class Sampler:
         for given in self._positions(sizing, seed, positions):
             self.budget.spend(10)
             drawing: dict[str, Any] = {"given": given, "literals": literals, "dependence": self.survey.dependence}
-            yield Point(sizing.sizes, seed, style, self.budget, distinct=sizing.distinct, **drawing)
+            point = Point(sizing.sizes, seed, style, self.budget, distinct=sizing.distinct, facts=self.facts, **drawing)
+            if point.meets_facts():
+                yield point
 
     def _positions(self, sizing: Sizing, seed: int, most: int) -> list[dict[ex.Node, fmpq]]:
         free = self.survey.free_indices
@@ -82,7 +89,7 @@ class Sampler:
         survey = self.survey
         styles = [*_BRANCH_STYLES] if survey.branches else []
         styles += _KINK_STYLES if survey.has_kinks else ()
-        styles += ["deficient"] * 8 if survey.of(ex.PseudoInverse) else ()
+        styles += ["deficient"] * 8 if survey.of(ex.PseudoInverse) or (self.facts and self.facts.equations) else ()
         yield from self.in_styles(styles, among, 100)
 
     def in_styles(self, styles: Sequence[str], among: Sequence[Sizing], first_seed: int) -> Iterator[Point]:

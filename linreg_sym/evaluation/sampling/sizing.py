@@ -118,3 +118,15 @@ def sizings(
         covers = {taken: left for taken, features in covers.items() if (left := features - gained)}
     chosen.sort(key=lambda taken: (not pool[taken], by_cost.index(taken)))
     return tuple(Sizing(dict(zip(symbols, taken, strict=False)), pool[taken]) for taken in chosen)
+
+
+def with_room(plan: tuple[Sizing, ...], dimensions: Sequence[Size], at_least: Constraints) -> tuple[Sizing, ...]:
+    """The plan, with sizes at which each symbol in turn exceeds the sum of the others, where it has none such."""
+    symbols, constraints = symbols_in(dimensions, at_least)
+    for symbol in symbols if 2 < len(symbols) <= _MOST_ORDERED + 1 else ():
+        others = dict(zip([other for other in symbols if other != symbol], range(2, len(symbols) + 1), strict=True))
+        sizes = satisfying({**others, symbol: sum(others.values()) + 1}, constraints)
+        if sizes and sizes[symbol] == max(sizes.values()) and min(size_value(size, sizes) for size in dimensions) > 0:
+            if not any(2 * sizing.sizes[symbol] > sum(sizing.sizes.values()) and sizing.distinct for sizing in plan):
+                plan += (Sizing(sizes, len(set(sizes.values())) == len(sizes)),)
+    return plan

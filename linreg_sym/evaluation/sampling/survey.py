@@ -26,8 +26,9 @@ _LARGEST_HARMLESS_OFFSET = 40
 class Survey:
     """The nodes of some formulas by kind, and what follows from them."""
 
-    def __init__(self, roots: tuple[ex.Node, ...], budget: Budget) -> None:
-        self.roots, self.budget = roots, budget
+    def __init__(self, roots: tuple[ex.Node, ...], budget: Budget, facts: tuple[ex.Fact, ...] = ()) -> None:
+        self.roots, self.budget, self.facts = roots, budget, facts
+        self._in_facts = list(parts_of(*(side for fact in facts for side in (fact.left, fact.right)))) if facts else []
         self._by_kind: dict[type[ex.Node], list[ex.Node]] = {}
         for node in parts_of(*roots):
             self._by_kind.setdefault(type(node), []).append(node)
@@ -38,8 +39,16 @@ class Survey:
     @lazy
     def dimensions(self) -> tuple[Size, ...]:
         """Every size that occurs, other than 1, in a fixed order."""
-        found = dict.fromkeys([size for node in self.of(*_SIZED) for size in node.shape if size is not ex.ONE])
-        return tuple(found | dict.fromkeys(node.symbol for node in self.of(ex.Size)))
+        arrays = [*self.of(*_SIZED), *(node for node in self._in_facts if type(node) in _SIZED)]
+        numbers = [*self.of(ex.Size), *(node for node in self._in_facts if type(node) is ex.Size)]
+        found = dict.fromkeys([size for node in arrays for size in ex.sizes_of(node) if size is not ex.ONE])
+        return tuple(found | dict.fromkeys(node.symbol for node in numbers))
+
+    @lazy
+    def with_properties(self) -> list[ex.Variable]:
+        """The variables that have any, in the formulas or in the facts."""
+        in_facts = [node for node in self._in_facts if type(node) is ex.Variable]
+        return [variable for variable in (*self.of(ex.Variable), *in_facts) if variable.properties]
 
     @lazy
     def dependence(self) -> ex.Dependence:
@@ -75,8 +84,8 @@ class Survey:
     @lazy
     def branches(self) -> bool:
         """Whether agreement in one region says nothing of the others."""
-        has_signs = any(ex.Property.ORTHOGONAL in variable.properties for variable in self.of(ex.Variable))
-        return self.has_kinks or has_signs or bool(self.branch_points) or any(map(ex.branching_of, self.of(ex.Call)))
+        in_pieces = any(ex.Property.kind_of(variable.properties) == "rigid" for variable in self.with_properties)
+        return self.has_kinks or in_pieces or bool(self.facts or self.branch_points) or any(map(ex.branching_of, self.of(ex.Call)))
 
     @lazy
     def is_costly(self) -> bool:

@@ -10,10 +10,11 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.declarations.decompositions import DECOMPOSITION, add_decomposition
 from linreg_sym.notation.declarations.definitions import ROW, add_definition, add_rows
 from linreg_sym.notation.declarations.distributions import add_distribution
-from linreg_sym.notation.declarations.facts import add_facts
+from linreg_sym.notation.declarations.facts import add_facts, require_satisfiable
+from linreg_sym.notation.declarations.functions import with_all_arguments
 from linreg_sym.notation.declarations.shapes import add_shapes
 from linreg_sym.notation.limits import MAX_LENGTH
-from linreg_sym.notation.printing.declarations import dependent_entries, premises
+from linreg_sym.notation.printing.declarations import dependent_entries, fact_entry, premises
 from linreg_sym.notation.symbols import Symbols
 
 _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)
@@ -58,10 +59,12 @@ def extend(symbols: Symbols, text: str) -> Symbols:
             with _blaming(entry):
                 symbols = add_shapes(symbols, left, right, declared)
     symbols = _refreshed(symbols, earlier)
-    for add, left, right, entry in entries:
+    for add, left, right, entry in sorted(entries, key=lambda kind: kind[0] is add_facts):
         if add is not add_shapes:
             with _blaming(entry):
                 symbols = _refreshed(add(symbols, left, right), symbols)
+    symbols = _refreshed(with_all_arguments(symbols), symbols)
+    require_satisfiable(symbols)
     return symbols
 
 
@@ -90,6 +93,11 @@ def _refreshed(symbols: Symbols, earlier: Symbols) -> Symbols:
             symbols = symbols.without(name)
         with suppress(ex.NotationError):
             symbols = add(symbols, left, right)
+    for fact in symbols.facts if renewed else ():
+        if not outdated.isdisjoint(ex.named_parts(fact.left, fact.right)):
+            symbols = replace(symbols, facts=tuple(other for other in symbols.facts if other != fact))
+            with suppress(ex.NotationError):
+                symbols = add_facts(symbols, fact_entry(fact, earlier), "")
     return symbols
 
 
@@ -106,6 +114,7 @@ def _entries(text: str) -> Iterator[str]:
 def _kind(entry: str) -> tuple[Callable[..., Symbols], str, str]:
     """What adds the entry to a table, and the text on either side of its sign."""
     for pattern, add in _KINDS:
-        if match := pattern.fullmatch(entry):
+        # The colon of X_{:,1} stands inside a bracket.
+        if (match := pattern.fullmatch(entry)) and match["left"].count("{") == match["left"].count("}"):
             return add, match["left"].strip(), match["right"].strip()
     return add_facts, entry, ""

@@ -9,7 +9,8 @@ from linreg_sym.notation.symbols import Symbols
 def _declared_as(variable: ex.Variable) -> str:
     properties, shape = variable.properties, variable.shape
     if shape.is_scalar:
-        return "positive" if properties & {ex.Property.POSITIVE, ex.Property.SPD} else "scalar"
+        words = ex.Property.words(properties - {ex.Property.POSITIVE, ex.Property.SPD, ex.Property.SYMMETRIC, ex.Property.DIAGONAL})
+        return " ".join(["positive" if properties & {ex.Property.POSITIVE, ex.Property.SPD} else "scalar", *words])
     return " ".join([str(shape.rows if shape.is_column else shape), *ex.Property.words(properties)])
 
 
@@ -18,7 +19,7 @@ def write(symbols: Symbols) -> str:
     groups: dict[str, list[str]] = {}
     for variable in symbols.variables:
         groups.setdefault(_declared_as(variable), []).append(_spelled(variable))
-    used = {size for variable in symbols.variables for side in variable.shape for size in side.free_symbols}
+    used = {size for variable in symbols.variables for side in ex.sizes_of(variable) for size in side.free_symbols}
     for name, node in symbols.names.items():
         if type(node) is ex.Size and node.symbol not in used:
             groups.setdefault("size", []).append(name)

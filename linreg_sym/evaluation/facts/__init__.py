@@ -1,0 +1,1 @@
+"""Values that satisfy the declared equations and bounds, on which random points would never lie."""
