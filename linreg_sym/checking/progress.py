@@ -26,7 +26,7 @@ class Effect(StrEnum):
     RESTATES = "restates"
     """It is an earlier line again, perhaps reordered or padded, or an equation with the same two sides."""
     DETOUR = "detour"
-    """It is new, but no nearer to the goal than an earlier line."""
+    """It is new, but longer than the line before and further from the goal."""
     ADVANCES = "advances"
     ARRIVES = "arrives"
     """It is the goal, up to the order and grouping of terms."""
@@ -41,7 +41,8 @@ def effect_of(line: ex.Node, earlier: Sequence[ex.Node], goal: ex.Node | None = 
     left = distance(line, goal)
     if left == 0:
         return Effect.ARRIVES
-    return Effect.ADVANCES if all(left <= distance(other, goal) for other in earlier) else Effect.DETOUR
+    is_astray = any(left > distance(other, goal) and _letters(line) > _letters(other) for other in earlier[-1:])
+    return Effect.DETOUR if is_astray else Effect.ADVANCES
 
 
 def restates(line: ex.Node, earlier: Iterable[ex.Node]) -> bool:

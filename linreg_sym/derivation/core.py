@@ -79,7 +79,7 @@ class Derivation(Optima, Probability):
         return Practice(self, state)
 
     def stepper(self) -> Any:
-        """A JupyterLab widget that reveals the steps one at a time."""
+        """A `practice` as a JupyterLab widget, which keeps the work beside the notebook."""
         from linreg_sym.jupyter import stepper
 
         return stepper(self)

@@ -40,7 +40,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
 
 
 def stepper(derivation: Derivation) -> Stepper:
-    """A widget that reveals a derivation line by line, and judges the reader's own attempt at each."""
+    """A widget that judges the reader's own way through a derivation, with hints, and keeps the work."""
     require_lab("ipywidgets")
     from linreg_sym.jupyter.stepping import Stepper
 

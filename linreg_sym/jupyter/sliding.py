@@ -12,7 +12,7 @@ import ipywidgets
 from matplotlib.figure import Figure
 
 from linreg_sym import expr as ex
-from linreg_sym.jupyter.board import Panel
+from linreg_sym.jupyter.panels import Panel
 
 _LETTERS = {"lam": "λ", "alpha": "α", "beta": "β", "sigma": "σ"}
 _REMEMBERED_PICTURES = 256

@@ -161,9 +161,7 @@ class Practice:
             slips=self._slips,
             own_results=self._own_results(),
         )
-        return view.view_of(
-            self._position, self._stages[-1].task, self._hints, self._last, work, self.draft and self._preview()
-        )
+        return view.view_of(self._position, self._stages[-1].task, self._hints, self._last, work, self._preview())
 
     def _preview(self) -> str:
         is_judged = self._last is not None and self._last.verdict.source == self.draft

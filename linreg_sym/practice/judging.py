@@ -13,13 +13,14 @@ from typing import Literal, NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.arguments import Claim, Label, Line, Scope, equation_of, with_sized_zero
-from linreg_sym.checking import LINE, Verdict, judge_line, judge_step, refused, with_conditions
+from linreg_sym.checking import LINE, Counterexample, Verdict, judge, judge_line, judge_step, refused, with_conditions
 from linreg_sym.checking.answers import claims_of_answer
-from linreg_sym.checking.judging import refusal
+from linreg_sym.checking.judging import REASONED, quoted, refusal
 from linreg_sym.checking.progress import Effect, restates
-from linreg_sym.checking.wording import Roles, say
+from linreg_sym.checking.wording import Roles, joined, say
 from linreg_sym.derivation import Step
 from linreg_sym.derivation.board import is_solved
+from linreg_sym.evaluation import unshared_terms
 from linreg_sym.notation import Formula, Symbols
 from linreg_sym.notation.conventions import solution_of
 from linreg_sym.practice.plan import Display, Values, at, names_in
@@ -73,13 +74,13 @@ def _attempt(position: Position, text: str, lent: Sequence[ex.Defined]) -> tuple
     except ex.NotationError as error:
         return Attempt(refusal(error, text), position, "fails"), set()
     labels = {claim.label.name for claim in claims if claim.label and claim.label.is_bare}
-    judge = _Judge(position, scope, lent)
+    reader = _Judge(position, scope, lent)
     for claim in claims:
-        verdict = with_conditions(judge.claim(claim), claim, scope)
+        verdict = with_conditions(reader.claim(claim), claim, scope)
         if not verdict:
             return Attempt(verdict, position, "fails"), labels
-    judge.keep_names()
-    return Attempt(verdict, judge.position.with_premises(), max(judge.outcomes, key=_ORDER.index)), labels
+    reader.keep_names()
+    return Attempt(verdict, reader.position.with_premises(), max(reader.outcomes, key=_ORDER.index)), labels
 
 
 def _variables_at(position: Position) -> tuple[ex.Node, ...] | None:
@@ -218,6 +219,9 @@ class _Judge:
             verdict = self._compared(quantity.value, node, relation, varied)
             if not verdict and loose and display and (meant := self._as_part_of(display, node)):
                 return meant
+            reach = self.position.reached.get(display) if display and head == display.head else None
+            if verdict.reason == "value" and relation is _EQUALS and reach and not reach.up_to_constant:
+                return _with_fewest_symbols(verdict, node, reach.line, self.symbols)
             return verdict
 
         return judge_line(line, judged, self.symbols, quantity.value)
@@ -260,6 +264,7 @@ class _Judge:
         node = line.readings[0]
         current = self.position.current
         fitting = [q for q in quantities if q.head.shape == node.shape or (q.display and q.display is current)]
+        fitting = [q for q in fitting if not (q.is_unknown and q.head in node.variables)]
         fitting.sort(key=lambda q: len((q.value.variables ^ node.variables) & set(self.plan.unknowns)))
         failures = []
         for quantity in fitting or quantities[:1]:
@@ -319,6 +324,12 @@ class _Judge:
         if not claim.kinds <= {"equality", "up to constants"} or ex.Relation.PROPORTIONAL in claim.relations:
             return Verdict("undecided", _UNKNOWN_LABEL, reason="not judged")
         quantity, verdict = self._matched(lines[0], quantities)
+        if quantity is None and label.name and not label.is_plain:
+            # In S⁻¹ = A it may be A that is sought, and not S.
+            plain = self.scope.lines(claim.formulas)
+            if (meant := self._matched(plain[0], quantities)[0]) and (verdict := self._as_form_of(plain, meant, LINE)):
+                self.scope.define(label, claim.formulas[-1])
+                return verdict
         if node is None or is_derivative:
             return self._as_form_of(lines, quantity, LINE, loose=True) if quantity else verdict
         is_varied = not node.variables.isdisjoint(self.scope.wrt or ())
@@ -579,6 +590,22 @@ class _Judge:
                 self.position = self.position.with_entry(step, "student", None, name)
                 self.outcomes.append("names")
         self.position = replace(self.position, symbols=self._table([]), latest=latest)
+
+
+def _with_fewest_symbols(verdict: Verdict, line: ex.Node, before: ex.Node, symbols: Symbols) -> Verdict:
+    """With a counterexample that leaves out the terms which the two lines share, if that spares a symbol."""
+
+    def counterexample() -> Counterexample | None:
+        ours, theirs = unshared_terms(line, before)
+        is_fewer = ours.variables | theirs.variables < line.variables | before.variables
+        found = judge(ours, theirs, symbols).counterexample if is_fewer and not ex.contains(line, *REASONED) else None
+        if found is None:
+            return verdict.counterexample
+        shown = (quoted(part, symbols) for part in (ours, theirs))
+        heading = "Without the terms that agree, {} stands against {}.".format(*shown)
+        return replace(found, comments=joined(heading, found.comments, between="\n"))
+
+    return verdict.replace(counterexample=counterexample) if verdict.status == "different" else verdict
 
 
 def _without_constant(node: ex.Node) -> ex.Node:

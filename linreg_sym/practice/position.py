@@ -210,6 +210,8 @@ class Position:
             step, "shown", display, None if display.is_equation else own if place is None else display.head
         )
         if place is not None:
+            for name in names_in(display.lines[place]):
+                position = position.with_forms([*filter(None, [self.plan.result_names.get(name.name)])], name.body)
             is_done = place == len(display.lines) - 1
             reach = position.reached[display]._replace(place=place, is_done=is_done, is_own=False)
             position = replace(position, reached={**position.reached, display: reach})

@@ -40,8 +40,10 @@ class View(NamedTuple):
     task: str
     hints: str
     feedback: str
-    """The last verdict or, while another line is being typed, how that is read."""
+    """The last verdict."""
     account: str
+    preview: str = ""
+    """How the draft is read, until it is submitted."""
 
 
 class Work(NamedTuple):
@@ -75,7 +77,8 @@ def view_of(position: Position, task: Task | None, hints: int, last: Attempt | N
         board=_board(position),
         task=_task(position, task),
         hints="".join(_hint(position, task, rung) for rung in task.ladder[:hints]) if task else "",
-        feedback=preview or (_feedback(last) if last else ""),
+        feedback=_feedback(last) if last else "",
+        preview=preview,
         account=_account(work) if plan.last_result in position.found else "",
     )
 

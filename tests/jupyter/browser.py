@@ -17,7 +17,7 @@ from tests.jupyter.execute import METADATA
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PATIENCE = 90
+PATIENCE = 45
 
 
 class Server(NamedTuple):
@@ -37,7 +37,7 @@ def running_lab(course, home):
         json.dumps({"LabApp": {**offline, "extension_manager": "readonly", "expose_app_in_browser": True}})
     )
     settings = home / "config/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
+    settings.mkdir(parents=True, exist_ok=True)
     (settings / "notification.jupyterlab-settings").write_text(json.dumps({"fetchNews": "false"}))
     environment = {name: value for name, value in os.environ.items() if not name.startswith("JUPYTER")}
     environment |= {f"JUPYTER_{kind.upper()}_DIR": str(home / kind) for kind in ("config", "data", "runtime")}
@@ -70,14 +70,14 @@ def command(page, name, **arguments):
     page.evaluate("([name, args]) => { window.jupyterapp.commands.execute(name, args) }", [name, arguments])
 
 
-def run_notebook(page, server, name):
+def open_notebook(page, server, name):
     page.goto(f"{server.url}lab/tree/{name}?reset&token={server.token}")
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
     page.locator("#jupyterlab-splash").wait_for(state="detached")
-    command(page, "notebook:run-all-cells")
 
 
-def run_cells(page, server, course, sources):
+def run_cells(page, server, course, sources, name="scratch.ipynb"):
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), course / "scratch.ipynb")
-    run_notebook(page, server, "scratch.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), course / name)
+    open_notebook(page, server, name)
+    command(page, "notebook:run-all-cells")

@@ -65,8 +65,8 @@ def test_each_exercise_accepts_the_textbook_answer(name):
         if "exercise(" in cell.source:
             exec(cell.source, namespace)
     for widget, answer in zip(widgets, ANSWERS[name[:2]], strict=True):
-        widget.attempt.entry.value = answer + "\n"
-        assert "Right" in widget.attempt.feedback.value
+        widget.entry.value = answer + "\n"
+        assert "Right" in widget.parts["feedback"].value
 
 
 def test_a_copy_has_the_cells_and_gives_no_output_away(tmp_path):

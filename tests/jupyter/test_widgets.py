@@ -7,8 +7,8 @@ S = "X: N x M; y: N; w: M"
 
 
 def answer(widget, text):
-    widget.attempt.entry.value = text + "\n"
-    return widget.attempt.feedback.value
+    widget.entry.value = text + "\n"
+    return widget.parts["feedback"].value
 
 
 def texts(widget):
@@ -33,7 +33,7 @@ def test_the_solution_is_sent_only_on_request():
     for is_open in (False, True, False):
         assert ("^{-1}" in "".join(texts(widget))) == is_open
         assert "^{-1}" not in str(widget._repr_mimebundle_())
-        widget.solution_button.click()
+        widget.buttons["Show the solution"].click()
 
 
 def test_a_result_can_be_named_and_is_not_its_own_answer():
@@ -42,6 +42,23 @@ def test_a_result_can_be_named_and_is_not_its_own_answer():
     assert "Right" not in answer(widget, "Sigma")
     with pytest.raises(ls.LinregError, match="mu"):
         exercise(ls.derive("posterior"), "sigma")
+
+
+@pytest.mark.parametrize(
+    ("loss", "find", "text", "said"),
+    [
+        ("sum_i (c - y_i)^2", ls.minimize, r"\bar y", "Right"),
+        ("sum_i (c - y_i)^2", ls.minimize, r"\hat c = \bar y", "Right"),
+        ("sum_i (c - y_i)^2", ls.minimize, "N c = sum_i y_i", "Not finished"),
+        ("sum_i (c - y_i)^2", ls.minimize, "c = sum_i y_i", "Not right"),
+        ("1/2 w'S^-1 w + 1/2 (phi'w)^2", ls.hessian, "S_new^-1 = S^-1 + phi phi'", "Right"),
+        ("1/2 w'S^-1 w + 1/2 (phi'w)^2", ls.hessian, "S_new^-1 = S^-1 - phi phi'", "Not right"),
+        ("1/2 w'S^-1 w + 1/2 (phi'w)^2", ls.hessian, "P + phi phi' where P = inv(S)", "Right"),
+    ],
+)
+def test_an_exercise_takes_what_the_stepper_takes(loss, find, text, said):
+    solution = find(loss, "c" if find is ls.minimize else "w", symbols="y: N; c: scalar; w, phi: M; S: M x M spd")
+    assert said in answer(exercise(solution), text)
 
 
 def test_sliders_start_at_the_defaults_and_draw_each_choice_once():
