@@ -52,10 +52,23 @@ def _steps(numbers: list[int]) -> str:
 
 
 class StepVerdict(Verdict):
-    """The verdict on one step. It is `given` if the step only names a formula, so that nothing was judged."""
+    """The verdict on one step. It is `given` if the step only names a formula, so that nothing was judged.
 
-    def __init__(self, verdict: Verdict, number: int, relation: str, before: Line, after: Line, given: bool) -> None:
+    A false step `recovers` if it only undoes an earlier slip. It is not shown as a second one.
+    """
+
+    def __init__(
+        self,
+        verdict: Verdict,
+        number: int,
+        relation: str,
+        before: Line,
+        after: Line,
+        given: bool,
+        recovers: bool = False,
+    ) -> None:
         vars(self).update(vars(verdict))
+        self.recovers = recovers
         self.number, self.relation, self.before, self.after, self.given = number, relation, before, after, given
 
     def as_dict(self) -> dict[str, Any]:
@@ -80,7 +93,7 @@ class _Shown(NamedTuple):
 
     @property
     def mark(self) -> str:
-        return "" if self.step is None or self.step.given else _MARKS[self.step.status]
+        return "" if self.step is None or self.step.given or self.step.recovers else _MARKS[self.step.status]
 
     @property
     def sign(self) -> str:
@@ -125,7 +138,7 @@ class ChainReport:
     def message(self) -> str:
         judged = self._judged
         if self.first_wrong is not None:
-            wrong = sum(step.status in _WRONG for step in self.steps)
+            wrong = sum(step.status in _WRONG and not step.recovers for step in self.steps)
             return f"Step {self.first_wrong} is {'wrong' if wrong == 1 else f'the first of {wrong} that are wrong'}."
         if not judged:
             return self.obstacle or "There is no step to judge."
@@ -163,6 +176,8 @@ class ChainReport:
         """What is said below a step: most of the first wrong one, and never the echo that its own row gives."""
         if step is None or step.given:
             return []
+        if step.recovers:
+            return [Remark("This line is right again: the slip above is gone from it.")]
         if step:
             return [Remark("This gains solutions.")] if step.reason == "gains" else []
         card = card_of(step.replace(answer=None, reading="", source="", inferred=None))

@@ -84,13 +84,22 @@ def _report(text: str, declared: Symbols | None, wrt: str | ex.Node | Sequence[s
 
 def _steps(links: list[Link], judge: StepJudge) -> Iterator[StepVerdict]:
     wrong = 0
+    slip: Link | None = None
     for number, link in enumerate(links, 1):
         verdict = judge.link(link)
+        recovers = verdict.status == "different" and slip is not None and judge.undoes(slip, link)
+        slip = (
+            None if recovers else link if verdict.status == "different" else slip and _carried_on(slip, link, verdict)
+        )
         wrong += verdict.status in ("different", "invalid")
         if wrong > _MOST_EXPLAINED:
             verdict = verdict.replace(mistake=None, counterexample=None)
         given = link.role in ("definition", "given", "premise") and not _is_unread(link.after)
-        yield StepVerdict(verdict.replace(roles=LINE), number, link.relation, link.before, link.after, given)
+        yield StepVerdict(verdict.replace(roles=LINE), number, link.relation, link.before, link.after, given, recovers)
+
+
+def _carried_on(slip: Link, link: Link, verdict: Verdict) -> Link | None:
+    return replace(slip, after=link.after) if verdict and link.before.span == slip.after.span else None
 
 
 def _is_unread(line: Line) -> bool:
@@ -108,6 +117,12 @@ class StepJudge:
 
     def are_equal(self, left: Line, right: Line) -> bool:
         return bool(left.readings and right.readings and self._lines(Link(left, right, ex.Relation.EQUALS)))
+
+    def undoes(self, slip: Link, link: Link) -> bool:
+        """Whether a step from a wrong line arrives at one that follows from the last right line."""
+        goes_on = link.before.span == slip.after.span and link.relation.kind == slip.relation.kind
+        is_transitive = link.relation.kind in ("equality", "inference")
+        return goes_on and is_transitive and bool(self._lines(replace(link, before=slip.before, facts=())))
 
     def link(self, link: Link) -> Verdict:
         verdict = self._judged(link)

@@ -28,7 +28,7 @@ def cross_validation(selection: models.Selection, *, ax: Axes | None = None) -> 
     ax.plot(candidates, scores, label=selection.by, **_HELD_OUT)
     if not by_evidence:
         ax.plot(candidates, np.asarray(selection.training_errors)[order], label="training", **_TRAINING)
-        _error_scale(ax, scores)
+        _error_scale(ax, scores, np.asarray(selection.training_errors))
     ax.axvline(selection.best, color=GREY, linestyle=":", label=f"best: {selection.best:.3g}")
     if by_degree:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -55,16 +55,17 @@ def learning_curve(
     ax = canvas.labelled(ax, "training samples $N$", _ERROR)
     ax.plot(list(fits), held_out, label="validation", **_HELD_OUT)
     ax.plot(list(fits), training, label="training", **_TRAINING)
-    _error_scale(ax, held_out)
+    _error_scale(ax, held_out, np.array(training))
     return canvas.with_legend(ax)
 
 
-def _error_scale(ax: Axes, held_out: np.ndarray) -> None:
+def _error_scale(ax: Axes, held_out: np.ndarray, training: np.ndarray) -> None:
     """An interpolating fit has no training error and a huge held-out one. Neither may flatten the valley."""
     usable = held_out[np.isfinite(held_out) & (held_out > 0)]
     if usable.size:
         ax.set_yscale("log")
-        ax.set_ylim(usable.min() / 20, 2 * min(usable.max(), 500 * usable.min()))
+        lowest = training[training > usable.min() / 1000].min(initial=usable.min())
+        ax.set_ylim(min(usable.min() / 20, lowest / 2), 2 * min(usable.max(), 500 * usable.min()))
 
 
 def bias_variance(curves: models.BiasVariance, *, ax: Axes | None = None) -> Axes:

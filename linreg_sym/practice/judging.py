@@ -103,7 +103,7 @@ class _Judge:
         label = claim.label
         if label and (sought := self._named_by(label)):
             return self._as_sought(claim, label, sought)
-        if label and self.scope.new_label(label.side, solved=True):
+        if label and self.scope.new_label(label.side):
             return self._under_new_label(claim, label)
         sides = [*([label.side] if label else []), *claim.formulas]
         lines = self.scope.lines(sides, solved=True)

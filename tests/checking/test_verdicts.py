@@ -15,8 +15,8 @@ from linreg_sym.expr.relations import Kind
 from linreg_sym.homework.marking.marks import Mark, feedback_text, reading_of
 from linreg_sym.homework.releasing.selfcheck import SelfCheck
 from linreg_sym.homework.reports.pages import _TEMPLATES
-from linreg_sym.jupyter.attempts import _feedback
 from linreg_sym.notation import declare, parse, parse_syntax
+from linreg_sym.practice.view import verdict_html
 
 S = declare("X: N x M; y: N; w: M; a, b: scalar")
 
@@ -84,7 +84,7 @@ def test_the_fault_is_underlined_wherever_a_verdict_is_shown():
     assert str(report).count("^^^^^") == 2
     page = str(_TEMPLATES.get_template("parts.html").module.readings(mark))
     pages = [shown._repr_html_() for shown in (verdict, report, check)]
-    for html in (*pages, finding.html(), _feedback(verdict, "", ""), page):
+    for html in (*pages, finding.html(), verdict_html(verdict), page):
         assert ">X^T y</mark>" in html and "&lt;b&gt;" in html and "<b> X" not in html
 
 
@@ -94,7 +94,7 @@ def test_every_reading_is_shown():
     mark = Mark("review", None, "", readings=(reading_of(verdict, "a / 2 b"),))
     for formula in readings:
         assert str(formula) in str(verdict) and str(formula) in feedback_text(mark)
-        assert formula.latex in verdict._repr_html_() and formula.latex in _feedback(verdict, "", "")
+        assert formula.latex in verdict._repr_html_() and formula.latex in verdict_html(verdict)
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_on_a_long_board_the_verdict_is_in_the_window(stepper, page):
 @pytest.mark.parametrize("markup", MARKUP)
 def test_markup_in_the_box_stays_text(stepper, page, markup):
     feedback = enter(stepper, markup)
-    expect(feedback.locator("code")).to_contain_text(markup[:20])
+    expect(feedback.locator("code").first).to_contain_text(markup[:20])
     assert feedback.locator("img, a, #injected, mjx-container").count() == 0
     assert page.evaluate("window.injected") is None
 

@@ -80,3 +80,16 @@ def test_bad_usage_is_a_message_and_loses_no_declaration(run, cell):
 
 def test_the_homework_magics_come_with_the_extension(run):
     assert "%%homework" in repr(run("%%answer q1\nX^T y"))
+
+
+@pytest.mark.parametrize(
+    ("chain", "marks"),
+    [
+        ("||Xw - y||^2 = w'X'Xw + y'y = w'X'Xw - 2 y'Xw + y'y", 1),
+        ("||Xw - y||^2 = w'X'Xw + y'y = ||Xw||^2 + y'y = ||y - Xw||^2", 1),
+        ("X'(Xw - y) = 0\nX'Xw = -X'y\nw = inv(X'X) X'y", 1),
+        ("||Xw - y||^2 = w'X'Xw + y'y = w'X'Xw - y'y", 2),
+    ],
+)
+def test_one_slip_is_marked_once(chain, marks):
+    assert ls.check_steps(chain, "X: N x M; y: N; w: M")._repr_html_().count("✗") == marks
