@@ -34,7 +34,7 @@ BUNDLES = {
         "pylatexenc": "2.11",
     },
 }
-"""The first verdict waits for `core` alone."""
+"""The first verdict waits for `core` alone. The `rest` is loaded when something imports it."""
 
 
 def program(name: str) -> str:

@@ -19,6 +19,7 @@ from linreg_sym.homework import Assignment
 from linreg_sym.homework.assignment.questions import counted
 from linreg_sym.homework.releasing.sheets import first_line
 from linreg_sym.homework.releasing.stored import load_stored, stored_text
+from linreg_sym.practice import stylesheet
 from linreg_sym.site import downloads
 from linreg_sym.site.markup import html_of
 from linreg_sym.site.runtime import Licence
@@ -67,6 +68,7 @@ def pages_of(assignment: Assignment | None, licences: Sequence[Licence]) -> dict
         "index.html": page("check.html", examples=CHECK_EXAMPLES),
         "derive.html": page("derive.html", examples=DERIVE_EXAMPLES),
         "book/index.html": page("book.html", "../", parts=PARTS, derive=derive, summaries=summaries),
+        "practice/board.css": stylesheet(),
         "licences.html": page("licences.html", licences=licences),
     }
     for earlier, name, later in zip([None, *names], names, [*names[1:], None], strict=False):

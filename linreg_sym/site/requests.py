@@ -22,6 +22,7 @@ from linreg_sym.notation import Symbols, declare, to_text
 
 if TYPE_CHECKING:
     from linreg_sym.homework import Assignment
+    from linreg_sym.practice import Practice
 
 Reply = dict[str, Any]
 _GOALS = ("minimize", "gradient", "hessian")
@@ -140,10 +141,35 @@ def _sheet(stored: str, answers: dict[str, str]) -> Reply:
     return {"text": markdown_sheet(_assignment(stored), answers)}
 
 
+_ACTIONS = ("hint", "reveal", "back", "restart")
+_latest: dict[str, Practice] = {}
+
+
+def _practise(name: str, state: Any = None, draft: str = "", action: str = "") -> Reply:
+    """The page holds the state, so a fresh worker goes on where a failed one stopped."""
+    from linreg_sym.practice import StateError
+
+    practice = _latest.get(name)
+    if practice is None or practice.state != state:
+        try:
+            practice = _latest[name] = ls.derive(name).practice(state)
+        except StateError as error:
+            return {"unusable": str(error)}
+    practice.draft, summary = draft, ""
+    if action == "submit" and draft.strip():
+        verdict = practice.submit(draft)
+        summary = f"{verdict.status}: {verdict.message}"
+    elif action in _ACTIONS:
+        outcome = getattr(practice, action)()
+        summary = outcome if isinstance(outcome, str) else f"The last line is {practice.lines[-1].formula}."
+    return {"view": practice.view()._asdict(), "state": practice.state, "draft": practice.draft, "summary": summary}
+
+
 _HANDLERS: dict[str, Callable[..., Reply]] = {
     "check": _check,
     "derive": _derive,
     "audit": _audit,
     "self-check": _self_check,
     "sheet": _sheet,
+    "practise": _practise,
 }

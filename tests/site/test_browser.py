@@ -133,6 +133,33 @@ def test_the_book_reads_with_scripts_off(browser, url):
     page.context.close()
 
 
+def test_practice_is_kept_exported_and_set_aside_when_damaged(page, url):
+    page.goto(f"{url}book/ridge.html")
+    page.get_by_role("link", name="Practise this").click()
+    box, board = page.get_by_label("Your next line"), page.locator("#practice")
+    for line, feedback in [("Phi'(Phi w + y) + lambda w", "Not right"), ("Phi'(Phi w - y) + lambda w", "✓ Right")]:
+        box.fill(line)
+        box.press("Enter")
+        says(board, feedback)
+    box.fill("w = inv(Phi'Phi + lambda I)")
+    page.reload()
+    says(board, "Your line")
+    box.press("End")
+    box.press_sequentially(" Phi'y")
+    box.press("Enter")
+    says(board, "Finished")
+    assert fits_the_window(page) and not page.locator(".katex-error").count()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Export").click()
+    assert ls.derive("ridge").practice(json.loads(saved.value.path().read_text("utf-8"))).finished
+    page.evaluate("localStorage[Object.keys(localStorage).find((key) => key.endsWith('practice ridge'))] = '{damaged'")
+    page.reload()
+    says(page.locator("#notice"), "set aside")
+    assert "{damaged" in page.evaluate("Object.values(localStorage)")
+    page.set_input_files("#import", saved.value.path())
+    says(board, "Finished")
+
+
 def test_homework_survives_a_reload_and_is_marked(page, url, tmp_path):
     page.goto(f"{url}homework.html")
     answers = {"q1": "1/2 ||X w - y||^2", "q3": "X'y"}

@@ -1,6 +1,7 @@
 // The page's side of the worker: one request at a time, and a fresh worker after one that sticks or fails.
 const PATIENCE_SECONDS = { audit: 120, derive: 60 };
 const USUAL_PATIENCE_SECONDS = 30;
+const LOADING = "Loading the engine…";
 const notice = document.querySelector("#engine");
 
 let worker = null;
@@ -8,7 +9,7 @@ let queue = Promise.resolve();
 
 function start() {
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  notice.textContent = "Loading the engine…";
+  notice.textContent = LOADING;
 }
 
 function exchange(name, request) {
@@ -24,15 +25,15 @@ function exchange(name, request) {
     };
     worker.onerror = () => giveUp("The engine could not be loaded.");
     worker.onmessage = ({ data }) => {
+      clearTimeout(timer);
+      notice.textContent = data.isLoading ? LOADING : "";
       if (data.isWorking) {
-        notice.textContent = "";
         const seconds = PATIENCE_SECONDS[name] ?? USUAL_PATIENCE_SECONDS;
         timer = setTimeout(() => giveUp(`This took more than ${seconds} seconds, and was stopped.`), 1000 * seconds);
       } else if (data.failure) {
         console.error(data.failure);
         giveUp("The engine failed on this.");
-      } else {
-        clearTimeout(timer);
+      } else if (data.reply) {
         keepOffline();
         resolve(data.reply);
       }

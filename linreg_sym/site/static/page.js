@@ -1,5 +1,12 @@
 // What the pages share: showing replies, the address, storage and files.
-const TYPESETTING = { throwOnError: false, strict: false, fleqn: true };
+const TYPESETTING = {
+  throwOnError: false,
+  strict: false,
+  fleqn: true,
+  // The board marks what is new in a line with MathJax's \class.
+  macros: { "\\class": "\\htmlClass{#1}{#2}" },
+  trust: ({ command }) => command === "\\htmlClass",
+};
 const DELIMITERS = [
   { left: "\\(", right: "\\)", display: false },
   { left: "\\[", right: "\\]", display: true },

@@ -14,13 +14,23 @@ const started = (async () => {
   return { install, respond: pyodide.pyimport("linreg_sym.site.requests").respond };
 })();
 
-let rest;
 self.onmessage = async ({ data: { name, request } }) => {
   try {
     const { install, respond } = await started;
-    if (name !== "check") await (rest ??= fetched("rest").then(install));
-    self.postMessage({ isWorking: true });
-    self.postMessage({ reply: JSON.parse(respond(name, JSON.stringify(request))) });
+    const attempt = () => {
+      self.postMessage({ isWorking: true });
+      return JSON.parse(respond(name, JSON.stringify(request)));
+    };
+    let reply;
+    try {
+      reply = attempt();
+    } catch (error) {
+      if (error.type !== "ModuleNotFoundError") throw error;
+      self.postMessage({ isLoading: true });
+      install(await fetched("rest"));
+      reply = attempt();
+    }
+    self.postMessage({ reply });
   } catch (error) {
     self.postMessage({ failure: String(error) });
   }
