@@ -15,7 +15,8 @@ _UNNEEDED = re.compile(
     r"|\.dist-info/(?!METADATA)|^numpy/(testing|fft|ma|polynomial)/|^pydoc_data/|linux-gnu\.so$"
     r"|^sympy/(physics/(?!units/|__init__|matrices)|parsing/(autolev|latex|c|fortran)/|stats/|categories/|liealgebras/)"
 )
-_READ_AS_TEXT = "linreg_sym/numeric/standalone/"
+# Standalone code is pasted together from the source of these.
+_READ_AS_TEXT = "linreg_sym/numeric/"
 # LZMA is smaller by a quarter, but too slow for what the first verdict waits for.
 _COMPRESSION = {"rest": ZIP_LZMA}
 
