@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from linreg_sym import expr as ex
 from linreg_sym.arguments.labels import Label, is_undefined, label_in, name_of, parsed
 from linreg_sym.arguments.lines import Line, neighbours_shapes
-from linreg_sym.arguments.stand_ins import with_constants, with_unknowns
+from linreg_sym.arguments.stand_ins import with_constants, with_declared_spellings, with_unknowns
 from linreg_sym.arguments.statements import Clause, is_new_word
 from linreg_sym.notation import INDEX_LETTERS, Side, Statement, Symbols, Syntax, elaborate, split_name
 
@@ -25,6 +25,10 @@ class Scope:
     is_literal: bool = False
     faults: dict[str, Line] = field(default_factory=dict)
     """The definitions that could not be read. A line that uses such a name shares its fault."""
+    suggests: bool = True
+    """Whether a fault may come with a mended formula, which in homework could be the answer."""
+    unknown_names: set[str] = field(default_factory=set)
+    """Those that some line lacked."""
 
     def copy(self) -> Scope:
         return replace(self, faults=dict(self.faults))
@@ -48,6 +52,14 @@ class Scope:
                 line, node=elaborate(syntax, self.symbols, shape, None, variable, is_literal=self.is_literal)
             )
         except ex.NotationError as error:
+            if isinstance(error, ex.UnknownName):
+                self.unknown_names |= _names_in(syntax) - self.symbols.names.keys()
+            if (respelled := with_declared_spellings(syntax, self.symbols)) != syntax:
+                other = self.read(side, respelled, shape)
+                if other.node is not None or isinstance(error, ex.ShapeError):
+                    return other
+            if isinstance(error, ex.ShapeError) and error.plain and not self.suggests:
+                return replace(line, error=ex.ShapeError(error.plain, *error.operands, span=error.span))
             if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
                 return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
             return replace(line, error=error)

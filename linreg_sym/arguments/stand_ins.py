@@ -1,4 +1,4 @@
-"""Undeclared names that stand for something else: ŵ for the w that is solved for, and C for a constant."""
+"""Undeclared names that stand for something else: ŵ for the w that is solved for, Y for y, and C for a constant."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from linreg_sym import expr as ex
 from linreg_sym.arguments.labels import bare_name
-from linreg_sym.notation import Symbols, Syntax
-from linreg_sym.notation.conventions import CONSTANT_LETTERS, DATA, solution_of
+from linreg_sym.notation import INDEX_LETTERS, Symbols, Syntax, extend_name, split_name
+from linreg_sym.notation.conventions import CONSTANT_LETTERS, DATA, EXAMPLE_COUNTS, RESPONSES, WEIGHTS, solution_of
 
 
 def with_unknowns(syntax: Syntax, symbols: Symbols) -> Syntax:
@@ -21,6 +21,42 @@ def with_unknowns(syntax: Syntax, symbols: Symbols) -> Syntax:
     if name in symbols.names or syntax.kind != "subscript":
         return syntax
     return syntax._replace(children=(with_unknowns(syntax.children[0], symbols), *syntax.children[1:]))
+
+
+def with_declared_spellings(syntax: Syntax, symbols: Symbols) -> Syntax:
+    """With y for an undeclared Y, N for n, w_0 for w^0 and E for E_D, where nothing else of that name is declared."""
+
+    def respelled(piece: Syntax) -> Syntax:
+        name = _declared_spelling(piece, symbols) if piece.kind in ("name", "power", "subscript") else None
+        if name is not None and piece.value not in bound:
+            return Syntax("name", (), name, piece.start, piece.end, piece.joint)
+        script = piece.children[1].unbracketed() if piece.kind == "power" else piece
+        if script is not piece and script.kind == "product" and script.children[-1].is_name("T"):
+            raised = piece._replace(children=(piece.children[0], script.children[0]))
+            if len(script.children) == 2 and _declared_spelling(raised, symbols):  # As in w^{0T}.
+                return Syntax("transpose", (respelled(raised),), "⊤", piece.start, piece.end, piece.joint)
+        return piece._replace(children=tuple(map(respelled, piece.children)))
+
+    scripts = (piece.children[1] for piece in syntax.walk() if piece.kind in ("subscript", "repeated"))
+    bound = {piece.value for script in scripts for piece in script.walk() if piece.is_name(*INDEX_LETTERS)}
+    return respelled(syntax)
+
+
+def _declared_spelling(piece: Syntax, symbols: Symbols) -> str | None:
+    if piece.kind == "name":
+        other = piece.value.swapcase() if len(piece.value) == 1 else piece.value.lower()
+        node = None if piece.value in symbols.bases else symbols.names.get(other)
+        is_array = type(node) is ex.Variable and other in (*RESPONSES, *WEIGHTS) and piece.value != "T"
+        return other if is_array or (type(node) is ex.Size and other in EXAMPLE_COUNTS) else None
+    base, script = piece.children[0], piece.children[1].unbracketed()
+    node = symbols.names.get(base.value) if base.kind == "name" else None
+    if piece.kind == "power":
+        # Only a scalar or a square matrix has powers.
+        has_powers = node is not None and (node.is_scalar or node.shape.is_square)
+        name = extend_name(base.value, script.value) if base.kind == "name" and script.kind == "number" else ""
+        return name if name in symbols.names and not has_powers else None
+    is_only_loss = [name for name in symbols.parameters if split_name(name).base == base.value] == [base.value]
+    return base.value if is_only_loss and script.is_name("D") and "D" not in symbols.names else None
 
 
 def with_constants(syntax: Syntax, symbols: Symbols) -> Syntax:

@@ -37,6 +37,8 @@ _STYLED = re.compile(
     rf"(?=[^{{}}\\]*?[^\W\d_]{{3}}|[^{{}}]*?{_HELD})([^{{}}]*+)\}}(?![\^_'])"
 )
 _MOST_STYLES = 5
+_CONTEXT = 30
+_SOLUTION = re.compile(r"\\begin\{(?i:[a-z]*(?:solution|answer)|soln?)\*?\}")
 _OTHER_SCRIPTS = r"\u0400-\u0e7f\u3000-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"([^\S\n]*+)(\n|{_HELD}|[{_OTHER_SCRIPTS}]+|#+|%+(?=[^\W\d_]{{2}})"
@@ -72,6 +74,11 @@ class Span(NamedTuple):
     """A word beside it that may be part of the formula, such as “minus”."""
     lead_in: str = ""
     """The words of its sentence that stand between the formula before and this one."""
+    before: str = ""
+    after: str = ""
+    """The rest of its sentence in small letters, with § for each formula: "for § this gives" and ", as before."."""
+    is_preamble: bool = False
+    """Whether it stands above the writer's "Answer:" or "Solution:", where the question is usually copied out."""
 
 
 @dataclass
@@ -79,6 +86,8 @@ class Formulas:
     spans: list[Span] = field(default_factory=list)
     has_picture: bool = False
     has_words: bool = False
+    last_words: str = ""
+    """Those after the last formula."""
     has_quoted_tex: bool = False
     """Whether a block of code shows a formula with its delimiters, which is not typeset and was not read."""
 
@@ -112,16 +121,44 @@ def formulas_in(text: str, symbols: Symbols) -> Formulas:
     found.has_picture = bool(pictures)
     found.has_words = found.has_quoted_tex or re.search(r"[^\W_]", _LAYOUT.sub("", text)) is not None
     tokens = _settled([_BREAK, *_tokens(text, symbols), _BREAK], symbols)
-    last_end = -1
-    for start, end in _runs(tokens):
-        span = _span(tokens, start, end)
+    runs, last_end = list(_runs(tokens)), -1
+    sentences = _sentence_numbers(tokens)
+    opening = next((at for at in range(1, runs[-1][0] if runs else 0) if _opens_the_answer(tokens, at)), 0)
+    for start, end in runs:
+        earlier = [at for at in range(max(start - _CONTEXT, 0), start) if sentences[at] == sentences[start]]
+        later = [at for at in range(end, min(end + _CONTEXT, len(tokens))) if sentences[at] == sentences[end - 1]]
+        context = {"before": _outline(tokens, earlier), "after": _outline(tokens, later)}
+        span = _span(tokens, start, end)._replace(**context, is_preamble=start < opening)  # type: ignore[arg-type]
         # Lines that follow each other without delimiters are the rows of one display.
         if start == last_end + 1 and tokens[last_end] is _BREAK and tokens[start].kind == "bare" and span.alone:
             before = found.spans.pop()
-            span = before._replace(text=f"{before.text}\n{span.text}")
+            span = before._replace(text=f"{before.text}\n{span.text}", after=span.after)
         found.spans.append(span)
         last_end = end if tokens[end - 1].kind == "bare" and span.alone else -1
+    found.last_words = " ".join(token.text for token in tokens[runs[-1][1] if runs else 0 :] if token.kind == "word")
     return found
+
+
+def _sentence_numbers(tokens: list[_Token]) -> list[int]:
+    """A sentence runs on through line ends and displays, unless a capital letter follows."""
+    numbers = [0]
+    for place, (before, token) in enumerate(pairwise(tokens)):
+        is_fresh = token.kind == "word" and token.text[0].isupper() and before.kind != "word"
+        has_ended = _stops(tokens, place) or (before.kind in ("inline", "display") and before.text.endswith("."))
+        numbers.append(numbers[-1] + (is_fresh or has_ended))
+    return numbers
+
+
+def _outline(tokens: list[_Token], places: list[int]) -> str:
+    kept = (tokens[place] for place in places if tokens[place] is not _BREAK)
+    pieces = (token.text.lower() if token.kind == "word" or token.text in ",.;:?)" else "§" for token in kept)
+    return re.sub("§(?: §)+", "§", " ".join(pieces))
+
+
+def _opens_the_answer(tokens: list[_Token], place: int) -> bool:
+    token = tokens[place]
+    is_set_off = token.text.endswith((":", ".")) or tokens[place + 1].text in ("\n", ":")
+    return token.word in ("answer", "solution") and token.text[0].isupper() and is_set_off
 
 
 def _held(text: str) -> tuple[str, list[_Token]]:
@@ -143,6 +180,7 @@ def _unwrapped(formula: str) -> str:
 
 def _tokens(text: str, symbols: Symbols) -> Iterator[_Token]:
     text, formulas = _held(text)
+    text = _SOLUTION.sub("\nSolution:\n", text)
     for _ in range(_MOST_STYLES):
         text = _STYLED.sub(r" \1 ", text)
     text = _EMPHASIS.sub(r"\2", _FENCE.sub(" ", text))
@@ -166,7 +204,7 @@ def _role(piece: str, symbols: Symbols) -> Literal["", "word", "operator"]:
         return "word" if re.match(f"[{_OTHER_SCRIPTS}]", letters) else ""
     if letters in symbols.spellings or (len(letters) == 1 and not re.search(r"['’]\w", piece)):
         return ""
-    if letters.lower() in _SHORT_WORDS or not letters.isascii() or re.search(r"['’]\w\w|I['’]", piece):
+    if letters.lower() in (*_SHORT_WORDS, "constant") or not letters.isascii() or re.search(r"['’]\w\w|I['’]", piece):
         return "word"
     tokens = [token for statement in split_statements(letters, symbols) for token in statement.sides[0].tokens]
     if len(tokens) == 1 and tokens[0].type == "OPERATOR":
@@ -183,6 +221,8 @@ def _settled(tokens: list[_Token], symbols: Symbols) -> list[_Token]:
         goes_on = before.kind == "bare" and not before.text.endswith((".", ",", ":", ";"))
         if token.kind == "bare" and _is_wordlike(tokens, place, goes_on):
             tokens[place] = token._replace(kind="word")
+        elif token.text in ("–", "—") and goes_on and after.kind == "bare":
+            tokens[place] = token._replace(kind="bare", text="-")
         elif token.word in (*_CLAUSES, "and") and _is_clause(tokens, place):
             tokens[place] = token._replace(kind="bare")
         elif token.kind == "word" and token.word not in _ALWAYS_WORDS and token.text.isascii():

@@ -31,6 +31,9 @@ class UnknownName(NotationError):
 class ShapeError(NotationError):
     """The shapes of `operands` do not allow an operation."""
 
+    plain = ""
+    """The message without its suggestion of a mended formula, if it has one."""
+
     def __init__(self, message: str, *operands: Node, span: tuple[int, int] | None = None) -> None:
         super().__init__(message, span)
         self.operands = operands

@@ -61,7 +61,7 @@ def test_a_harmless_sentence_changes_nothing(text, sentence):
     [("It isn't $w$.", False, "not", "It isn't"), ("Fine. It could be $w$", True, "", "It could be")],
 )
 def test_the_words_beside_a_formula(text, hedged, operation, lead_in):
-    assert formulas_in(text, SYMBOLS).spans == [("w", False, hedged, operation, lead_in)]
+    assert [span[:5] for span in formulas_in(text, SYMBOLS).spans] == [("w", False, hedged, operation, lead_in)]
 
 
 def test_tex_that_is_shown_as_code_is_flagged():

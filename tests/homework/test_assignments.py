@@ -48,7 +48,7 @@ def test_symbols_may_be_left_to_the_reference(loaded):
 @pytest.mark.parametrize(
     ("lines", "key", "words"),
     [
-        ("", "reference", "missing"),
+        ("forbid = 'norm'", "reference", "missing"),
         ("refrence = 'y'", "refrence", "Did you mean “reference”"),
         ("reference = 'X X'", "reference", "no meaning"),
         ("reference = 'X^T z'", "reference", "z"),
@@ -67,7 +67,7 @@ def test_symbols_may_be_left_to_the_reference(loaded):
         ("reference = { gradient = 'w^T w', wrt = 'v' }", "reference.wrt", "v"),
         ("reference = { minimize = 'y^T X w', wrt = 'w' }", "reference.minimize", ""),
         *((f"reference = 'y'\npoints = {points}", "points", "number") for points in ("'2'", "-1", "nan", "true")),
-        ("reference = 'y'\nsymbols = 'z: N y M'", "symbols", "z: N y M"),
+        ("reference = 'y'\nsymbols = 'z: N by'", "symbols", "z: N by"),
         ("reference = 'y'\ncredit = { sing = 0.5 }", "credit.sing", "“sign”"),
         ("reference = 'y'\ncredit = { sign = 50 }", "credit.sign", "from 0 to 1"),
         ("reference = 'y'\nforbid = ['inverses']", "forbid", "“inverse”"),

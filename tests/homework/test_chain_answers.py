@@ -85,7 +85,8 @@ def test_two_slips_and_the_instructors_prices():
 
 
 def test_a_chain_that_ends_in_nonsense_keeps_the_steps_before():
-    assert mark(SOLVE, "MOVED\n(X^T X + \\lambda) w = X^T y\nw = (X^T X + \\lambda)^-1 X^T y").points == 1.5
+    assert mark(SOLVE, "MOVED\n(X^T X + \\lambda) w = X^T y\nw = (X^T X + \\lambda)^-1 X^T y").points == 3
+    assert mark(SOLVE, "MOVED\nw = X X y y").points == 1.5
     assert mark(GRADIENT, r"START = EXPANDED = TERMS = \mystery").points is None
 
 

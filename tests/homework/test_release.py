@@ -98,7 +98,7 @@ def test_an_untouched_notebook_is_unanswered(shell, released, tmp_path):
 def test_the_magics_explain_what_went_wrong(shell, released):
     assert "Run the %%homework cell" in repr(run(shell, "%%answer closed\ny"))
     assert "was changed" in repr(run(shell, "%%homework\n{"))
-    assert "newer linreg-sym" in repr(run(shell, '%%homework\n{"format": 2}'))
+    assert "newer linreg-sym" in repr(run(shell, '%%homework\n{"format": 3}'))
     run(shell, magic_cells(released[0])[0])
     assert "no question “q9”" in repr(run(shell, "%%answer q9\ny"))
     assert "<img" not in run(shell, "%%answer closed\n\\mystery <img src=x>")._repr_html_()

@@ -181,7 +181,7 @@ def test_the_numbers_that_latex_prints(ids, text):
 def test_an_answer_above_its_magic_and_one_without_it(read):
     cells = [("code", f"{RIDGE}\n%%answer q1\n"), ("markdown", "## q2"), ("code", GRADIENT)]
     points, strays = read("a.ipynb", notebook(*cells))
-    assert points == [2, 0] and "a cell of code stands under q2 without an %%answer line" in strays
+    assert points == [2, 3] and "a cell of code stands under q2 without an %%answer line" in strays
 
 
 def test_a_notebook_that_was_exported_to_html(read):
@@ -201,7 +201,9 @@ def test_numpy_in_verbatim_is_an_answer_and_tex_is_not(read):
 @pytest.mark.parametrize(
     ("name", "text", "unfinished"),
     [
-        ("a.md", "q1: Invert $A$.\n### The weights\n$w = A^{-1} b$\nq2: $y$", {"q1"}),
+        ("a.md", "q1: Invert $A$.\n### The weights\n$w = A^{-1} b$\nq2: $y$", set()),
+        ("a.md", "q1: Invert $A$.\n### Notes\n$w = A^{-1} b$\nq2: $y$", {"q1"}),
+        ("a.ipynb", notebook(("markdown", "## q1"), ("code", "w = 0")), {"q1"}),
         ("a.md", "## q1\n$y$\n## Scratch\n$w = 0$", set()),
         ("a.md", "q1: $y$\nq7: $w = 0$", set()),
         ("a.ipynb", notebook(("code", "%%answer q1\ny"), ("markdown", "Working: $w = 0$")), {"q1"}),

@@ -6,28 +6,46 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.checking import judge_step
 from linreg_sym.checking.mistakes.names import SENTENCES
 from linreg_sym.documents import decode
-from linreg_sym.homework.assignment.questions import Assignment, Chain, Question, ReferenceKey
-from linreg_sym.homework.assignment.references import resolve_reference
-from linreg_sym.homework.assignment.restrictions import rules_of
+from linreg_sym.homework.assignment.questions import Assignment, Chain, NoKey, Question, ReferenceKey
+from linreg_sym.homework.assignment.references import (
+    Resolved,
+    accepted_answers,
+    resolve_reference,
+    resolve_results,
+    statement_to_show,
+)
+from linreg_sym.homework.assignment.restrictions import rules_of, without_given_away
+from linreg_sym.homework.assignment.rules import Rules
+from linreg_sym.homework.assignment.tolerances import is_numeric
 from linreg_sym.homework.assignment.toml_tables import QUOTING, Table, not_among
 from linreg_sym.homework.errors import AssignmentError
 from linreg_sym.homework.limits import MAX_TEXT, MEGABYTE
 from linreg_sym.homework.marking.chains import reaches_reference
 from linreg_sym.homework.marking.restatements import Writings
 from linreg_sym.homework.submissions.question_ids import question_called
-from linreg_sym.notation import Symbols, declare, read
+from linreg_sym.notation import Formula, Symbols, declare, read
 
 FORMAT = 1
 _VISIBILITIES = ("after_published", "after_due_date", "visible")
 _SHARED_KEYS = ("symbols", "credit", "slip")
 _ASSIGNMENT_KEYS = ("format", "title", "introduction", "visibility", "question", *_SHARED_KEYS)
-_QUESTION_KEYS = ("id", "prompt", "points", "reference", "name", "wrt", "only", "forbid", "permit", "start", "steps")
+_RULE_KEYS = ("wrt", "only", "forbid", "permit")
+_KEYS_BY_KIND = {
+    "reference": ("name", "accept", "tolerance", "start", "steps", "slip", "credit", *_RULE_KEYS),
+    "results": ("tolerance", "credit", *_RULE_KEYS),
+    "show": ("steps", "slip", "credit", "wrt"),
+}
+"""A question has at most one of these keys, which says what kind it is and which further keys it takes."""
+_COMMON_KEYS = ("id", "prompt", "points", "symbols")
+_QUESTION_KEYS = tuple(dict.fromkeys((*_COMMON_KEYS, *_KEYS_BY_KIND, *chain.from_iterable(_KEYS_BY_KIND.values()))))
 _ID = re.compile(r"[A-Za-z0-9]\w{0,19}(?:[.-]\w{1,20}){0,4}", re.ASCII)
 _COLUMNS = ("student", "total", "review")
 _MOST_POINTS = 100_000
@@ -68,7 +86,7 @@ def load_assignment(path: str | Path) -> Assignment:
     for number, entry in enumerate(entries, 1):
         label = entry.get("id") if isinstance(entry, Mapping) else None
         place = f"{path.name}, question {label if isinstance(label, str) and label else f'number {number}'}"
-        own = Table(entry, place, (*_QUESTION_KEYS, *_SHARED_KEYS))
+        own = Table(entry, place, _QUESTION_KEYS)
         questions.append(_question(own, _id(own, [question.id for question in questions]), defaults))
     return Assignment(
         table.text("title", "") or path.stem, tuple(questions), table.text("introduction", ""), visibility
@@ -77,7 +95,7 @@ def load_assignment(path: str | Path) -> Assignment:
 
 def lone_question(entries: Mapping[str, Any]) -> Question:
     """A question from the keys of a [[question]] table, outside any assignment."""
-    return _question(Table(entries, "The question", (*_QUESTION_KEYS, *_SHARED_KEYS)), "", _Defaults())
+    return _question(Table(entries, "The question", _QUESTION_KEYS), "", _Defaults())
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -129,21 +147,86 @@ def _id(table: Table, earlier: list[str]) -> str:
 def _question(table: Table, label: str, defaults: _Defaults) -> Question:
     symbols, credit, slip = defaults.updated(table)
     prompt, points = table.text("prompt", ""), table.number("points", 1, 0, _MOST_POINTS)
+    question = Question(label, prompt, points, symbols or Symbols(), NoKey(), Rules(), credit=credit)
+    kind = _kind(table)
+    if kind == "results":
+        return _with_results(table, question, symbols)
+    if kind == "show":
+        return _with_statement(table, question, symbols, slip)
+    if kind != "reference":
+        return question
     resolved = resolve_reference(table, symbols)
-    key, rules = ReferenceKey(resolved.formula), rules_of(table, resolved)
-    question = Question(label, prompt, points, key.formula.symbols, key, rules, resolved.wrt or None, credit=credit)
+    question = _with_reference(table, question, resolved)
     if "start" in table:
-        return _with_chain(table, question, key, slip, resolved.name)
+        if "accept" in table:
+            raise table.error("accept", "A worked chain has to arrive at its reference, so it takes no other answers.")
+        return _with_chain(table, question, resolved.formula, slip, resolved.name)
     for chain_key in ("steps", "slip"):
         if chain_key in table:
             raise table.error(chain_key, "It belongs to a worked chain, which needs its first line in “start”.")
-    return question
+    return replace(question, accepted=tuple(_key(table, formula) for formula in accepted_answers(table, resolved)))
 
 
-def _with_chain(table: Table, question: Question, key: ReferenceKey, slip: float, name: str) -> Question:
+def _kind(table: Table) -> str:
+    kind, *others = [key for key in _KEYS_BY_KIND if key in table] or [""]
+    if others:
+        raise table.error(others[0], f"A question has only one of {', '.join(_KEYS_BY_KIND)}.")
+    for key in table.entries:
+        if key not in (*_COMMON_KEYS, kind, *_KEYS_BY_KIND.get(kind, ())):
+            if not kind:
+                raise table.error("reference", f"It is missing, and a question that is marked by hand has no “{key}”.")
+            raise table.error(key, f"It does not go with “{kind}”.")
+    return kind
+
+
+def _key(table: Table, formula: Formula) -> ReferenceKey:
+    return ReferenceKey(formula, table.number("tolerance", 0, 0, 0.5) if is_numeric(formula.expr) else 0)
+
+
+def _with_reference(table: Table, question: Question, resolved: Resolved) -> Question:
+    if "tolerance" in table and "results" not in table and not is_numeric(resolved.formula.expr):
+        raise table.error("tolerance", "It is for a reference that is a number or an array of numbers.")
+    symbols, rules = without_given_away(resolved.formula, rules_of(table, resolved))
+    return replace(question, symbols=symbols, key=_key(table, resolved.formula), rules=rules, wrt=resolved.wrt or None)
+
+
+def _with_results(table: Table, question: Question, symbols: Symbols | None) -> Question:
+    shared, results = resolve_results(table, symbols)
+    part = replace(question, points=question.points / len(results))
+    parts = tuple(_with_reference(table, replace(part, id=result.name), result) for result in results)
+    if "tolerance" in table and not any(is_numeric(result.formula.expr) for result in results):
+        raise table.error("tolerance", "It is for results that are numbers or arrays of numbers.")
+    rules = Rules(
+        barred=tuple(name for name in parts[0].rules.barred if name in shared.names), forms=parts[0].rules.forms
+    )
+    return replace(question, symbols=shared, rules=rules, results=parts)
+
+
+def _with_statement(table: Table, question: Question, symbols: Symbols | None, slip: float) -> Question:
+    start, relation, goal, symbols = statement_to_show(table, symbols)
+    question = replace(question, symbols=symbols, key=ReferenceKey(Formula(goal, symbols)))
+    question = replace(question, wrt=table.text("wrt", "") or None)
+    with table.at("wrt"):
+        unknown = question.unknown
+    with table.at("show"):
+        verdict = judge_step(start, goal, symbols, relation, unknown)
+    # What only has no proof yet may still be shown, in steps that each have one.
+    if verdict.status in ("different", "invalid"):
+        raise table.error("show", f"It does not hold. {verdict.finding}")
+    if start == goal:
+        raise table.error("show", "Its two sides are the same, so there is nothing to show.")
+    return replace(question, chain=Chain(start, _steps(table), slip, goal=goal, relation=relation))
+
+
+def _steps(table: Table) -> int:
     steps = table.number("steps", 2, 1, _MOST_STEPS)
     if steps != int(steps):
         raise table.error("steps", "It must be a whole number.")
+    return int(steps)
+
+
+def _with_chain(table: Table, question: Question, reference: Formula, slip: float, name: str) -> Question:
+    key, steps = question.key, _steps(table)
     symbols, wrt = question.symbols, question.wrt
     with table.at("start"):
         start = read(table.text("start"), symbols, key.shape, wrt=symbols.lookup(wrt) if wrt else None, is_literal=True)
@@ -152,12 +235,15 @@ def _with_chain(table: Table, question: Question, key: ReferenceKey, slip: float
         if wrt is None:
             raise table.error("wrt", "A chain that starts from an equation needs the unknown to solve for.")
     writings = Writings(question)
-    chain = Chain(start, int(steps), slip, is_literal=writings.of(start) == writings.of(key.formula.expr))
-    question = replace(question, chain=chain, wrt=wrt)
-    if start == key.formula.expr:
+    is_literal = writings.of(start) == writings.of(reference.expr)
+    # A chain that is to end at a name has no secret.
+    is_known = type(reference.expr) is ex.Defined and reference.expr.name not in question.rules.asked
+    goal = reference.expr if is_known else None
+    question = replace(question, chain=Chain(start, steps, slip, is_literal, goal=goal), wrt=wrt)
+    if start == reference.expr:
         raise table.error("start", "It is the reference itself, so there is nothing to derive.")
     with table.at("start"):
-        verdict = reaches_reference(question, start, key.formula.expr)
+        verdict = reaches_reference(question, start, reference.expr)
     if not verdict:
         raise table.error("start", f"No chain is known to lead from it to the reference. {verdict.finding}")
     return question

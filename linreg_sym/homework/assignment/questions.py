@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Protocol
 
@@ -11,6 +11,7 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import Label, Scope, label_in, statements_in, unknown_in, unknown_named
 from linreg_sym.checking import Target, Verdict, target_for
 from linreg_sym.homework.assignment.rules import Rules
+from linreg_sym.homework.assignment.tolerances import is_within
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.submissions.question_ids import question_called
 from linreg_sym.notation import Formula, Symbols, to_latex
@@ -28,12 +29,18 @@ class Key(Protocol):
     @property
     def formula(self) -> Formula | None: ...
 
+    @property
+    def inputs(self) -> frozenset[str]:
+        """The names of the variables that it depends on."""
+
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict: ...
 
 
 @dataclass(frozen=True)
 class ReferenceKey:
     formula: Formula
+    tolerance: float = 0
+    """How far, relatively, an answer in numbers may be from it."""
 
     @property
     def shape(self) -> ex.Shape:
@@ -43,8 +50,29 @@ class ReferenceKey:
     def is_equation(self) -> bool:
         return type(self.formula.expr) is ex.Equation
 
+    @cached_property
+    def inputs(self) -> frozenset[str]:
+        return frozenset(variable.name for variable in self.formula.expr.variables)
+
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
-        return target_for(self.formula, Scope(self.formula.symbols, unknown_named(wrt, symbols))).judge(answer, symbols)
+        target = target_for(self.formula, Scope(self.formula.symbols, unknown_named(wrt, symbols)))
+        verdict = target.judge(answer, symbols)
+        if verdict.status == "different" and self.tolerance and is_within(answer, self.formula.expr, self.tolerance):
+            return Verdict("equal", "The answer is within the tolerance.", answer=Formula(answer, symbols))
+        return verdict
+
+
+@dataclass(frozen=True)
+class NoKey:
+    """Of a question that is marked by hand, or whose several results have a key each."""
+
+    shape: ex.Shape = field(default_factory=lambda: ex.Number(0).shape)
+    is_equation: bool = False
+    formula: None = None
+    inputs: frozenset[str] = frozenset()
+
+    def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
+        return Verdict("undecided", "There is no reference to hold it against.", answer=Formula(answer, symbols))
 
 
 @dataclass(frozen=True)
@@ -58,6 +86,20 @@ class Chain:
     """Whether only a rearrangement is asked for, so that lines which differ in no more still count as steps."""
     opaque: frozenset[str] = frozenset()
     """Names whose definitions a released notebook leaves out."""
+    goal: ex.Node | None = None
+    """The side to arrive at, where students know it."""
+    relation: ex.Relation | None = None
+    """Of a statement to show: `start`, this relation, and `goal`."""
+
+    def reversed(self) -> Chain:
+        assert self.goal is not None and self.relation is not None
+        return replace(self, start=self.goal, goal=self.start, relation=mirrored(self.relation))
+
+
+def mirrored(relation: ex.Relation) -> ex.Relation:
+    """≥ for ≤."""
+    signs = relation.sign.translate(str.maketrans("<>≤≥≺≻⪯⪰", "><≥≤≻≺⪰⪯"))
+    return relation if signs == relation.sign else next(other for other in ex.Relation if other.sign == signs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +114,19 @@ class Question:
     chain: Chain | None = None
     credit: Mapping[str, float] = field(default_factory=dict)
     """The share of the points that an answer keeps, by the name of its mistake."""
+    accepted: tuple[Key, ...] = ()
+    """Further right answers."""
+    results: tuple[Question, ...] = ()
+    """If several are asked for: a question for each, with its name as the id and its share of the points."""
+
+    @property
+    def is_by_hand(self) -> bool:
+        return type(self.key) is NoKey and not self.results
+
+    @cached_property
+    def variants(self) -> tuple[Question, ...]:
+        """The question, and the same with each accepted answer as its reference."""
+        return (self, *(replace(self, key=key, accepted=()) for key in self.accepted))
 
     @cached_property
     def unknown(self) -> ex.Node | None:
@@ -79,7 +134,7 @@ class Question:
 
     def scope(self) -> Scope:
         """For reading one answer, whose own definitions it takes."""
-        return Scope(self.symbols, self.unknown and (self.unknown,))
+        return Scope(self.symbols, self.unknown and (self.unknown,), suggests=False)
 
     @cached_property
     def target(self) -> Target:
@@ -97,9 +152,15 @@ class Question:
     def instructions(self) -> str:
         """What the student is told beside the prompt, in Markdown."""
         sentences = []
-        if self.chain is not None:
-            start = to_latex(self.chain.start, self.symbols)
-            sentences.append(f"Start from ${start}$ and show at least {counted(self.chain.steps, 'step')}.")
+        if (chain := self.chain) is not None:
+            start, steps = to_latex(chain.start, self.symbols), counted(chain.steps, "step")
+            if chain.goal is not None and chain.relation is not None:
+                statement = f"{start} {chain.relation.latex} {to_latex(chain.goal, self.symbols)}"
+                return f"Show that ${statement}$, by a chain of at least {steps} from one side to the other."
+            sentences.append(f"Start from ${start}$ and show at least {steps}.")
+        if self.results:
+            labels = ", ".join(f"${to_latex(ex.Variable(part.id))} = \\dots$" for part in self.results)
+            sentences.append(f"Put its name in front of each result: {labels}.")
         names = [
             *(name for name in self.rules.asked if type(self.symbols.names.get(name)) is ex.Defined),
             *self.rules.barred,

@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Scope, rows_in, symbols_for
+from linreg_sym.arguments import Scope, rows_in, symbols_for, with_distributions, with_sized_zero
 from linreg_sym.checking import check, target_for
 from linreg_sym.homework.assignment.toml_tables import Table, not_among
+from linreg_sym.homework.errors import AssignmentError
 from linreg_sym.notation import Formula, Symbols, canonical_name, infer_symbols, parse, read, to_text
 
 _SOURCES = {"derivation": ("result", "rename"), "gradient": ("wrt",), "minimize": ("wrt",)}
@@ -22,6 +23,8 @@ class Resolved(NamedTuple):
     name: str = ""
     wrt: str = ""
     label: str = ""
+    others: tuple[str, ...] = ()
+    """The names of all the question's results, if it has several."""
 
 
 def resolve_reference(question: Table, symbols: Symbols | None) -> Resolved:
@@ -36,6 +39,74 @@ def resolve_reference(question: Table, symbols: Symbols | None) -> Resolved:
     if not verdict:
         raise question.error("reference", f"No answer could be checked against it. {verdict.finding}")
     return resolved._replace(wrt=wrt)
+
+
+def accepted_answers(question: Table, reference: Resolved) -> list[Formula]:
+    entry = question.entries.get("accept", [])
+    entries = entry if isinstance(entry, list | tuple) else [entry]
+    symbols = reference.formula.symbols
+    tables = [question.standing_for("accept", {"reference": entry, "wrt": reference.wrt}) for entry in entries]
+    return [resolve_reference(table, symbols).formula for table in tables]
+
+
+def resolve_results(question: Table, symbols: Symbols | None) -> tuple[Symbols, list[Resolved]]:
+    """The symbols that the results share, and each result in a table where the others' names have their values."""
+    entries = question.entries["results"]
+    if not isinstance(entries, Mapping) or not entries:
+        raise question.error("results", "It must be a table of names and formulas, as in { w = '...', b = '...' }.")
+    with question.at("results"):
+        keys = {canonical_name(key): key for key in entries}
+        if symbols is None:
+            texts = [text for text in entries.values() if isinstance(text, str)]
+            symbols = symbols_for([row for text in texts for row in rows_in(text, Symbols(is_open=True))], Symbols())
+    found: dict[str, ex.Defined] = {}
+    while pending := [name for name in keys if name not in found]:
+        # A result that uses another waits until that one has its value.
+        known, failures = symbols.without(*pending).with_names(*found.values()), []
+        for name in pending:
+            own = {"reference": entries[keys[name]], "wrt": question.text("wrt", "")}
+            is_derived = isinstance(own["reference"], Mapping)
+            try:
+                table = question.standing_for(f"results.{keys[name]}", own)
+                node = resolve_reference(table, symbols if is_derived else known).formula.expr
+                node = ex.substitute(node, {part: found[part.name] for part in node.variables if part.name in found})
+                if waiting := sorted(part.name for part in node.variables if part.name in pending):
+                    raise table.error("reference", f"It depends on {waiting[0]}, which has no value of its own.")
+                found[name] = ex.Defined(node, name)
+            except AssignmentError as error:
+                failures.append(error)
+        if len(failures) == len(pending):
+            raise failures[0]
+    results = []
+    for name in keys:
+        if type(found[name].body) is ex.Equation:
+            raise question.error(f"results.{keys[name]}", "It must be a value, not an equation.")
+        own_symbols = symbols.with_names(*(node for other, node in found.items() if other != name))
+        results.append(
+            Resolved(Formula(found[name].body, own_symbols), name, question.text("wrt", ""), others=(*keys,))
+        )
+    return symbols, results
+
+
+def statement_to_show(question: Table, symbols: Symbols | None) -> tuple[ex.Node, ex.Relation, ex.Node, Symbols]:
+    text = question.text("show")
+    with question.at("show"):
+        symbols = symbols or symbols_for(rows_in(text, Symbols(is_open=True)), Symbols())
+        return *two_sides(text, symbols), symbols
+
+
+def two_sides(text: str, symbols: Symbols) -> tuple[ex.Node, ex.Relation, ex.Node]:
+    rows = rows_in(text, symbols)
+    if len(rows) != 1 or rows[0].clauses or len(rows[0].main.relations) != 1:
+        raise ex.NotationError("It must be two formulas with one relation between them, such as H^2 = H.")
+    nodes = []
+    for line in Scope(symbols, is_literal=True).lines(with_distributions(rows[0].main)):
+        if line.node is None:
+            raise line.error or ex.NotationError("A side is missing.")
+        nodes.append(line.node)
+    start, goal = with_sized_zero(*nodes)
+    relation = ex.Relation(rows[0].main.relations[0])
+    return start, ex.Relation.EQUALS if relation.kind == "equality" else relation, goal
 
 
 def _written(question: Table, symbols: Symbols | None) -> Resolved:

@@ -11,7 +11,7 @@ from linreg_sym.evaluation import compare
 from linreg_sym.homework.assignment.references import Resolved
 from linreg_sym.homework.assignment.rules import FORMS, RESTATEMENTS, SIZED_INVERSE, Rules, visible_parts
 from linreg_sym.homework.assignment.toml_tables import Table, not_among
-from linreg_sym.notation import Symbols, canonical_name
+from linreg_sym.notation import Formula, Symbols, canonical_name, extend_name
 
 
 def has_value_of(node: ex.Node, reference: ex.Node, symbols: Symbols) -> bool:
@@ -26,12 +26,13 @@ def rules_of(question: Table, resolved: Resolved) -> Rules:
     permitted, operators = _names_and_forms(question, "permit", symbols, RESTATEMENTS)
     operators += ["const"] if ex.contains(reference, ex.AnyConstant) else []
     if "only" in question:
-        barred += [name for name in named if name not in only]
+        barred += [name for name in named if name not in (*only, *resolved.others)]
 
     used = [part for part in visible_parts(reference, symbols) if isinstance(part, ex.Variable | ex.Defined)]
     is_a_name = type(reference) is ex.Defined
     # What the reference is written in, an answer may be written in too.
-    trusted = {*only, *permitted, *(part.name for part in used if not is_a_name or "start" in question)}
+    others = (name for name in resolved.others if name != resolved.name)
+    trusted = {*only, *permitted, *others, *(part.name for part in used if not is_a_name or "start" in question)}
     with question.at("name"):
         stated = canonical_name(question.text("name")) if "name" in question else ""
     definitions = {name: node for name, node in named.items() if type(node) is ex.Defined and name not in trusted}
@@ -56,6 +57,18 @@ def rules_of(question: Table, resolved: Resolved) -> Rules:
         asked_in_doubt=is_a_name and not stated and not resolved.name,
         quantity=resolved.label,
     )
+
+
+def without_given_away(reference: Formula, rules: Rules) -> tuple[Symbols, Rules]:
+    """A definition with an index, such as `h_i := ...`, is no longer a symbol if it is the answer itself."""
+    symbols, indices = reference.symbols, ex.free_indices(reference.expr)
+    asked = [
+        stem
+        for stem, (index, body) in symbols.families.items()
+        if any(has_value_of(ex.substitute(body, {index: own}), reference.expr, symbols) for own in indices)
+    ]
+    names = (name for stem in asked for name in (*(extend_name(stem, index.name) for index in indices), stem))
+    return symbols.without(*asked), replace(rules, asked=tuple(dict.fromkeys((*rules.asked, *names))))
 
 
 def _names_and_forms(question: Table, key: str, symbols: Symbols, forms: dict) -> tuple[list[str], list[str]]:

@@ -24,7 +24,7 @@ def not_among(word: str, known: Collection[str], what: str) -> str:
 
 class Table:
     def __init__(self, entries: Any, place: str, keys: Collection[str], prefix: str = "") -> None:
-        self.place, self.prefix = place, prefix
+        self.place, self.prefix, self.blamed = place, prefix, ""
         if not isinstance(entries, Mapping):
             raise AssignmentError(f"{place}{f', key “{prefix[:-1]}”' if prefix else ''}: This must be a table.")
         self.entries = entries
@@ -36,7 +36,13 @@ class Table:
         return key in self.entries
 
     def error(self, key: str, problem: str) -> AssignmentError:
-        return AssignmentError(f"{self.place}, key “{self.prefix}{key}”: {problem}")
+        return AssignmentError(f"{self.place}, key “{self.blamed or self.prefix + key}”: {problem}")
+
+    def standing_for(self, key: str, entries: Mapping[str, Any]) -> Table:
+        """A table that is made from one key's value, and blames that key."""
+        table = Table(entries, self.place, entries)
+        table.blamed = self.prefix + key
+        return table
 
     @contextmanager
     def at(self, key: str) -> Iterator[None]:

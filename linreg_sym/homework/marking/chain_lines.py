@@ -10,8 +10,10 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import Line, Scope, equation_of
 from linreg_sym.checking import Verdict, judge_line, judge_step
 from linreg_sym.homework.assignment.questions import Chain, Question
+from linreg_sym.homework.marking import cues
 from linreg_sym.homework.marking.claims import Stated
 from linreg_sym.homework.marking.restatements import Writings, is_atom
+from linreg_sym.homework.marking.side_calculations import SideCalculation
 
 _EQUALS = ex.Relation.EQUALS
 
@@ -21,6 +23,7 @@ class Entry(NamedTuple):
 
     line: Line
     relation: ex.Relation
+    stated: Stated | None = None
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Working:
     chain: Chain
     scope: Scope
     entries: list[Entry] = field(default_factory=list)
-    asides: list[Stated] = field(default_factory=list)
+    asides: list[SideCalculation] = field(default_factory=list)
 
     def step(self, before: ex.Node, after: ex.Node, relation: str) -> Verdict:
         used = {part.name for side in (before, after) for part in side.variables}
@@ -43,13 +46,50 @@ class Working:
         )
 
     def read(self, claims: list[Stated]) -> None:
-        working = [stated for stated in claims if not stated.is_condition and not stated.claim.is_definition]
+        is_solved = type(self.chain.start) is ex.Equation and self.chain.relation is None
+        shows_a_claim = self.chain.relation not in (None, _EQUALS)
+        working = [s for s in claims if (shows_a_claim or not s.is_condition) and not s.claim.is_definition]
+        last = next((stated for stated in reversed(working) if not stated.is_remark), None)
         for stated in working:
-            is_solved = type(self.chain.start) is ex.Equation
-            entries = self._equations(stated, stated is working[-1]) if is_solved else self._values(stated)
-            self.entries += entries
-            if not entries and (len(stated.claim.formulas) > 1 or stated.span.alone or stated.name_count > 1):
-                self.asides.append(stated)
+            if (stated.is_remark or _is_mention(stated)) and self._has_arrived():
+                is_reason = not is_solved and stated.label is None and not stated.is_condition
+                if is_reason and (aside := self._aside(stated)).status == "different":
+                    self.asides.append(aside)
+                continue
+            entries = self._equations(stated, stated is last) if is_solved else self._values(stated)
+            if stated.span.is_preamble and any(entry.line.node is None for entry in entries):
+                continue
+            self.entries += [entry._replace(stated=stated) for entry in entries]
+            is_working = not entries and not stated.span.is_preamble and not stated.is_condition
+            if is_working and not _is_mention(stated):
+                self.asides.append(self._aside(stated))
+
+    def result_in(self, last: ex.Node) -> ex.Node | None:
+        """What a last line gives as the answer. An equation gives nothing until the unknown stands alone."""
+        if type(last) is not ex.Equation or self.question.key.is_equation:
+            return last
+        unknown = self.question.symbols.lookup(self.question.wrt or "")
+        sides = [value for name, value in (last.args, last.args[::-1]) if name == unknown]
+        return sides[0] if sides and not unknown.variables <= sides[0].variables else None
+
+    def _has_arrived(self) -> bool:
+        """Whether the chain could end here, so that a remark after it is no further line."""
+        last = self.entries[-1].line.node if self.entries else None
+        result = last and self.result_in(last)
+        if result is None:
+            return bool(self.entries) and last is None
+        if self.chain.goal is not None:
+            return Writings(self.question).of(result) == Writings(self.question).of(self.chain.goal)
+        return self.question.rules.breach(result, self.question.symbols) is None
+
+    def _aside(self, stated: Stated) -> SideCalculation:
+        nodes = [line.node for line in self.scope.lines(stated.claim.formulas)]
+        statuses = {
+            self.step(before, after, relation or _EQUALS).status if before and after else "undecided"
+            for (before, after), relation in zip(pairwise(nodes), stated.claim.relations[1:], strict=True)
+        }
+        status = "different" if "different" in statuses else "equal" if statuses == {"equal"} else "undecided"
+        return SideCalculation(stated, nodes[0], nodes[-1], status)
 
     def _values(self, stated: Stated) -> list[Entry]:
         shape, claim = self.chain.start.shape, stated.claim
@@ -57,17 +97,20 @@ class Working:
         entries = [Entry(*pair) for pair in zip(claim.values(self.scope, shape), relations, strict=True)]
         first = entries[0].line.node
         goes_on = claim.relations[0] is not None and claim.label is None
-        is_named = claim.label is not None and stated.span.alone
-        stands_alone = len(entries) == 1 and claim.label is None and stated.span.alone
+        is_put_forward = stated.span.alone or (cues.concludes(stated.span) and bool(self.entries or self.asides))
+        is_named = claim.label is not None and is_put_forward
+        stands_alone = len(entries) == 1 and claim.label is None and is_put_forward and not _is_mention(stated)
         fits = first is None or first.shape == shape
-        if claim.label is None and len(entries) > 1 and first is not None and self._is_start(first):
+        # To write the start again on the left does not go back to it.
+        if len(entries) > 1 and first is not None and self._is_start(first):
             return entries[1:]
         # Any other claim belongs to the chain only if it opens with a value that the chain has had.
         return entries if goes_on or (fits and (is_named or stands_alone)) or self._resumes(first) else []
 
     def _is_start(self, node: ex.Node) -> bool:
         writings = Writings(self.question)
-        return not self.entries and not is_atom(node) and writings.of(node) == writings.of(self.chain.start)
+        is_written_alike = writings.of(node) == writings.of(self.chain.start)
+        return node == self.chain.start or (is_written_alike and not is_atom(node) and not self.chain.is_literal)
 
     def _resumes(self, node: ex.Node | None) -> bool:
         known = [self.chain.start, *(entry.line.node for entry in self.entries[-1:] if entry.line.node is not None)]
@@ -97,11 +140,10 @@ class Working:
             left = self.question.unknown
         return left and replace(Line.ready(left), span=claim.whole.span)
 
-    def doubtful_aside(self) -> Stated | None:
-        """The first piece of working at the side that is false as it stands."""
-        for stated in self.asides:
-            nodes = [line.node for line in self.scope.lines(stated.claim.formulas)]
-            for (before, after), relation in zip(pairwise(nodes), stated.claim.relations[1:], strict=True):
-                if before and after and self.step(before, after, relation or _EQUALS).status == "different":
-                    return stated
-        return None
+
+def _is_mention(stated: Stated) -> bool:
+    """A formula that a sentence speaks of, as in "since XᵀX is invertible"."""
+    span, claim = stated.span, stated.claim
+    if len(claim.formulas) > 1 or claim.relations[0] is not None or span.alone:
+        return False
+    return stated.name_count <= 1 or cues.is_subject(span)

@@ -8,6 +8,7 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import Claim, Clause, Label, Row, Scope, claims_in, rows_in
 from linreg_sym.documents import Span
 from linreg_sym.homework.limits import MAX_FORMULAS
+from linreg_sym.homework.marking import cues
 from linreg_sym.notation.conventions import solution_of
 
 _BOXES = (r"\boxed", r"\fbox")
@@ -34,7 +35,11 @@ class Stated:
 
     @property
     def is_hedged(self) -> bool:
-        return self.span.hedged or self.claim.is_alternative
+        return cues.is_alternative(self.span) or self.claim.is_alternative
+
+    @property
+    def is_remark(self) -> bool:
+        return cues.is_remark(self.span) and not self.is_boxed and not self.is_hedged
 
     @property
     def name_count(self) -> int:

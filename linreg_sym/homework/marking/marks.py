@@ -51,6 +51,10 @@ class Mark:
     counterexample: str = ""
     group: str = ""
     """The same for wrong answers that are equivalent."""
+    name: str = ""
+    """What the student called their result."""
+    lacks: frozenset[str] = frozenset()
+    """Names in the answer that mean nothing within it. The answer to another question may define them."""
 
 
 BLANK = Mark("blank", 0.0, "No answer was given.")

@@ -33,7 +33,7 @@ from linreg_sym.notation import Symbols
 
 _PRECISIONS = (384, 1536)
 _DIGEST_BITS = 100
-_MOST_GENERIC, _MOST_VARIED = 4, 20
+MOST_GENERIC, _MOST_VARIED = 4, 20
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ def samples_of(reference: ex.Node, symbols: Symbols, named: Sequence[ex.Variable
     with suppress(ex.LimitExceeded):
         for point in sample_points([reference, *symbols.variables], symbols.constraints):
             is_generic = point.style == "generic"
-            if point.distinct and len(found[is_generic]) < (_MOST_GENERIC if is_generic else _MOST_VARIED):
+            if point.distinct and len(found[is_generic]) < (MOST_GENERIC if is_generic else _MOST_VARIED):
                 with suppress(NoValue):
                     found[is_generic].append(_sample(point, reference, named))
     # Signs and scales matter only to a formula with branches.
     has_branches = any(map(ex.branching_of, ex.walk(reference)))
-    return found[True] + list(islice(found[False], _MOST_VARIED if has_branches else _MOST_GENERIC - len(found[True])))
+    return found[True] + list(islice(found[False], _MOST_VARIED if has_branches else MOST_GENERIC - len(found[True])))
 
 
 def _sample(point: Point, reference: ex.Node, named: Sequence[ex.Variable | ex.Defined]) -> Sample:

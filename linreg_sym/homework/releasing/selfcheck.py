@@ -42,6 +42,8 @@ class SelfCheck:
 def self_check(question: Question, text: str) -> SelfCheck:
     """Whether an answer matches, for a question as `load_stored` gives it."""
     mark = mark_answer(question, text)
+    if question.is_by_hand and mark.outcome != "blank":
+        return SelfCheck(f"{question.id} is marked by hand, so there is no self-check.")
     if mark.outcome == "blank":
         return SelfCheck(f"{question.id} is not answered yet.")
     # A student is not told of reviews and points: only of what was found.

@@ -1,11 +1,13 @@
 """The data in a released notebook: what a self-check needs, and no reference.
 
-Notebooks that were handed out must open in every later release. Format 1 is pinned by a frozen sample in the tests.
+Notebooks that were handed out must open in every later release. Format 1, which lacks some keys, is pinned
+by a frozen sample in the tests.
 """
 
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -15,14 +17,18 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import unknown_in
 from linreg_sym.checking import Verdict
 from linreg_sym.evaluation import Budget, NoValue, Undefined
-from linreg_sym.homework.assignment.questions import Assignment, Chain, Question
-from linreg_sym.homework.assignment.restrictions import has_value_of
+from linreg_sym.homework.assignment.questions import Assignment, Chain, Key, NoKey, Question, ReferenceKey
+from linreg_sym.homework.assignment.references import two_sides
 from linreg_sym.homework.assignment.rules import Rules
 from linreg_sym.homework.errors import HomeworkError
-from linreg_sym.homework.releasing.samples import Sample, digest, samples_of
+from linreg_sym.homework.releasing.samples import MOST_GENERIC, Sample, digest, samples_of
+from linreg_sym.homework.releasing.secrets import public_symbols, secrets_of
 from linreg_sym.notation import Formula, Symbols, declare, read, to_text
 
-FORMAT = 1
+FORMAT = 2
+_UNCHECKED = "This answer cannot be checked by its values. It is marked as usual."
+_UNEXPECTED = "Its values are not the expected ones."
+_ROUNDED = "A rounded number cannot be checked here. In marking it may be off by the question's tolerance."
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class StoredKey:
     samples: tuple[Sample, ...]
     unknown: str | None
     """Given where the reference is an equation in it, or holds up to a constant that is free of it."""
+    inputs: frozenset[str]
+    is_rounded: bool = False
     formula: None = None
 
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
@@ -41,8 +49,8 @@ class StoredKey:
         if not self.is_equation and answer.shape != self.shape:
             return Verdict("different", f"The answer {answer.shape.describe()}, which is not the shape asked for.")
         node = _comparable(answer, symbols.lookup(self.unknown) if self.unknown else None)
-        if node is None or not self.samples:
-            return Verdict("undecided", "This answer cannot be checked by its values. It is marked as usual.")
+        if node is None or not self.samples or not self._has_values_for(node):
+            return Verdict("undecided", _UNCHECKED)
         budget, matches = Budget(), []
         try:
             for sample in self.samples:
@@ -52,7 +60,17 @@ class StoredKey:
             return Verdict("undecided", f"The answer could not be evaluated: {str(failure).rstrip('.')}.")
         if not matches:
             return Verdict("undecided", "The answer has no value at the sample points: something in it is singular.")
-        return Verdict("equal", "") if all(matches) else Verdict("different", "Its values are not the expected ones.")
+        if not all(matches):
+            is_rounded = self.is_rounded and not node.variables
+            return Verdict("undecided", _ROUNDED) if is_rounded else Verdict("different", _UNEXPECTED)
+        # max(a, -100) is a at a few ordinary points, and marking looks at others too.
+        has_own_branches = len(self.samples) <= MOST_GENERIC and any(map(ex.has_kink, ex.walk(node)))
+        return Verdict("undecided", _UNCHECKED) if has_own_branches else Verdict("equal", "")
+
+    def _has_values_for(self, node: ex.Node) -> bool:
+        """Values alone do not tell the derivative of a symbol, such as ∂K/∂θ."""
+        is_stored = all(variable.name in self.samples[0].inputs for variable in node.variables)
+        return is_stored and not ex.implied_dependence(node)
 
 
 def _twin(unknown: ex.Variable) -> ex.Variable:
@@ -71,82 +89,66 @@ def _comparable(node: ex.Node, unknown: ex.Node | None) -> ex.Node | None:
     return value - ex.substitute(value, {unknown: _twin(unknown)})
 
 
-def _unknown(question: Question) -> ex.Variable | None:
-    reference, symbols = _reference(question), question.symbols
+def _unknown(question: Question, reference: ex.Node) -> ex.Variable | None:
     if not ex.contains(reference, ex.Equation, ex.AnyConstant):
         return None
-    unknown = symbols.lookup(question.wrt) if question.wrt else unknown_in([reference])
+    unknown = question.unknown or unknown_in([reference])
     return unknown if type(unknown) is ex.Variable else None
 
 
-def _reference(question: Question) -> ex.Node:
-    assert question.key.formula is not None
-    return question.key.formula.expr
-
-
-def hidden_definitions(question: Question, assignment: Assignment) -> list[ex.Defined]:
-    """The definitions from which some question's reference could be read off."""
-    references = [
-        reference
-        for other in assignment.questions
-        if type(reference := _reference(other)) is not ex.Equation
-        # A chain that is to end at a name has no secret in what the name stands for.
-        and (type(reference) is not ex.Defined or reference.name in other.rules.asked)
-    ]
-
-    def tells(definition: ex.Defined) -> bool:
-        parts = [part for part in ex.walk(ex.unfold(definition)) if part.args and not ex.free_indices(part)]
-        return any(
-            not ex.contains(part, ex.ByVariable, ex.Expectation, ex.Covariance)
-            and part.variables == reference.variables
-            and has_value_of(part, reference, question.symbols)
-            for part in parts
-            for reference in references
-        )
-
-    return [node for node in question.symbols.names.values() if type(node) is ex.Defined and tells(node)]
-
-
-def public_symbols(question: Question, hidden: list[ex.Defined]) -> Symbols:
-    """The symbols with each hidden definition turned into a plain variable."""
-    return declare(str(question.symbols.with_names(*(ex.Variable(node.name, node.shape) for node in hidden))))
-
-
-def _stored(question: Question, hidden: list[ex.Defined]) -> dict[str, Any]:
-    reference, symbols, chain = _reference(question), question.symbols, question.chain
-    # The values of the name asked for would be the answer's own.
-    named = [*symbols.variables, *(node for node in hidden if node.name not in question.rules.asked)]
-    unknown = _unknown(question)
-    values = _comparable(reference, unknown)
-    named += [_twin(unknown)] if unknown is not None and not question.key.is_equation else []
+def _stored(question: Question, secrets: Sequence[ex.Node]) -> dict[str, Any]:
+    symbols, hidden = public_symbols(question.symbols, secrets)
+    chain, rules = question.chain, question.rules
+    # The values of the name asked for would be the answer's own, and a value such as N - M can be read off.
+    valued = [node for node in hidden if node.name not in rules.asked and node.variables]
+    keys = [_stored_key(variant, valued) for variant in question.variants]
     return {
         "id": question.id,
         "prompt": question.prompt,
         "points": question.points,
-        "symbols": str(public_symbols(question, hidden)),
-        "shape": [str(side) for side in reference.shape],
-        "is_equation": question.key.is_equation,
+        "symbols": str(symbols),
         "wrt": question.wrt,
-        "unknown": None if unknown is None else unknown.name,
-        "asked": question.rules.asked,
-        "quantity": question.rules.quantity,
-        "barred": question.rules.barred,
-        "forms": question.rules.forms,
+        "asked": rules.asked,
+        "asked_in_doubt": rules.asked_in_doubt,
+        "quantity": rules.quantity,
+        "barred": rules.barred,
+        "forms": rules.forms,
         "chain": chain
         and {
-            "start": to_text(chain.start, symbols),
+            "start": to_text(chain.start, question.symbols),
             "steps": chain.steps,
             "is_literal": chain.is_literal,
             "opaque": [node.name for node in hidden],
+            "goal": chain.goal and to_text(chain.goal, question.symbols),
+            "relation": chain.relation,
         },
+        "results": [_stored(part, secrets) for part in question.results],
+        "accepted": keys[1:],
+        **keys[0],
+    }
+
+
+def _stored_key(question: Question, hidden: Sequence[ex.Defined]) -> dict[str, Any]:
+    key, symbols = question.key, question.symbols
+    if type(key) is not ReferenceKey or (question.chain and question.chain.relation):
+        return {"shape": None}
+    unknown = _unknown(question, key.formula.expr)
+    values = _comparable(key.formula.expr, unknown)
+    named = [*symbols.variables, *hidden, *([_twin(unknown)] if unknown is not None and not key.is_equation else [])]
+    return {
+        "shape": [str(side) for side in key.shape],
+        "is_equation": key.is_equation,
+        "unknown": None if unknown is None else unknown.name,
+        "inputs": sorted(key.inputs),
+        "is_rounded": bool(key.tolerance),
         "samples": [] if values is None else [asdict(sample) for sample in samples_of(values, symbols, named)],
     }
 
 
 def stored_text(assignment: Assignment) -> str:
     """JSON with all that students may see, a question to a line."""
-    stored = (_stored(question, hidden_definitions(question, assignment)) for question in assignment.questions)
-    rows = ",\n".join(map(json.dumps, stored))
+    secrets = secrets_of(assignment)
+    rows = ",\n".join(json.dumps(_stored(question, secrets)) for question in assignment.questions)
     head = json.dumps({"format": FORMAT, "title": assignment.title, "introduction": assignment.introduction})
     return f'{head[:-1]}, "questions": [\n{rows}\n]}}'
 
@@ -162,12 +164,37 @@ def load_stored(text: str) -> Assignment:
 
 
 def _question(data: dict[str, Any]) -> Question:
-    symbols, wrt = declare(data["symbols"]), data["wrt"]
-    shape = declare("A_shape: ({}) x ({})".format(*data["shape"]).replace("*", "")).names["A_shape"].shape
-    key = StoredKey(shape, data["is_equation"], tuple(Sample(**sample) for sample in data["samples"]), data["unknown"])
-    rules = Rules(tuple(data["asked"]), tuple(data["barred"]), tuple(data["forms"]), quantity=data.get("quantity", ""))
-    question = Question(data["id"], data.get("prompt", ""), data.get("points", 1), symbols, key, rules, wrt)
+    symbols = declare(data["symbols"])
+    rules = Rules(tuple(data["asked"]), tuple(data["barred"]), tuple(data["forms"]))
+    rules = replace(rules, asked_in_doubt=data.get("asked_in_doubt", False), quantity=data.get("quantity", ""))
+    question = Question(
+        data["id"],
+        data.get("prompt", ""),
+        data.get("points", 1),
+        symbols,
+        _key(data, symbols),
+        rules,
+        data["wrt"],
+        accepted=tuple(_key(entry, symbols) for entry in data.get("accepted", ())),
+        results=tuple(map(_question, data.get("results", ()))),
+    )
     if (chain := data["chain"]) is None:
         return question
-    start = read(chain["start"], symbols, shape, is_literal=True)
-    return replace(question, chain=Chain(start, chain["steps"], 0.5, chain["is_literal"], frozenset(chain["opaque"])))
+    relation = chain.get("relation") and ex.Relation(chain["relation"])
+    if relation:
+        start, _, goal = two_sides(f"{chain['start']} {relation.latex} {chain['goal']}", symbols)
+        question = replace(question, key=ReferenceKey(Formula(goal, symbols)))
+    else:
+        start = read(chain["start"], symbols, question.key.shape, is_literal=True)
+        goal = chain.get("goal") and read(chain["goal"], symbols)
+    opaque = frozenset(chain["opaque"])
+    return replace(question, chain=Chain(start, chain["steps"], 0.5, chain["is_literal"], opaque, goal, relation))
+
+
+def _key(data: dict[str, Any], symbols: Symbols) -> Key:
+    if data["shape"] is None:
+        return NoKey()
+    shape = declare("A_shape: ({}) x ({})".format(*data["shape"]).replace("*", " ")).names["A_shape"].shape
+    samples = tuple(Sample(**sample) for sample in data["samples"])
+    inputs = frozenset(data.get("inputs", symbols.names))
+    return StoredKey(shape, data["is_equation"], samples, data["unknown"], inputs, data.get("is_rounded", False))

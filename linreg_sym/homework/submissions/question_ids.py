@@ -25,6 +25,7 @@ _PART = re.compile(
 )
 _PATH = re.compile(r"([0-9]+(?:\.[0-9]+)*)([a-z]?)[ivx]*$")
 _TABLE_ROW = re.compile(r"\s*\|([^|]{1,40})\|(.*)\|\s*")
+Path = tuple[str, ...]
 
 
 class Label(NamedTuple):
@@ -48,6 +49,13 @@ def question_called(label: str, ids: Sequence[str]) -> str | None:
 
 def _number(name: str) -> str:
     return re.sub(r"^[a-z]+[_-]?(?=[0-9])", "", _plain(name))
+
+
+def path_of(label: str) -> Path:
+    """2, 1 and a for “q2.1(a)”, and 5, a and ii for “5aii”."""
+    return tuple(
+        re.findall(r"[0-9]+|(?<![0-9])[ivx]+|[ivx]{2,}|[a-z]", _number(re.sub(r"[()]", ".", label).strip(". ")))
+    )
 
 
 class Labels:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from linreg_sym.documents import ITEM, Heading, Passage, cells_in, passages_of
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.limits import MAX_TEXT
 from linreg_sym.homework.releasing.handout import without_handout
+from linreg_sym.homework.submissions.outline import answers_by_outline, lines_of
 from linreg_sym.homework.submissions.question_ids import is_mentioned, labels_for, question_called
 from linreg_sym.homework.submissions.uploads import suffix_of
 
@@ -18,7 +19,11 @@ _MAGIC = re.compile(r"(?:[^\S\n]*+(?:#.*+)?\n)*+\s*+%%[^\S\n]*(answer|homework)\
 _LATER_MAGIC = re.compile(r"^[^\S\n]*+%%answer[^\S\n]+(\S+)", re.MULTILINE)
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _MATHEMATICS = re.compile(r"[$=^⊤ᵀ]|\\[(\[]|\\begin\{(?:align|eq)|!\[|<img|\\includegraphics")
-_WORDS_FOR_AN_ANSWER = re.compile(r"answer|solution|result|derivation|working|proof|step", re.IGNORECASE)
+_OTHER_MATTER = re.compile(
+    r"(?i)^\W*[0-9]|\b(?:scratch|draft|rough|notes?|appendix|references|code|extra|bonus|part|problem|question|exercise"
+    r"|task|section|acknowledg|collaborat|feedback|comments?)"
+)
+_WORDS_FOR_AN_ANSWER = re.compile(r"answer|solution|result|derivation|working|proof|step|final", re.IGNORECASE)
 
 
 class Section(NamedTuple):
@@ -58,6 +63,16 @@ def sections_in(name: str, data: bytes, ids: Sequence[str]) -> Sections:
 
 
 def _sections(passages: Sequence[Passage], ids: Sequence[str]) -> Sections:
+    sections = _by_labels(passages, ids)
+    labelled = {section.question for section in sections.found}
+    outlined = answers_by_outline(passages, ids) if len(labelled) < len(ids) else []
+    if labelled < {question for question, _ in outlined}:
+        stray = "answers were told apart by the numbers of the sections and lists that they stand in"
+        return Sections([Section(*pair) for pair in outlined], [stray])
+    return sections
+
+
+def _by_labels(passages: Sequence[Passage], ids: Sequence[str]) -> Sections:
     sections = _Cutter(ids).cut(passages)
     if not sections.found:
         cutter = _Cutter(ids, by_number=True)
@@ -77,16 +92,6 @@ def _sections(passages: Sequence[Passage], ids: Sequence[str]) -> Sections:
     return sections
 
 
-def _lines(passage: Passage) -> Iterator[tuple[Heading | None, str]]:
-    """Each line, with the heading that stands in front of it."""
-    heading, at = None, 0
-    for following in [*passage.headings, None]:
-        for line in passage.text[at : following.start if following else None].removesuffix("\n").split("\n"):
-            yield heading, line
-            heading = None
-        heading, at = following, following.end if following else at
-
-
 class _Cutter:
     def __init__(self, ids: Sequence[str], by_number: bool = False) -> None:
         self.ids, self.labels, self.by_number = ids, labels_for(tuple(ids)), by_number
@@ -97,12 +102,21 @@ class _Cutter:
         self.last_label = ""
         self.has_unknown_label = self.has_section_numbers = self.is_counted = False
         self.level = 0
+        self.outer_level = 0
+        """Of the last heading that opened no answer."""
+        self.code: dict[str, list[str]] = {}
+        """The cells of code that stand under a question without an %%answer line."""
         self.lines: list[str] = []
 
     def cut(self, passages: Sequence[Passage]) -> Sections:
         for passage in passages:
             self.read(passage)
         self.open(None)
+        for question, cells in self.code.items():
+            if len(cells) == 1 and not any(text for asked, text in self.sections.found if asked == question):
+                # The %%answer line was typed over. The cell may as well be scratch work, so it cannot lose points.
+                self.sections.found.append(Section(question, cells[0]))
+                self.sections.unfinished.add(question)
         return self.sections
 
     def open(self, question: str | None, level: int = ITEM) -> None:
@@ -132,6 +146,7 @@ class _Cutter:
             question, level = self.question, self.level
             if question is not None and passage.text.strip():
                 self.stray(f"a cell of code stands under {question} without an %%answer line")
+                self.code.setdefault(question, []).append(passage.text.strip())
             self.open(None)
             self.cut_short = None
             self._read_lines(passage)
@@ -152,7 +167,7 @@ class _Cutter:
 
     def _read_lines(self, passage: Passage) -> None:
         is_fenced = False
-        for heading, line in _lines(passage):
+        for heading, line in lines_of(passage):
             typed = f"{heading.title} {line}".strip() if heading else line
             is_fenced ^= typed.count("```") % 2 == 1
             opening = self._under(heading, line) if heading else self._opening(line)
@@ -192,8 +207,19 @@ class _Cutter:
             self.has_section_numbers |= opening is not None
         if opening is not None:
             return opening._replace(rest=f"{opening.rest} {line}")
-        ends = level <= self.level < ITEM or (self.level == ITEM and any(map(str.strip, self.lines)))
-        return _Opening(None, f"{title} {line}", level) if ends and not _WORDS_FOR_AN_ANSWER.search(title) else None
+        if _WORDS_FOR_AN_ANSWER.search(title) or not self._is_ended_by(heading):
+            return None
+        self.outer_level = level
+        return _Opening(None, f"{title} {line}", level)
+
+    def _is_ended_by(self, heading: Heading) -> bool:
+        """Whether a heading that is no label closes the present answer, and is not one of its own."""
+        if self.question is None:
+            return True
+        is_elsewhere = _OTHER_MATTER.search(heading.title) is not None or bool(heading.number)
+        if not any(map(str.strip, self.lines)):
+            return self.level < ITEM and (heading.level < self.level or (heading.level == self.level and is_elsewhere))
+        return heading.level <= self.level if self.level < ITEM else is_elsewhere or heading.level <= self.outer_level
 
     def _labelled(self, line: str, level: int, is_heading: bool = False) -> _Opening | None:
         label = self.labels.at_start(line, is_heading, self.by_number)

@@ -16,14 +16,18 @@ def explain(error: ex.NotationError, context: Context) -> ex.NotationError:
         return error
     culprits = [ex.negate(node) if ex.is_negative(node) else node for node in error.operands]
     facts = " and ".join(f"{quoted(to_unicode(node, context.symbols))} {_shape_of(node)}" for node in culprits)
+    suggestion = _suggestion(piece, context)
     if piece.kind in ("product", "matmul") and len(culprits) == 2:
         shown = " ".join(_as_factor(node, context.symbols) for node in culprits)
-        ending = _suggestion(piece, context) or "."
+        ending = ""
     elif piece.kind == "sum" and ex.Number(1) in culprits and any(node.shape.is_column for node in culprits):
-        shown, ending = show_syntax(piece), r": for a vector of ones, write \mathbf{1}."
+        shown, ending = show_syntax(piece), r": for a vector of ones, write \mathbf{1}"
     else:
-        shown, ending = show_syntax(piece), f": {error}{_suggestion(piece, context) or '.'}"
-    return ex.ShapeError(f"{facts}, so {quoted(shown)} has no meaning{ending}", *culprits, span=error.span)
+        shown, ending = show_syntax(piece), f": {error}"
+    message = f"{facts}, so {quoted(shown)} has no meaning{ending}"
+    explained = ex.ShapeError(message + (suggestion or "."), *culprits, span=error.span)
+    explained.plain = f"{message}."
+    return explained
 
 
 def _as_factor(node: ex.Node, symbols: Symbols) -> str:

@@ -1,0 +1,159 @@
+"""Telling an answer's conclusion from its working, its side calculations and its remarks.
+
+This is decided without regard to which formula is right, so that offering several gains nothing.
+"""
+
+from __future__ import annotations
+
+from linreg_sym import expr as ex
+from linreg_sym.arguments import Label
+from linreg_sym.homework.assignment.questions import Question
+from linreg_sym.homework.marking import cues
+from linreg_sym.homework.marking.candidates import Candidate
+from linreg_sym.homework.marking.marks import is_misshapen
+from linreg_sym.notation import split_name
+
+_LINES_OF_A_CALCULATION = 3
+"""So many values for one quantity are steps towards the last; two may be two answers."""
+
+
+def offered_in(question: Question, candidates: list[Candidate]) -> list[Candidate]:
+    """The formulas that are put forward as the answer. The last is the conclusion; the others must agree."""
+    candidates = (
+        [c for c in candidates if c.stated.is_boxed]
+        or [c for c in candidates if not c.stated.span.is_preamble]
+        or candidates
+    )
+    symbols = [c for c in candidates if c.fits and not c.is_quoted]
+    candidates = (
+        [c for c in candidates if not c.is_mention or _gives_what_is_asked(question, c)]
+        or [c for c in symbols if c.stated.label]
+        or symbols
+        or _last_claim(candidates)
+    )
+    candidates = [c for c in candidates if not _is_another_quantity(question, c)] or candidates
+    fitting = [c for c in candidates if c.fits and not _is_working(question, c, candidates)]
+    fitting = [c for c in fitting if not c.stated.claim.is_definition] or fitting
+    fitting = [c for c in fitting if not _is_explained(c, fitting)]
+    fitting = _without_remarks(question, fitting)
+    if fitting:
+        end = candidates.index(fitting[-1])
+        offered = [
+            c
+            for place, c in enumerate(candidates)
+            if c in fitting or _stands_out(c) or _is_last_word(question, c, fitting[-1], place > end)
+        ]
+    else:
+        plain = [c for c in candidates if not c.stated.claim.is_definition and not c.stated.is_remark] or candidates
+        last = _last_claim(plain)[-1]
+        offered = [c for c in candidates if c is last or (c.stated is not last.stated and _stands_out(c))]
+    return [c for c in offered if c is offered[-1] or not _leads_to(c, offered[-1], candidates)]
+
+
+def _quantity(candidate: Candidate) -> tuple[str, ...] | None:
+    """What its label speaks of: the same for w and ŵ, and not for f and ∇f."""
+    return _spoken_of(candidate.stated.label)
+
+
+def _spoken_of(label: Label | None) -> tuple[str, ...] | None:
+    if label is None:
+        return None
+    return ("" if label.name else label.core.kind, *(split_name(name).base for name in label.names))
+
+
+def _gives_what_is_asked(question: Question, candidate: Candidate) -> bool:
+    asked = _spoken_of(question.target.label)
+    is_value = not candidate.stated.is_condition and not candidate.is_quoted and not candidate.stated.is_remark
+    return is_value and asked is not None and _quantity(candidate) == asked
+
+
+def _is_another_quantity(question: Question, candidate: Candidate) -> bool:
+    """As the `w = ...` after a gradient is: the answer is a function of w, and so cannot be the value of w."""
+    label, node = candidate.stated.label, candidate.node
+    variable = label and question.symbols.names.get(split_name(label.name).base)
+    if type(variable) is not ex.Variable or question.key.is_equation or _gives_what_is_asked(question, candidate):
+        return False
+    return node is not None and variable.name in question.key.inputs and variable not in node.variables
+
+
+def _without_remarks(question: Question, fitting: list[Candidate]) -> list[Candidate]:
+    """A sentence such as "Note that ..." is a remark only beside something else that is an answer."""
+    stated = [c for c in fitting if not c.stated.is_remark]
+    if not stated or not (stated[-1].stated.label or stated[-1].stated.span.alone or stated[-1] is fitting[0]):
+        return fitting
+    is_named = any(_gives_what_is_asked(question, c) for c in stated)
+    asked = None if is_named or stated[-1].stated.span.alone else _spoken_of(question.target.label)
+    return [c for c in fitting if c in stated or (asked and _quantity(c) == asked)]
+
+
+def _last_claim(candidates: list[Candidate]) -> list[Candidate]:
+    stated = [c for c in candidates if not c.stated.is_condition and not c.is_quoted] or candidates
+    last = ([c for c in stated if c.stated.label or c.stated.span.alone or cues.concludes(c.stated.span)] or stated)[-1]
+    return [c for c in stated if c.stated is last.stated]
+
+
+def _stands_out(candidate: Candidate) -> bool:
+    """An alternative, or a formula on a line of its own that does not conform, is not lightly taken for working."""
+    stated = candidate.stated
+    is_lone = stated.span.alone and len(stated.claim.formulas) == 1 and not stated.is_remark
+    return stated.is_hedged or (is_lone and is_misshapen(candidate.error))
+
+
+def _is_last_word(question: Question, candidate: Candidate, answer: Candidate, is_later: bool) -> bool:
+    """Whether a formula that does not fit the question is meant as the answer all the same."""
+    stated = candidate.stated
+    if stated is answer.stated:
+        return is_later or is_misshapen(candidate.error)
+    if not is_later or stated.is_remark or stated.claim.is_definition:
+        return False
+    if stated.label is None:
+        return stated.span.alone or (cues.concludes(stated.span) and candidate.node is None)
+    if _gives_what_is_asked(question, candidate) or _quantity(candidate) == _quantity(answer):
+        return True
+    is_beside = answer.stated.label is not None or stated.span is answer.stated.span
+    return candidate.node is None and not is_beside and (stated.span.alone or cues.concludes(stated.span))
+
+
+def _is_working(question: Question, candidate: Candidate, candidates: list[Candidate]) -> bool:
+    """A formula in the unknown that is to be solved for, or a side of an equation on the way."""
+    stated = candidate.stated
+    if question.key.is_equation:
+        return False
+    extra = [v for v in candidate.node.variables if v.name not in question.key.inputs] if candidate.node else []
+    if any(variable.shape == question.key.shape for variable in extra) and candidate is not candidates[-1]:
+        return True
+    is_equation = len(stated.claim.formulas) > 1 and not stated.label
+    later = [c for c in candidates[candidates.index(candidate) :] if c.stated is not stated]
+    return is_equation and any(c.stated.label or c.stated.span.alone or c.fits for c in later)
+
+
+def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) -> bool:
+    """Whether a formula is working on the way to the last one, and no second answer."""
+    if earlier.stated.is_hedged or last.stated.is_hedged:
+        return False
+    if earlier.breach is not None and last.breach is None:
+        return True
+    ours, theirs = _quantity(earlier), _quantity(last)
+    if earlier.stated is last.stated or (ours and ours == theirs):
+        lines = [c for c in candidates if c.stated is last.stated or (theirs and _quantity(c) == theirs)]
+        return len(lines) >= _LINES_OF_A_CALCULATION and last.breach is None
+    if theirs:
+        return True
+    is_equation = len(earlier.stated.claim.formulas) > 1 and len(last.stated.claim.formulas) > 1
+    if is_equation and sum(len(c.stated.claim.formulas) > 1 for c in candidates) >= _LINES_OF_A_CALCULATION:
+        return True
+    # Among scalars, a shape tells nothing.
+    is_in_passing = not earlier.stated.span.alone and not ours and earlier.is_scalar and last.stated.span.alone
+    return is_in_passing or (cues.concludes(last.stated.span) and last.breach is None and (not ours or is_equation))
+
+
+def _is_explained(part: Candidate, fitting: list[Candidate]) -> bool:
+    """Whether a sentence only speaks of a part of another formula."""
+    if part.stated.span.alone or part.stated.label or part.node is None:
+        return False
+    factors = ex.factors_of(part.node)
+    for whole in (c.node for c in fitting if c.node is not None and c.node != part.node):
+        for args in map(ex.factors_of, ex.walk(whole)):
+            if any(args[start : start + len(factors)] == factors for start in range(len(args))):
+                return True
+    return False

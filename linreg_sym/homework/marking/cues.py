@@ -1,0 +1,80 @@
+"""What the words of a formula's sentence say about it. In their patterns § is another formula."""
+
+from __future__ import annotations
+
+import re
+
+from linreg_sym.documents import Span
+
+_REMARK = re.compile(
+    r"^\W*(?:(?:and|but|also|now) )?(?:note|notice|remark|observe|nb|n\.b|check|sanity|compare|cf|recall|hint|aside"
+    r"|incidentally|moreover|furthermore|by the way|in (?:particular|contrast|comparison|the (?:special|limit))"
+    r"|as an? (?:\w+ )?(?:check|aside|remark|bonus)|to (?:check|verify|confirm)|(?:for|if|when|as|with|at|setting) §"
+    r"|without|this is (?:indeed )?(?:a|the) (?:\w+ )?(?:min|max))"
+    r"|\b(?:which|this|that|it) (?:\w+ )?(?:reduces|tends|generali[sz]es)\b"
+    r"|§.* (?:unlike|instead of|rather than|compared (?:to|with)|because|since|provided|as long as|whereas)\b[^,]*$"
+)
+_CONCLUSION = re.compile(
+    r"\b(?:so|thus|hence|therefore|finally|final|total|altogether|together|overall|result|answer|conclude"
+    r"|consequently|gives?|giving|yields?|yielding|get|obtain|leaves|leads|find|arrive|becomes|follows)\b"
+)
+_SAID_OF = re.compile(r"(?:is|are|has|exists)\b(?! (?:the|our|my) (?:final )?(?:answer|result|solution|gradient))")
+_DONE_WITH = re.compile(
+    r"\b(?:(?:multiply|divid)\w* [^§]*\b(?:by|with)|add\w*|subtract\w*|mov\w+|factor\w* out|invert\w*|inverse of)$"
+)
+_GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|either|(?:could|might|may) (?:also )?be)(?: it is| it['’]s)?\W*$")
+_OPEN_ALTERNATIVE = re.compile(
+    r"^[^§]*\b(?:or (?:maybe|perhaps|possibly|the other|vice|its|the (?:opposite|reverse)|something|so\b|not\b)[^§]*$"
+    r"|up to (?:an? |the |some )?(?:sign|transpos|order)|give or take)|^\W*or\b[^§]*$"
+)
+_SAME_AGAIN = re.compile(r"\bor\W+(?:equivalently|simply|more|in|as|using|written)\b")
+_DENIAL_BEFORE = re.compile(
+    r"(?:\b(?:not|never|cannot|neither|nor)|n['’]t)"
+    r"(?: (?:be|is|equal|to|just|simply|given|by|get|think|believe|that|it|the|answer))*\W*$"
+    r"|\b(?:wrong|incorrect|false|mistaken|tempting)\b(?: \w+){0,4}[:,]?$"
+)
+_DENIAL_AFTER = re.compile(
+    r"^[^\w§]*(?:(?:but|which|that|this|it) )*(?:(?:is|was|would be|seems) (?:\w+ly )?(?:wrong|incorrect|false)"
+    r"|(?:is not|isn['’]t|cannot be|can['’]t be) (?:right|correct|it\b|true|the (?:right|correct|answer|solution))"
+    r"|(?:does not|doesn['’]t) (?:work|hold))"
+)
+_OPERATION = "(?:inverse|reciprocal|negative|transpose|square root|square|half|logarithm|opposite|sum|product)"
+_WORKED_ON = re.compile(
+    rf"(?i)\b(?:(?:its|their) {_OPERATION}|{_OPERATION} of (?:this|that|it|these|those|the (?:two|above))"
+    r"|(?:invert|negate|transpose|add|double|halve)(?:ing)? (?:this|that|it|them|these|the two))\b"
+    r"(?! (?:exists|is (?:well|unique|defined)))"
+)
+_RESULTING = re.compile(r"(?i)(?:\b(?:is|take|get|need|want|are|then|and|so|just|simply|now|the)\W+|^\W*|[.,]\s+)$")
+
+
+def is_remark(span: Span) -> bool:
+    """As "For λ = 0 this gives ..." is, provided that an answer stands before it."""
+    return _REMARK.search(f"{span.before} §") is not None
+
+
+def concludes(span: Span) -> bool:
+    return _CONCLUSION.search(span.before.rpartition("§")[2]) is not None
+
+
+def is_subject(span: Span) -> bool:
+    """Whether the sentence says something about the formula, or does something with it."""
+    return _SAID_OF.match(span.after) is not None or _DONE_WITH.search(span.before) is not None
+
+
+def is_alternative(span: Span) -> bool:
+    return span.hedged and not any(_SAME_AGAIN.search(words) for words in (span.before[-40:], span.after[:40]))
+
+
+def reservation(span: Span) -> str:
+    """Why the writer does not simply stand by the formula, if so."""
+    if _DENIAL_BEFORE.search(span.before) or _DENIAL_AFTER.search(span.after):
+        return "The words beside the formula say that it is “not” the answer."
+    if _GUESS.search(span.before) or (_OPEN_ALTERNATIVE.search(span.after) and not _SAME_AGAIN.search(span.after)):
+        return "The formula is offered only as one possibility."
+    return ""
+
+
+def operation_after(last_words: str) -> str:
+    """What the words after the last formula go on to do with it, as in "and the covariance is its inverse"."""
+    found = (match for match in _WORKED_ON.finditer(last_words) if _RESULTING.search(last_words[: match.start()]))
+    return next((match[0] for match in found), "")
