@@ -6,6 +6,7 @@ from linreg_sym.algebra.contradictions import contradiction
 from linreg_sym.algebra.definiteness import justify, never_invertible, unproved
 from linreg_sym.algebra.expectations import (
     by_linearity,
+    carry_out_expectations,
     insert_moments,
     split_square,
     work_out_expectations,
@@ -28,7 +29,7 @@ from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.blocks import multiply_blocks
 from linreg_sym.algebra.simplify.expansion import expand
 from linreg_sym.algebra.simplify.logarithms import expand_logs
-from linreg_sym.algebra.simplify.sums import to_matrix_form, to_sums
+from linreg_sym.algebra.simplify.sums import in_matrix_form, to_matrix_form, to_sums
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.solving.constants import drop_constants, drop_factors, drop_monotone
 from linreg_sym.algebra.solving.equations import solve

@@ -30,7 +30,10 @@ def _sources(node: ex.Node) -> frozenset[ex.Node]:
     if isinstance(node, ex.Expectation | ex.Covariance):
         return frozenset()
     if type(node) is ex.Variable:
-        return frozenset((node,) if node.distribution else ())
+        law = node.distribution
+        if isinstance(law, ex.AnyDistribution):
+            return frozenset((node, law.dimension))  # What they all share, so that no two are independent.
+        return _sources(law.mean) | {node} if law else frozenset()
     return frozenset().union(*map(_sources, node.args)) if any(v.distribution for v in node.variables) else frozenset()
 
 
@@ -66,6 +69,8 @@ class _Moments:
             if not any(variable.distribution for variable in node.variables):
                 return node
             if _sources(node) and node.shape.cols is not ex.ONE:
+                if not node.args:
+                    raise ex.DerivationError("The moments of a random matrix are not worked out.")
                 return self._closed(node.args[0])
             known = next((symbol for symbol, meaning in self.meanings.items() if meaning == node), None)
             symbol = known or ex.Variable(f"#{len(self.meanings)}", node.shape)
@@ -173,15 +178,29 @@ def by_linearity(node: ex.Node) -> list[Rewrite]:
     return lines.written
 
 
+def _declared_moments(variable: ex.Node) -> tuple[ex.Node, ex.Node] | None:
+    law = getattr(variable, "distribution", None)
+    if not isinstance(law, ex.Moments) or variable.shape.cols is not ex.ONE:
+        return None
+    rows = variable.shape.rows
+    return (law.mean * ex.Ones(rows), law.covariance * ex.Identity(rows)) if law.by_rows else (law.mean, law.covariance)
+
+
 def insert_moments(node: ex.Node) -> list[Rewrite]:
     """E[z] and Cov(z) of each declared random variable."""
 
     def rule(part: ex.Node) -> ex.Node:
-        if isinstance(part, ex.Expectation | ex.Covariance) and len(set(part.args)) == 1:
-            variable = part.args[0]
-            if type(variable) is ex.Variable and variable.distribution:
-                return variable.distribution.mean if type(part) is ex.Expectation else variable.distribution.covariance
-        return part
+        if not isinstance(part, ex.Expectation | ex.Covariance) or any(type(a) is not ex.Variable for a in part.args):
+            return part
+        latest = max(part.args, key=lambda variable: len(_sources(variable)))
+        if (moments := _declared_moments(latest)) is None:
+            return part
+        mean, covariance = moments
+        if not _sources(mean):
+            return part if len(set(part.args)) > 1 else mean if type(part) is ex.Expectation else covariance
+        # It is its mean plus a noise that is independent of all that came before.
+        through_mean = part.rebuild(mean if arg == latest else arg for arg in part.args)
+        return covariance + through_mean if part.args == (latest, latest) else through_mean
 
     lines, result = Lines(node), everywhere(node, rule)
     lines.write(result if result == node else arrange(result), "Put in the known moments.")
@@ -190,8 +209,13 @@ def insert_moments(node: ex.Node) -> list[Rewrite]:
 
 def work_out_expectations(node: ex.Node) -> list[Rewrite]:
     lines = Lines(node)
-    if ex.contains(node, ex.Expectation, ex.Covariance):
-        opened = unfolded(node, lambda name: bool(_sources(name)) or ex.contains(name, ex.Expectation, ex.Covariance))
+    # A mean that is itself random leaves moments for a further round.
+    for _ in range(max([1, *(len(_sources(variable)) for variable in node.variables)]) * 2 - 1):
+        if not ex.contains(lines.current, ex.Expectation, ex.Covariance):
+            break
+        opened = unfolded(
+            lines.current, lambda name: bool(_sources(name)) or ex.contains(name, ex.Expectation, ex.Covariance)
+        )
         lines.write(opened, "Write out the definitions.")
         lines.follow(by_linearity(lines.current))
         lines.follow(insert_moments(lines.current))

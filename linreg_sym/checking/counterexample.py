@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isfinite
@@ -14,9 +15,12 @@ from linreg_sym.evaluation import (
     Imprecise,
     NoValue,
     Point,
+    Table,
     Value,
     as_floats,
     as_text,
+    distributions_at,
+    inputs_of,
     same,
     unshared_terms,
     variables_of,
@@ -77,9 +81,17 @@ def counterexample_with(
     indices = [name for name in point.given if type(name) is ex.Index]
     lines = [f"{', '.join(map(python_name, sizes))} = {', '.join(map(str, sizes.values()))}"] if sizes else []
     lines += [f"{index.name} = {point.value(index)}  # counted from 1" for index in indices]
+    tables = []
+    with suppress(NoValue):
+        tables = distributions_at(point, reference, *others)
+    if tables:
+        averaged = {variable for table in tables for variable in table.variables}
+        averaged -= set().union(*map(inputs_of, (reference, *others)))
+        variables = [variable for variable in variables if variable not in averaged]
     for variable in variables:
         text = written(point.value(variable), variable.shape, _INPUT_DIGITS)
         lines.append(f"{python_name(variable.name)} = {text if variable.is_scalar else f'np.array({text})'}")
+    lines += [line for table in tables for line in _table_lines(table)]
     for slope in ex.bare_derivatives(reference, *others) if point.run.dependence else ():
         with suppress(NoValue):
             lines.append(f"# {to_unicode(slope)} = {written(point.value(slope), slope.shape)}")
@@ -92,6 +104,17 @@ def counterexample_with(
     theirs = say("{reference_label} {shown}", shown=_brief(written(expected, reference.shape)))
     comments = joined(ours, theirs, between="\n")
     return Counterexample(sizes, inputs, answer, as_floats(expected, reference.shape), code, comments)
+
+
+def _table_lines(table: Table) -> Iterator[str]:
+    for weight, values in table.outcomes:
+        parts = []
+        for variable, value in zip(table.variables, values, strict=True):
+            name, shape = python_name(variable.name), variable.shape
+            if variable.distribution and variable.distribution.by_rows:
+                name, shape = f"{name}[i], independently for each i,", ex.Shape(shape.cols, ex.ONE)
+            parts.append(f"{name} is {written(value, shape)}")
+        yield f"# With probability {written(weight, ex.SCALAR)}, {' and '.join(parts)}"
 
 
 def _brief(text: str) -> str:

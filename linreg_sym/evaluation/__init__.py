@@ -4,7 +4,7 @@ from linreg_sym.evaluation.agreement import agree_at, same, unshared_terms
 from linreg_sym.evaluation.budget import WORK_LIMIT, Budget
 from linreg_sym.evaluation.comparison import Comparison, Reference, compare
 from linreg_sym.evaluation.dependence import degree, inputs_of, variables_of
-from linreg_sym.evaluation.export import as_floats, as_text, is_positive_definite, rank_of
+from linreg_sym.evaluation.export import Table, as_floats, as_text, distributions_at, is_positive_definite, rank_of
 from linreg_sym.evaluation.failures import Imprecise, NoValue, Undefined, Unsupported
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision

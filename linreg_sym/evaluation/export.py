@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.points import FIRST_BITS, precision
+from linreg_sym.evaluation.dependence import parts_of
+from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
+from linreg_sym.evaluation.rules.outcomes import by_method, finite_distribution, joint_outcomes
 from linreg_sym.evaluation.values import matrices
 from linreg_sym.evaluation.values.arithmetic import Value, ball, dimensions, entries
 
@@ -42,3 +44,25 @@ def _scalar_text(scalar: Value, digits: int) -> str:
         return "0"
     mantissa, marker, exponent = scalar.mid().str(digits, radius=False).partition("e")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + marker + exponent
+
+
+class Table(NamedTuple):
+    """A distribution on a few points: each probability, with a value for each variable, or for each of its rows."""
+
+    variables: list[ex.Variable]
+    outcomes: list[tuple[Value, list[Value]]]
+
+
+def distributions_at(point: Point, *roots: ex.Node) -> list[Table]:
+    """The distributions that the point has drawn, as far as the values of the formulas rest on them."""
+    moments = [part for part in parts_of(*roots) if isinstance(part, ex.Expectation | ex.Covariance)]
+    methods = [by_method(moment.args) for moment in moments]
+    arbitrary = list(dict.fromkeys(variable for variables, _, _ in methods for variable in variables))
+    finite = {variable: law for _, laws, _ in methods for variable, law in laws.items()}
+    with precision(point.run.bits):
+        tables = [
+            Table([variable], [(weight, [value]) for weight, value in finite_distribution(variable, law, point.scope)])
+            for variable, law in finite.items()
+        ]
+        joint = joint_outcomes(arbitrary, point.scope) if arbitrary else []
+    return [*tables, Table(arbitrary, [(weight, [*values.values()]) for weight, values in joint])] if joint else tables

@@ -21,7 +21,13 @@ from linreg_sym.expr.build import (
     zero,
 )
 from linreg_sym.expr.calls import CALLS, DECOMPOSITIONS, Call, Operation, is_call, kron
-from linreg_sym.expr.dependence import Dependence, argument_names, bare_derivatives, declared_dependence, implied_dependence
+from linreg_sym.expr.dependence import (
+    Dependence,
+    argument_names,
+    bare_derivatives,
+    declared_dependence,
+    implied_dependence,
+)
 from linreg_sym.expr.errors import (
     DerivationError,
     LimitExceeded,
@@ -35,7 +41,19 @@ from linreg_sym.expr.facts import UNCONSTRAINED, Constraints, Fact, SizeBounds, 
 from linreg_sym.expr.from_stock import from_sympy
 from linreg_sym.expr.functions import FUNCTIONS, Branching, Function
 from linreg_sym.expr.kinks import branching_of, has_jump, has_kink
-from linreg_sym.expr.leaves import AnyConstant, Identity, Index, Moments, Number, Ones, Pi, Size, Variable, Zeros
+from linreg_sym.expr.leaves import (
+    AnyConstant,
+    AnyDistribution,
+    Identity,
+    Index,
+    Moments,
+    Number,
+    Ones,
+    Pi,
+    Size,
+    Variable,
+    Zeros,
+)
 from linreg_sym.expr.methods import OPERATORS, derivative_of, pairs_of
 from linreg_sym.expr.node import Node, Operand
 from linreg_sym.expr.operations import (

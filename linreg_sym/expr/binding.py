@@ -37,7 +37,8 @@ def free_symbols(root: Node) -> frozenset[Node]:
             return (visit(node.body) - {node.index}) | visit(node.lower) | visit(node.upper)
         found = frozenset().union(*map(visit, node.args))
         if type(node) in (Expectation, Covariance):
-            laws = {part: part.distribution for part in found if type(part) is Variable and part.distribution}
+            named = named_parts(*(part for part in found if type(part) is Variable))
+            laws = {part: part.distribution for part in named if type(part) is Variable and part.distribution}
             return found.union(*(visit(moment) for law in laws.values() for moment in law)).difference(laws)
         return found.difference(_bound_by(node))
 

@@ -37,20 +37,38 @@ class Pi(Node):
 
 @dataclass(frozen=True)
 class Moments:
-    """What is known of a random variable, which is independent of the others. It unpacks as `mean, covariance`.
+    """What is known of a random variable. It unpacks as `mean, covariance`.
 
-    Unless it is Gaussian, it has any distribution with these two moments, and the higher ones are unknown.
+    Unless it is Gaussian, it has any distribution with these two moments. Its deviation from the mean, which may hold
+    other random variables, is independent of all else.
     """
 
     mean: Node
     covariance: Node
     is_gaussian: bool
+    by_rows: bool = False
+    """Whether the rows are independent draws, and the moments are those of one row, as a column."""
 
     def __iter__(self) -> Iterator[Node]:
         return iter((self.mean, self.covariance))
 
     def mapped(self, change: Callable[[Node], Node]) -> Moments:
-        return Moments(change(self.mean), change(self.covariance), self.is_gaussian)
+        return Moments(change(self.mean), change(self.covariance), self.is_gaussian, self.by_rows)
+
+
+@dataclass(frozen=True)
+class AnyDistribution:
+    """Of the variables that are only declared random. Together they have any distribution, and it has no parameters."""
+
+    dimension: Node
+    """About how many numbers they hold in all."""
+    is_gaussian = by_rows = False
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(())
+
+    def mapped(self, change: Callable[[Node], Node]) -> AnyDistribution:
+        return AnyDistribution(change(self.dimension))
 
 
 class _Named(Node):
@@ -74,7 +92,7 @@ class Variable(_Named):
         name: str,
         shape: Shape = SCALAR,
         properties: frozenset[str] = frozenset(),
-        distribution: Moments | None = None,
+        distribution: Moments | AnyDistribution | None = None,
     ) -> Self:
         return cls._make(shape, params=(name, shape, properties, distribution))
 
@@ -83,7 +101,7 @@ class Variable(_Named):
         return self.params[2]
 
     @property
-    def distribution(self) -> Moments | None:
+    def distribution(self) -> Moments | AnyDistribution | None:
         return self.params[3]
 
     @property

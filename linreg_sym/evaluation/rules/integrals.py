@@ -17,7 +17,8 @@ from linreg_sym.evaluation.dependence import degree, inputs_of
 from linreg_sym.evaluation.failures import Doubtful, Undefined, Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import shaped
-from linreg_sym.evaluation.rules.probability import Weighted, gaussian_volume, pay_for_functions, weighted_sum
+from linreg_sym.evaluation.rules.outcomes import Weighted
+from linreg_sym.evaluation.rules.probability import gaussian_volume, pay_for_functions, weighted_sum
 from linreg_sym.evaluation.values import arithmetic, matrices
 from linreg_sym.evaluation.values.arithmetic import (
     HALF,

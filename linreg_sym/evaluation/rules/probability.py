@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
 
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.dependence import degree, random_variables
-from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.rules.algebraic import shaped
+from linreg_sym.evaluation.rules.outcomes import Weighted, outcomes_for
 from linreg_sym.evaluation.values import arithmetic, elementary, matrices
 from linreg_sym.evaluation.values.arithmetic import (
     UNIT,
@@ -23,9 +21,6 @@ from linreg_sym.evaluation.values.arithmetic import (
     subtract,
     transpose,
 )
-from linreg_sym.evaluation.values.quadrature import displaced, gaussian_grid, independent_parts
-
-Weighted = list[tuple[Value, Scope]]
 
 
 def pay_for_functions(scope: Scope, count: int) -> None:
@@ -69,38 +64,14 @@ def weighted_sum(scope: Scope, nodes: Weighted, integrand: Callable[[Scope], Val
     return scope.fold(arithmetic.add, terms)
 
 
-def _outcomes(factors: tuple[ex.Node, ...], scope: Scope) -> Weighted:
-    """Weighted values of the random variables, under which the product of the factors has its true mean."""
-    variables = random_variables(*factors)
-    degrees = [degree(factor, variables) for factor in factors]
-    laws = [variable.distribution for variable in variables if variable.distribution]
-    if None in degrees:
-        raise Unsupported("it takes the mean of something that is not a polynomial in the random variables")
-    if any(degree(mean, variables) not in (0, 1) or degree(spread, variables) != 0 for mean, spread in laws):
-        raise Unsupported("its random variables are not jointly Gaussian")
-    total = sum(filter(None, degrees))
-    if total > 2 and not all(law.is_gaussian for law in laws):
-        raise Unsupported("it needs more than the mean and the covariance of a variable that is not Gaussian")
-    parts = [independent_parts(scope.value(law.covariance), scope.run.budget) for law in laws]
-    variances = [variance for own in parts for _, variance in own]
-    outcomes = []
-    for offsets, weight in gaussian_grid(variances, total, scope.run.budget).items():
-        inner, remaining = scope, iter(offsets)
-        for variable, law, own in zip(variables, laws, parts, strict=True):
-            value = displaced(as_matrix(inner.value(law.mean)), own, list(islice(remaining, len(own))))
-            inner = inner.bind({variable: shaped(variable, scope.settle(value))})
-        outcomes.append((weight, inner))
-    return outcomes
-
-
 @value_of(ex.Expectation)
 def _expectation(node: ex.Expectation, scope: Scope) -> Value:
-    return weighted_sum(scope, _outcomes(node.args, scope), lambda inner: inner.value(node.operand))
+    return weighted_sum(scope, outcomes_for(node.args, scope), lambda inner: inner.value(node.operand))
 
 
 @value_of(ex.Covariance)
 def _covariance(node: ex.Covariance, scope: Scope) -> Value:
-    outcomes = _outcomes(node.args, scope)
+    outcomes = outcomes_for(node.args, scope)
 
     def centred(side: ex.Node) -> Callable[[Scope], Value]:
         mean = weighted_sum(scope, outcomes, lambda inner: inner.value(side))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from linreg_sym import expr as ex
 from linreg_sym.notation.declarations.decompositions import DECOMPOSITION, add_decomposition
 from linreg_sym.notation.declarations.definitions import ROW, add_definition, add_rows
-from linreg_sym.notation.declarations.distributions import add_distribution
+from linreg_sym.notation.declarations.distributions import add_distribution, add_random
 from linreg_sym.notation.declarations.facts import add_facts, require_satisfiable
 from linreg_sym.notation.declarations.functions import with_all_arguments
 from linreg_sym.notation.declarations.shapes import add_shapes
@@ -24,6 +24,7 @@ _KINDS: list[tuple[re.Pattern[str], Callable[..., Symbols]]] = [
         (":=", f"(?i:{DECOMPOSITION.pattern})", add_decomposition),
         (":=", ".*", add_definition),
         (":", rf"\s*(?:{ROW.pattern})", add_rows),
+        (":", r"\s*random", add_random),
         (":", ".*", add_shapes),
         (r"~|\\sim", ".*", add_distribution),
     )
@@ -50,7 +51,7 @@ def _declare(text: str) -> Symbols:
 def extend(symbols: Symbols, text: str) -> Symbols:
     if len(text) > MAX_LENGTH:
         raise ex.LimitExceeded(f"The declarations are longer than {MAX_LENGTH:,} characters, which is the limit.")
-    entries = [(*_kind(entry), entry) for entry in _entries(text)]
+    entries = [(*_kind(part), entry) for entry in _entries(text) for part in _parts(entry)]
     declared: dict[str, ex.Node] = {}
     earlier = symbols
     # Shapes come first, so that a definition may use a symbol that is declared after it.
@@ -63,6 +64,11 @@ def extend(symbols: Symbols, text: str) -> Symbols:
         if add is not add_shapes:
             with _blaming(entry):
                 symbols = _refreshed(add(symbols, left, right), symbols)
+    for add, left, right, entry in entries:
+        # A later entry may have made its mean or its covariance random.
+        if add is add_distribution:
+            with _blaming(entry):
+                add(symbols, left, right)
     symbols = _refreshed(with_all_arguments(symbols), symbols)
     require_satisfiable(symbols)
     return symbols
@@ -109,6 +115,13 @@ def _entries(text: str) -> Iterator[str]:
             entry, start = text[start : piece.start()].strip(" \t\r\n\ufeff"), piece.end()
             if entry and not entry.startswith("#"):
                 yield entry
+
+
+def _parts(entry: str) -> list[str]:
+    """`x: n random` is `x: n` and `x: random`."""
+    match = re.fullmatch(r"([^:]+):(?!=)(.*)\brandom\b(.*)", entry)
+    shape = match and (match[2] + match[3]).strip()
+    return [f"{match[1]}: {shape}", f"{match[1]}: random"] if match and shape else [entry]
 
 
 def _kind(entry: str) -> tuple[Callable[..., Symbols], str, str]:

@@ -11,6 +11,11 @@ CALL = re.compile(r"([^()]+)\((.*)\)")
 _OPEN = Symbols(is_open=True)
 
 
+def names_in(text: str) -> list[str]:
+    """The names of a list, in which a comma may also stand inside a name's brackets."""
+    return [canonical_name(name) for name in re.split(r",(?![^{]*\}|[^(]*\))", text)]
+
+
 def canonical_name(text: str) -> str:
     """The declared form of a name: `\\hat{\\beta}_1` is `beta_hat_1`."""
     text = text.strip()

@@ -9,7 +9,9 @@ from linreg_sym.notation.symbols import Symbols
 def _declared_as(variable: ex.Variable) -> str:
     properties, shape = variable.properties, variable.shape
     if shape.is_scalar:
-        words = ex.Property.words(properties - {ex.Property.POSITIVE, ex.Property.SPD, ex.Property.SYMMETRIC, ex.Property.DIAGONAL})
+        words = ex.Property.words(
+            properties - {ex.Property.POSITIVE, ex.Property.SPD, ex.Property.SYMMETRIC, ex.Property.DIAGONAL}
+        )
         return " ".join(["positive" if properties & {ex.Property.POSITIVE, ex.Property.SPD} else "scalar", *words])
     return " ".join([str(shape.rows if shape.is_column else shape), *ex.Property.words(properties)])
 
@@ -63,7 +65,13 @@ def premises(node: ex.Node) -> set[ex.Node]:
 
 def _statement(node: ex.Node, symbols: Symbols) -> str:
     if isinstance(node, ex.Variable) and (law := node.distribution):
-        return f"{node.name} ~ {'N' if law.is_gaussian else ''}({', '.join(to_text(part, symbols) for part in law)})"
+        if isinstance(law, ex.AnyDistribution):
+            return f"{_spelled(node)}: random"
+        moments = f"{'N' if law.is_gaussian else ''}({', '.join(to_text(part, symbols) for part in law)})"
+        if law.by_rows:
+            row = ex.Row(node, ex.Index("i")) if node.shape.is_matrix else ex.Entry(node, ex.Index("i"), ex.Number(1))
+            return f"{to_text(row, symbols)} ~ {moments} iid"
+        return f"{_spelled(node)} ~ {moments}"
     return f"{to_text(node, symbols)} := {to_text(node.args[0], symbols)}"
 
 
