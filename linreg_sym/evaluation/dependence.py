@@ -9,6 +9,7 @@ from typing import Any
 from linreg_sym import expr as ex
 
 _REMEMBERED = 1 << 14
+_SPARE_OUTCOMES = 4
 
 
 def parts_of(*roots: ex.Node) -> Iterator[ex.Node]:
@@ -52,8 +53,22 @@ def inputs_of(node: ex.Node) -> frozenset[ex.Node]:
         return inputs - {node.variable}
     if type(node) in (ex.Expectation, ex.Covariance):
         averaged = random_variables(*node.args)
-        return inputs.union(*map(inputs_of, _parameters(averaged))) - set(averaged)
+        drawn = filter(None, map(outcomes_of, averaged))
+        return inputs.union(*map(inputs_of, _parameters(averaged)), drawn) - set(averaged)
     return inputs
+
+
+def outcome_count(law: ex.AnyDistribution) -> Any:
+    """Enough for an invertible covariance, and for moments that are free of each other."""
+    return ex.as_integer(law.dimension + _SPARE_OUTCOMES)
+
+
+def outcomes_of(variable: ex.Variable) -> ex.Variable | None:
+    """The matrix with a column for each outcome of a `random` column or scalar. A fact such as E[x] = 0 confines it."""
+    law = variable.distribution
+    if not isinstance(law, ex.AnyDistribution) or variable.shape.cols is not ex.ONE or variable.properties:
+        return None
+    return ex.Variable(f"{variable.name} outcomes", ex.Shape(variable.shape.rows, outcome_count(law)))
 
 
 def _parameters(variables: Iterable[ex.Variable]) -> list[ex.Node]:
@@ -165,7 +180,7 @@ def _of_moment(node: ex.Node, variables: frozenset[ex.Node]) -> int | None:
     averaged = random_variables(*node.args)
     if any(not variables.isdisjoint(inputs_of(parameter)) for parameter in _parameters(averaged)):
         return None
-    return _combined(sum)(node, variables - set(averaged))
+    return _combined(sum)(node, variables - set(averaged) | {v for v in averaged if outcomes_of(v) in variables})
 
 
 def _of_call(node: ex.Call, variables: frozenset[ex.Node]) -> int | None:

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.agreement import same
-from linreg_sym.evaluation.dependence import variables_of
+from linreg_sym.evaluation.dependence import inputs_of
 from linreg_sym.evaluation.failures import NoValue, Unsupported
 from linreg_sym.evaluation.interpreter import Scope, Size
 from linreg_sym.evaluation.values.arithmetic import Value, as_matrix, dimensions, entries, subtract
@@ -39,7 +39,7 @@ class Condition:
         self.is_equation = fact.relation is ex.Relation.EQUALS
         self.sides = (fact.right, fact.left) if self.order and self.order.direction < 0 else (fact.left, fact.right)
         self.gap = ex.Sum(self.sides[0], ex.negate(self.sides[1]))
-        self.variables = variables_of(fact.left, fact.right)
+        self.variables = sorted((part for part in inputs_of(self.gap) if type(part) is ex.Variable), key=repr)
 
     def values(self, node: ex.Node, scope: Scope) -> list[Value]:
         """Of a side or of the gap, one for each position of the free indices."""
@@ -74,5 +74,3 @@ class Condition:
 
     def admits(self, gap: Value) -> bool:
         return CONES[self.cone](gap)
-
-

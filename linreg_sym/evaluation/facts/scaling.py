@@ -57,13 +57,15 @@ def _balancing(condition: Condition, variables: Sequence[ex.Variable], scope: Sc
     return []
 
 
-def onto_equation(condition: Condition, variables: Sequence[ex.Variable], scope: Scope) -> Iterator[Values]:
+def onto_equation(
+    condition: Condition, variables: Sequence[ex.Variable], scope: Scope, *, may_mix: bool
+) -> Iterator[Values]:
     """Multiples of the variables; of a single matrix also multiples of each column or row, and mixtures of them."""
     factors = _balancing(condition, variables, scope)
     if factors:
         yield _scaled(variables, factors[0], scope)
     variable = variables[0]
-    if variables[1:] or variable.is_scalar or variable.properties:
+    if variables[1:] or variable.is_scalar or not may_mix:
         return
     value = scope.value(variable)
     rows, cols = dimensions(value)

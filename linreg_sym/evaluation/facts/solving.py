@@ -23,6 +23,7 @@ from linreg_sym.evaluation.values.arithmetic import EXACT, ZERO, Value, entries
 
 _ATTEMPTS = 8
 _SEED_STEP = 100_003
+_ORTHONORMAL = (ex.Property.ORTHONORMAL_COLUMNS, ex.Property.ORTHONORMAL_ROWS)
 _SHRINKING = [fmpq(1, 1 << exponent) for exponent in (0, 1, 2, 4, 8, 14, 24, 48)]
 
 
@@ -30,6 +31,7 @@ class Facts:
     """The facts of one comparison, with the values that were found for them."""
 
     def __init__(self, facts: Sequence[ex.Fact], survey: Survey) -> None:
+        facts = [*facts, *_spelled_out(facts)]
         self.conditions = [Condition(f, Survey((f.left, f.right), survey.budget).free_indices) for f in facts]
         self.variables = frozenset(variable for condition in self.conditions for variable in condition.variables)
         self.equations = [condition for condition in self.conditions if condition.is_equation]
@@ -86,6 +88,16 @@ class Facts:
         return None
 
 
+def _spelled_out(facts: Sequence[ex.Fact]) -> Iterator[ex.Fact]:
+    """UᵀU = I for a U with orthonormal columns in an equation, so that it can be solved for and then made so."""
+    tied = {variable for fact in facts if fact.relation is ex.Relation.EQUALS for variable in fact.variables}
+    for variable in sorted(tied, key=repr):
+        for name, factor in zip(_ORTHONORMAL, (variable, variable.T), strict=True):
+            if name in variable.properties:
+                gram = ex.transpose(factor) * factor
+                yield ex.Fact(gram, ex.Relation.EQUALS, ex.identity(factor.shape.cols))
+
+
 def _is_constant(scalars: Sequence[Value]) -> bool:
     return not any(scalar != scalars[0] for scalar in scalars)
 
@@ -115,6 +127,9 @@ class _Attempt:
         seed = run.seed + number * _SEED_STEP
         self.run = Run(run.sizes, seed, run.style, run.literals, False, run.bits, run.budget, run.dependence)
         self.properties = {variable: variable.properties for each in group for variable in each.variables}
+        if number % 2:
+            tied = (variable for each in group if each.is_equation for variable in each.variables)
+            self.properties |= {variable: variable.properties.difference(_ORTHONORMAL) for variable in tied}
         for condition in group:
             if (stated := ex.stated_property(condition.fact)) and (number % 2 == 0 or not condition.is_equation):
                 variable, name = stated
@@ -155,7 +170,7 @@ class _Attempt:
                 yield from self._by_solving(condition, variables)
         for chosen in [*([variable] for variable in scalable), *(side for side in sides if side[1:])]:
             if condition.is_equation:
-                yield from scaling.onto_equation(condition, chosen, self.scope)
+                yield from scaling.onto_equation(condition, chosen, self.scope, may_mix=not self.properties[chosen[0]])
             elif condition.order:
                 slack = self.scope.value(ex.Variable("a slack", properties=frozenset([ex.Property.POSITIVE])))
                 yield from scaling.into_bound(condition, chosen, slack, self.scope)

@@ -13,7 +13,7 @@ from random import Random
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.dependence import degree, random_variables
+from linreg_sym.evaluation.dependence import degree, outcome_count, outcomes_of, random_variables
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope
 from linreg_sym.evaluation.rules.algebraic import shaped
@@ -35,7 +35,6 @@ from linreg_sym.evaluation.values.quadrature import displaced, gaussian_grid, in
 
 Weighted = list[tuple[Value, Scope]]
 Laws = dict[ex.Variable, ex.Moments]
-_SPARE_OUTCOMES = 4
 
 
 def outcomes_for(factors: Sequence[ex.Node], scope: Scope) -> Weighted:
@@ -68,20 +67,23 @@ def _total_degree(factors: Sequence[ex.Node], variables: Sequence[ex.Variable]) 
 
 
 def joint_outcomes(variables: Sequence[ex.Variable], scope: Scope) -> list[tuple[Value, dict[ex.Node, Value]]]:
-    """The outcomes are the same for all that is declared `random`, and enough for an invertible covariance."""
+    """The outcomes are the same for all that is declared `random`."""
     law = variables[0].distribution
     assert isinstance(law, ex.AnyDistribution)
     is_simple = scope.run.style in INTEGER_STYLES
-    count = 2 + scope.run.seed % 2 if is_simple else int(scope.value(law.dimension)) + _SPARE_OUTCOMES
+    count = 2 + scope.run.seed % 2 if is_simple else scope.run.sizes[outcome_count(law)]
     random = Random(f"outcomes {scope.run.seed}")
     shares = [1 if is_simple else 64 + int(random.random() * 192) for _ in range(count)]
     return [
-        (
-            fmpq(share, sum(shares)),
-            {v: scope.value(ex.Variable(f"{v.name} {place}", v.shape, v.properties)) for v in variables},
-        )
+        (fmpq(share, sum(shares)), {variable: _outcome(variable, place, scope) for variable in variables})
         for place, share in enumerate(shares)
     ]
+
+
+def _outcome(variable: ex.Variable, place: int, scope: Scope) -> Value:
+    if (columns := outcomes_of(variable)) is None:
+        return scope.value(ex.Variable(f"{variable.name} {place}", variable.shape, variable.properties))
+    return scope.value(ex.Row(ex.Transpose(columns), ex.Number(place + 1)))
 
 
 def _atoms(variable: ex.Variable, law: ex.Moments, scope: Scope) -> Atoms:

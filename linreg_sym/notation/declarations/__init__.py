@@ -14,7 +14,7 @@ from linreg_sym.notation.declarations.facts import add_facts, require_satisfiabl
 from linreg_sym.notation.declarations.functions import with_all_arguments
 from linreg_sym.notation.declarations.shapes import add_shapes
 from linreg_sym.notation.limits import MAX_LENGTH
-from linreg_sym.notation.printing.declarations import dependent_entries, fact_entry, premises
+from linreg_sym.notation.printing.declarations import dependent_entries, fact_entry
 from linreg_sym.notation.symbols import Symbols
 
 _ENTRY_PIECE = re.compile(r"\\.|[(\[{]|[)\]}]|[;\n]|\Z", re.DOTALL)
@@ -88,7 +88,7 @@ def _refreshed(symbols: Symbols, earlier: Symbols) -> Symbols:
     renewed = {name for name, node in earlier.names.items() if symbols.names.get(name, node) != node}
     outdated = {earlier.names[name] for name in renewed}
     for name, node, entry in dependent_entries(earlier) if renewed else ():
-        if name in renewed or outdated.isdisjoint(premises(node) | node.variables):
+        if name in renewed or outdated.isdisjoint(ex.named_parts(node)):
             continue
         add, left, right = _kind(entry)
         if add is add_rows:

@@ -65,9 +65,9 @@ def _subject(text: str, symbols: Symbols) -> tuple[ex.Variable, ex.Index | None]
     if type(node) is ex.Variable:
         return node, None
     node = node.operand if type(node) is ex.Transpose else node
-    if isinstance(node, ex.Row | ex.Entry) and type(node.operand) is ex.Variable and type(node.row) is ex.Index:
-        if type(node) is ex.Row or node.operand.shape.is_column:
-            return node.operand, node.row
+    is_row = type(node) is ex.Row or (type(node) is ex.Entry and node.operand.shape.is_column)
+    if is_row and type(array := node.args[0]) is ex.Variable and type(index := node.args[1]) is ex.Index:
+        return array, index
     raise ex.NotationError(f"Declare {text} as a scalar or a vector too.")
 
 
