@@ -63,10 +63,12 @@ class Claim:
             yield self._read(scope, shape, lambda value: asked.solved(value, asked.quantity))[-1]
 
     def _read(self, scope: Scope, shape: ex.Shape | None, solved: Callable[[Syntax], Syntax]) -> list[Line]:
-        lines = []
+        lines: list[Line] = []
         for side in self.formulas:
             try:
                 syntax = solved(parsed(side, scope.symbols))
+                if not lines:
+                    scope.note_update(self.label, syntax, shape)
                 if ex.Relation.PLUS_CONSTANT in self.relations:
                     syntax = Syntax("sum", (syntax, Syntax("name", value="const")), "", *side.span)
                 lines.append(scope.read(side, syntax, shape))
@@ -121,7 +123,7 @@ def _label(side: Side, others: Sequence[Side], symbols: Symbols) -> Label | None
     label = label_in(side, symbols)
     if label is None or not (label.name or is_undefined(label, symbols)):
         return None
-    return None if not label.is_plain and label.name in names_used(*others) else label
+    return None if not (label.is_plain or label.is_increment) and label.name in names_used(*others) else label
 
 
 def _names_a_result(label: Label, formulas: Sequence[Side], scope: Scope) -> bool:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments.iterates import iterate_of
 from linreg_sym.arguments.statements import is_new_word
 from linreg_sym.notation import Side, Symbols, Syntax, extend_name, parse_syntax, split_name
 from linreg_sym.notation.conventions import DATA, is_estimator
@@ -62,6 +63,10 @@ class Label:
         return len(self.wrappers) == self.customary
 
     @property
+    def is_increment(self) -> bool:
+        return self.side.tokens[-1].type == "SIGN"
+
+    @property
     def names(self) -> list[str]:
         """Of the functions and symbols that it speaks of, without their arguments."""
         return [self.name] if self.name else [name_of(piece) or "" for piece in _named_pieces(self.core)]
@@ -98,10 +103,14 @@ def label_in(side: Side, symbols: Symbols, syntax: Syntax | None = None) -> Labe
     """The side as a label, if it has the form of one. Its name may well be declared."""
     if (word := _CALLED_WORD.fullmatch(side.text)) and is_new_word(side, symbols):
         return Label(side, Syntax("name", (), word[1], *side.span), word[1])
+    if increment := _increment(side):
+        return increment
     try:
         core = syntax or parsed(side, symbols)
     except ex.NotationError:
         return Label(side, Syntax("name", (), side.text, *side.span), side.text) if side.text.isidentifier() else None
+    if (iterate := iterate_of(core, symbols)) and iterate.is_raised_bare and core.kind == "power":
+        return Label(side, core, extend_name(iterate.variable.name, "next"))
     wrappers: list[Wrapper] = []
     while name_of(core) is None and (layer := _peeled(core)):
         wrappers.append(layer[0])
@@ -122,6 +131,19 @@ def label_in(side: Side, symbols: Symbols, syntax: Syntax | None = None) -> Labe
     if customary and wrappers[-2:] == [_NEGATIVE, _LOGARITHM]:
         customary = 2
     return Label(side, core, name or "", _arguments_of(core), tuple(wrappers), customary)
+
+
+def _increment(side: Side) -> Label | None:
+    """The `w -` of `w -= g`, which makes w - g of the other side."""
+    if [token.type for token in side.tokens] != ["NAME", "SIGN"] or not side.source.startswith("=", side.tokens[1].end):
+        return None
+    name, sign = side.tokens
+    core = Syntax("name", (), name.value, name.start, name.end)
+
+    def updated(change: Syntax) -> Syntax:
+        return Syntax("sum", (core, _NEGATIVE.apply(change) if sign.value == "-" else change), "", *change.span)
+
+    return Label(side, core, name.value, wrappers=(Wrapper(updated, updated),))
 
 
 def _primed_function(piece: Syntax) -> Syntax | None:
@@ -159,7 +181,7 @@ def name_of(syntax: Syntax) -> str | None:
         return extend_name(inner, syntax.value)
     if kind == "power":
         word = "".join(piece.value for piece in children[1].walk() if piece.kind == "name")
-        is_raised_label = is_estimator(word) or word in ("new", "old") or children[1].value == "("
+        is_raised_label = is_estimator(word) or word in ("new", "old") or children[1].value in ("(", "[")
         return extend_name(inner, word) if word and is_raised_label else None
     return inner if kind == "call" or (kind == "product" and _arguments_of(syntax)) else None
 

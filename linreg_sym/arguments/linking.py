@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments.iterates import iterate_of
 from linreg_sym.arguments.labels import Label, label_in, name_of, variable_of
 from linreg_sym.arguments.lines import Line, equation_of, mapped
 from linreg_sym.arguments.scope import Scope
@@ -199,7 +200,7 @@ class _Linker:
 
     def _add_statement(self, statement: Statement, following: Statement | None) -> None:
         self._name_solution(statement)
-        if self._is_solving(statement, following):
+        if not self._update_label(statement) and self._is_solving(statement, following):
             lines = self.scope.lines(statement.sides, solved=True)
             pivot = self._pivot(statement, lines, following)
             if pivot is not None:
@@ -327,6 +328,8 @@ class _Linker:
 
     def _labels(self, statement: Statement) -> list[Label]:
         """The names in front of a chain."""
+        if update := self._update_label(statement):
+            return [update]
         labels = []
         for side in statement.sides[:-1]:
             if (label := self.scope.new_label(side)) is None:
@@ -334,6 +337,20 @@ class _Linker:
             labels.append(label)
         declared = None if labels or not statement.relations else label_in(statement.sides[0], self.scope.symbols)
         return [declared] if declared and self._takes_its_value(statement) else labels
+
+    def _update_label(self, statement: Statement) -> Label | None:
+        """The w_{k+1} of an update, from which on the iterate on the right is w."""
+        label = label_in(statement.sides[0], self.scope.symbols) if statement.relations else None
+        if label is None or (iterate := iterate_of(label.core, self.scope.symbols)) is None:
+            return None
+        trial = replace(self.scope, update=None)
+        if (syntax := trial.line(statement.sides[1]).syntax) is not None:
+            trial.note_update(label, syntax)
+        value = trial.line(statement.sides[1]).node
+        if trial.update is None or value is None or value.shape != iterate.variable.shape:
+            return None
+        self.scope.update = trial.update
+        return label
 
     def _takes_its_value(self, statement: Statement) -> bool:
         """A declared ŵ, or the w of w = arg min ..., takes its value from the chain and is not compared with it."""

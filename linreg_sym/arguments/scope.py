@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments.iterates import Update, iterate_of, update_in, with_iterates
 from linreg_sym.arguments.labels import Label, is_undefined, label_in, name_of, parsed
 from linreg_sym.arguments.lines import Line, neighbours_shapes
 from linreg_sym.arguments.stand_ins import with_constants, with_declared_spellings, with_unknowns
@@ -29,6 +30,8 @@ class Scope:
     """Whether a fault may come with a mended formula, which in homework could be the answer."""
     unknown_names: set[str] = field(default_factory=set)
     """Those that some line lacked."""
+    update: Update | None = None
+    """Which undeclared iterate stands for its variable."""
 
     def copy(self) -> Scope:
         return replace(self, faults=dict(self.faults))
@@ -42,6 +45,10 @@ class Scope:
 
     def read(self, side: Side, syntax: Syntax, shape: ex.Shape | None = None, *, solved: bool = False) -> Line:
         variable = self.wrt[0] if self.wrt and len(self.wrt) == 1 else None
+        try:
+            syntax = with_iterates(syntax, self.symbols, self.update) if self.update else syntax
+        except ex.Unreadable as error:
+            return Line(side.source, side.span, error=error)
         syntax = with_constants(syntax, self.symbols)
         syntax = with_unknowns(syntax, self.symbols) if solved else syntax
         line = Line(side.source, side.span, syntax=syntax)
@@ -63,6 +70,15 @@ class Scope:
             if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
                 return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
             return replace(line, error=error)
+
+    def note_update(self, label: Label | None, value: Syntax, shape: ex.Shape | None = None) -> None:
+        """Before `label = value` is read. Where a scalar is asked for, the w_{k+1} of a vector is an entry."""
+        core = label.core if label and label.name else None
+        result = iterate_of(core, self.symbols) if core else None
+        is_entry = (
+            result is not None and shape == ex.SCALAR and result.plain.kind == "name" and result.variable.shape != shape
+        )
+        self.update = update_in(value, self.symbols, None if is_entry else core, label.name if label else "")
 
     def lines(self, sides: Sequence[Side], *, solved: bool = False, earlier: Line | None = None) -> list[Line]:
         """The sides of a chain, which may go on from an `earlier` line."""

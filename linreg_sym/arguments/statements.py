@@ -46,6 +46,7 @@ _LEAD = re.compile(
     r"(?i)(?<![a-z\\])(?:where|with|let|using|if|for|provided|assuming|since|because|and|or|when|given|subject|s\.t)\b|\\forall|∀|\\lor|\\vee|∨"
 )
 _SENTENCE_END = re.compile(r"[\s&]*\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}[^=]*\\\\")
+_ASSIGNMENT = re.compile(r"←|<-|leftarrow|gets")
 _DEMAND = re.compile(r"\{\s*(?:!|\\text\{\s*set\s*\})\s*\}")
 _UP_TO_CONSTANT = re.compile(r"\\(?:overset|stackrel)\s*\{(?:\+?\s*[cC]\}|\+\}|[^=]*const)")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]+")
@@ -132,6 +133,8 @@ def _tidied(statement: Statement) -> Statement:
 
 
 def _decorated(relation: ex.Relation, written: str) -> ex.Relation:
+    if relation is ex.Relation.TENDS and _ASSIGNMENT.search(written):
+        return ex.Relation.DEFINES
     if relation is not ex.Relation.EQUALS or "{" not in written:
         return relation
     if _UP_TO_CONSTANT.search(written):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 
 from linreg_sym import expr as ex
+from linreg_sym.checking.conventions import bound_differentials, other_meanings, usual_meaning
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
 from linreg_sym.checking.verdict import Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say, tested_at
@@ -21,7 +22,28 @@ def judge(answer: ex.Node, reference: ex.Node, symbols: Symbols, *, budget: Budg
     comparison = compare(answer, reference, symbols.constraints, budget)
     if comparison.status == "undecided":
         return Verdict("undecided", obstacle_in(comparison), reason="unsettled", answer=Formula(answer, symbols))
-    return (_equal if comparison.status == "equal" else _different)(answer, reference, symbols, comparison)
+    if comparison.status == "equal":
+        return _equal(answer, reference, symbols, comparison)
+    may_be_meant_otherwise = comparison.outcome == "value" and any(
+        ex.contains(side, ex.Derivative, ex.Differential) for side in (answer, reference)
+    )
+    otherwise = _in_another_convention(answer, reference, symbols, budget) if may_be_meant_otherwise else None
+    return _different(answer, reference, symbols, comparison) if otherwise is None else otherwise
+
+
+def _in_another_convention(
+    answer: ex.Node, reference: ex.Node, symbols: Symbols, budget: Budget | None
+) -> Verdict | None:
+    formula, doubt = Formula(answer, symbols), ""
+    for ours, theirs, named in other_meanings(answer, reference, partial(quoted, symbols=symbols)):
+        comparison = compare(ours, theirs, symbols.constraints, budget)
+        if comparison.status == "equal":
+            return _equal(ours, theirs, symbols, comparison, named).replace(answer=formula)
+        if comparison.status == "undecided":
+            doubt = f"This may hold if {named[0]}."
+    for variable in bound_differentials(answer, reference, symbols.facts):
+        doubt = f"This may hold through what the declarations demand of the differential of {variable.name}."
+    return Verdict("undecided", doubt, reason="unsettled", answer=formula) if doubt else None
 
 
 def refusal(error: ex.NotationError, text: str = "") -> Verdict:
@@ -47,7 +69,9 @@ def quoted(node: ex.Node, symbols: Symbols) -> str:
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
-def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison) -> Verdict:
+def _equal(
+    answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Comparison, conventions: tuple[str, ...] = ()
+) -> Verdict:
     # The algebra is imported on demand, so that a status does not pay for it.
     @cache
     def proved() -> bool:
@@ -59,6 +83,7 @@ def _equal(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison: Co
         from linreg_sym.checking.conditions import stated
 
         clauses = [f"{quoted(variable, symbols)} has full rank" for variable in comparison.full_rank]
+        clauses += conventions or usual_meaning(answer, reference, partial(quoted, symbols=symbols))
         if moving := ex.implied_dependence(answer, reference):
             bodies = [
                 part.body for side in (reference, answer) for part in ex.walk(side) if type(part) is ex.Derivative

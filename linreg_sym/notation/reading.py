@@ -15,9 +15,11 @@ from linreg_sym.notation.elaboration.context import Context
 from linreg_sym.notation.elaboration.shape_messages import explain
 from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.lexing.statements import Side, split_statements
+from linreg_sym.notation.lexing.vocabulary import DOTS
 from linreg_sym.notation.limits import MAX_READINGS, check_extent, too_ambiguous
 from linreg_sym.notation.parsing.alternatives import token_readings
 from linreg_sym.notation.parsing.brackets import pair_brackets
+from linreg_sym.notation.parsing.dots import without_dots
 from linreg_sym.notation.parsing.grammar import parse_tokens
 from linreg_sym.notation.parsing.numpy_text import is_numpy, numpy_syntax
 from linreg_sym.notation.parsing.syntax import Syntax, either, over
@@ -104,6 +106,8 @@ def _side_syntax(side: Side, symbols: Symbols) -> Syntax:
         with suppress(ex.NotationError):
             readings.append(parse_tokens(other, side.source))
     syntax = either(*readings, has_literal=True)
+    if any(token.value == DOTS for token in tokens):
+        syntax = without_dots(syntax, symbols)
     if _is_matlab(side.text, syntax):
         return syntax.transform(lambda piece: piece._replace(on_entries="sums") if piece.kind == "sum" else piece)
     return syntax
@@ -188,8 +192,9 @@ def _one_reading(context: Context, syntax: Syntax, shape: ex.Shape | None, defau
     except ex.NotationError as error:
         raise explain(error, context) from None
     if shape is not None:
-        if syntax.kind == "numpy" and node.shape.is_row and shape == node.shape.T:
-            node = ex.transpose(node)  # A flat array is neither a row nor a column.
+        is_tuple = (syntax.kind, syntax.value) == ("bracket", "(") and syntax.children[0].kind == "run"
+        if (syntax.kind == "numpy" or is_tuple) and node.shape.is_row and shape == node.shape.T:
+            node = ex.transpose(node)  # A flat array is neither a row nor a column, and nor is (x_1, ..., x_N).
         if syntax.kind == "numpy" and shape.is_scalar and _is_product_with_own_transpose(syntax, node):
             raise ex.Unreadable(
                 "v @ v.T is an inner product for flat arrays and an outer one for columns: write v @ v."

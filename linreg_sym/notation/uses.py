@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from linreg_sym import expr as ex
 from linreg_sym.notation.conventions import COUNTS, EXAMPLE_COUNTS, POSITIVES
 from linreg_sym.notation.lexing.vocabulary import LAMBDA_SPELLINGS
 from linreg_sym.notation.names import extend_name, is_plain_name, split_name
@@ -10,9 +11,10 @@ from linreg_sym.notation.parsing.syntax import Syntax
 from linreg_sym.notation.symbols import Symbols
 
 _RESERVED = frozenset(("I", "Id", "pi", "const", "otherwise", "fro", "inf", "max"))
-_OF_ARRAYS = ("transpose", "pinv", "norm", "matmul", "hadamard", "trace", "det", "diag", "solve")
+_OF_ARRAYS: tuple[str, ...] = ("transpose", "pinv", "norm", "matmul", "hadamard", "trace", "det", "diag", "solve")
+_OF_ARRAYS += ("kronecker", *ex.CALLS.keys() - {"clip", "reshape"})
 _OF_SIGNS = ("bars", "abs", "sign", "max", "min")
-_OF_SQUARES = ("inverse", "inv", "normal")
+_OF_SQUARES = ("inverse", "inv", "normal", "chol", "eig", "lambda_min", "lambda_max")
 _WITH_SCALAR_VALUES = ("number", "function", "norm", "bars")
 
 

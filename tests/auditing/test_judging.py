@@ -175,7 +175,7 @@ def test_one_slip_is_blamed_once(audit_displays):
 
 
 def test_an_unreadable_side_is_stepped_over(audit_displays):
-    report = audit_displays(r"\|y\|^2 = y_1^2 + \dots + y_N^2 = y^T y")
+    report = audit_displays(r"\|y\|^2 = y_1^2 + y_2^2 + \dots = y^T y")
     assert statuses(report) == "undecided equal" and report.findings[1].step == r"\|y\|^2 = … = y^T y"
 
 

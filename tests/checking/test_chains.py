@@ -38,7 +38,7 @@ BAD_SIDES = [
     ("X^Ty = Z^Ty = X^Ty", "!?"),
     ("Z^Ty = X^Ty", "!"),
     (r"X^Ty = X^T(y \\ &= X^Ty \\ &= X^Ty", "!?+"),
-    (r"X^Ty = \operatorname{vec}(X^Ty) = X^Ty", "??"),
+    (r"X^Ty = \operatorname{vech}(X^Ty) = X^Ty", "??"),
     ("X^Ty = y^TX", "x"),
     ("X^Ty =", "!"),
     (r"X^TXw = y \\ w = X^Ty", "!"),

@@ -30,7 +30,7 @@ def run(monkeypatch, capsys):
         (("-w", "-w"), 0, "equal"),
         (("X'y", "-X'y"), 1, "A sign is wrong."),
         (("X y", "X'y"), 1, "invalid"),
-        ((r"\operatorname{vec}(X)", "y"), 3, "undecided"),
+        ((r"\operatorname{vech}(X)", "y"), 3, "undecided"),
         (("-w = 0 - w",), 0, "Every step is right."),
         (("X'X w = X'y => w = X'y", "--wrt", "w"), 1, "loses a solution"),
         (("X'y",), 3, "no step"),

@@ -179,7 +179,7 @@ def test_invalid_text(text, kind, words):
         "vech(A)",
         "N % 2",
         "a ===> b <===> a",
-        r"y_1 + \dots + y_N",
+        r"y_1 + y_2 + \dots",
         "p(y | w)",
         r"X'y \text{ for all } w",
         r"\prod_i \exp(y_i) \exp(a)",

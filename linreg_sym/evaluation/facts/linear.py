@@ -49,7 +49,9 @@ def _directions(properties: frozenset[str], rows: int, cols: int) -> Iterator[Di
 class AffineSystem:
     """The gaps of some facts, entry by entry, as affine functions of the coordinates of the unknowns."""
 
-    def __init__(self, conditions: Sequence[Condition], unknowns: dict[ex.Variable, frozenset[str]], scope: Scope) -> None:
+    def __init__(
+        self, conditions: Sequence[Condition], unknowns: dict[ex.Variable, frozenset[str]], scope: Scope
+    ) -> None:
         self.scope, self.unknowns = scope, unknowns
         self.starts = {variable: entries(scope.value(variable)) for variable in unknowns}
         self.axes = [

@@ -84,8 +84,19 @@ def direction_of(variable: ex.Variable) -> ex.Variable:
     return ex.Variable(f"d {variable.name}", variable.shape)
 
 
+def _direction(variable: ex.Variable, scope: Scope) -> Value:
+    """One in which the variable keeps its structure: dS is symmetric with S, and QᵀdQ is skew for an orthogonal Q."""
+    free = direction_of(variable)
+    properties = ex.Property.stated(variable.properties)
+    if ex.Property.ORTHOGONAL in properties or ex.Property.ORTHONORMAL_COLUMNS in properties:
+        square = ex.Variable(free.name, ex.Shape(variable.shape.rows, variable.shape.rows))
+        return scope.value((square - square.T) * variable)
+    linear = frozenset(member for member in properties if member.record.kind == "subspace") - {ex.Property.FUNCTION_OF}
+    return scope.value(ex.Variable(free.name, free.shape, linear))
+
+
 @value_of(ex.Differential)
 def _differential(node: ex.Differential, scope: Scope) -> Value:
     if type(node.variable) is not ex.Variable:
         raise Unsupported("it takes a differential by something other than a variable")
-    return _slopes(node.body, node.variable, [scope.value(direction_of(node.variable))], scope)[0]
+    return _slopes(node.body, node.variable, [_direction(node.variable, scope)], scope)[0]

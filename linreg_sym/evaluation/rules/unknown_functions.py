@@ -28,7 +28,9 @@ from linreg_sym.evaluation.values.arithmetic import (
 )
 
 _ROTATED = frozenset({ex.Property.ORTHOGONAL, ex.Property.ORTHONORMAL_COLUMNS, ex.Property.ORTHONORMAL_ROWS})
-_OPEN = frozenset({ex.Property.POSITIVE, ex.Property.NONNEGATIVE, ex.Property.SPD, ex.Property.PSD, ex.Property.FULL_RANK})
+_OPEN = frozenset(
+    {ex.Property.POSITIVE, ex.Property.NONNEGATIVE, ex.Property.SPD, ex.Property.PSD, ex.Property.FULL_RANK}
+)
 """What a generic value keeps under any small move."""
 
 

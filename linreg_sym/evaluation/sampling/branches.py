@@ -249,9 +249,7 @@ def _bounds_domain(node: ex.Node) -> bool:
 def _counts(node: ex.Node) -> bool:
     """Whether the operands hold a count, such as a rank or the number of nonzero entries, which grows with a size."""
     return any(
-        ex.has_jump(part)
-        or type(part) is ex.PseudoInverse
-        or (type(part) is ex.Variable and _is_rigid(part))
+        ex.has_jump(part) or type(part) is ex.PseudoInverse or (type(part) is ex.Variable and _is_rigid(part))
         for arg in node.args
         for part in ex.walk(arg)
     )
@@ -272,9 +270,7 @@ def may_be_rounded(variable: ex.Variable) -> bool:
 
 def _movable(node: ex.Node) -> list[ex.Variable]:
     """The variables that can be scaled, scalars first."""
-    found = [
-        part for part in inputs_of(node) if type(part) is ex.Variable and not _is_rigid(part)
-    ]
+    found = [part for part in inputs_of(node) if type(part) is ex.Variable and not _is_rigid(part)]
     return sorted(found, key=lambda variable: (not variable.is_scalar, variable.name))
 
 

@@ -85,7 +85,12 @@ class Survey:
     def branches(self) -> bool:
         """Whether agreement in one region says nothing of the others."""
         in_pieces = any(ex.Property.kind_of(variable.properties) == "rigid" for variable in self.with_properties)
-        return self.has_kinks or in_pieces or bool(self.facts or self.branch_points) or any(map(ex.branching_of, self.of(ex.Call)))
+        return (
+            self.has_kinks
+            or in_pieces
+            or bool(self.facts or self.branch_points)
+            or any(map(ex.branching_of, self.of(ex.Call)))
+        )
 
     @lazy
     def is_costly(self) -> bool:

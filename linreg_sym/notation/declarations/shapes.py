@@ -27,7 +27,7 @@ def read_size(text: str) -> sympy.Expr:
     plain = _TIMES.sub(" ", text.replace("**", "^"))
     pieces = _SIZE_PIECE.findall(plain)
     # Only letters are multiplied, so that a misspelt property, as in “N pos”, is no size.
-    has_word = re.search(r"\w\s+[a-z]{2}|[a-z]{2}\s+\w|[0-9]\s+[0-9]", plain)
+    has_word = re.search(r"\w\s+[a-z]{2}|[a-z]{2}\s+\w|[0-9]\s+[0-9]|\sx\b|\bx\s", plain)
     is_read = len(text) <= 60 and not has_word and "".join(pieces) == plain.replace(" ", "")
     size = _polynomial(pieces) if is_read else None
     if size is None or pieces:

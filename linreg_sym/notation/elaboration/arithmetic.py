@@ -245,25 +245,28 @@ def _with_wide_trace(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syn
 
 def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:
     factors: list[ex.Node] = []
-    marked = False
+    marker = ""
     for place, child in enumerate(children):
         is_plain_d = child.is_name("d") and "d" not in context.symbols.names and context.bound("d") is None
-        if (child.is_name("ⅆ") or is_plain_d) and place + 1 < len(children) and not marked:
-            marked = True
+        if (child.is_name("ⅆ", "∂") or is_plain_d) and place + 1 < len(children) and not marker:
+            marker = child.value
             continue
         factor = context.node(child)
-        factors.append(_differential(context, factor) if marked else factor)
-        marked = False
+        if marker == "∂" and any(ex.has_kink(part) or type(part) is ex.Norm for part in ex.walk(factor)):
+            raise ex.Unreadable("A subdifferential is outside the notation.")
+        factors.append(_differential(context, factor) if marker else factor)
+        marker = ""
     return factors
 
 
 def _differential(context: Context, operand: ex.Node) -> ex.Node:
     if type(operand) is ex.Transpose:
         return ex.Transpose(_differential(context, operand.operand))
-    variable = operand if type(operand) is ex.Variable else context.wrt
-    if variable is None:
-        raise ex.Unreadable("It is not plain which variable moves in this differential: write d_w(...).")
-    return ex.Differential(operand, variable)
+    if type(operand) is ex.Entry and type(operand.operand) is ex.Variable:
+        return operand.rebuild((_differential(context, operand.operand), *operand.args[1:]))
+    if type(operand) is not ex.Variable and context.wrt is not None:
+        return ex.Differential(operand, context.wrt)
+    return ex.add(ex.zero(operand.shape), *(ex.Differential(operand, v) for v in sorted(operand.variables, key=repr)))
 
 
 def _is_cue(factor: Syntax, following: Syntax | None) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.conventions import UNKNOWNS
-from linreg_sym.notation.elaboration import arithmetic, calls
+from linreg_sym.notation.elaboration import arithmetic, calls, runs
 from linreg_sym.notation.elaboration.context import Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
 from linreg_sym.notation.elaboration.indexing import as_size, indexed, row_or_entry
@@ -32,7 +32,7 @@ def _diag(context: Context, *operands: ex.Node) -> ex.Node:
         return ex.Diagonal(context.square(operand))
     if operand.is_scalar:
         raise ex.Unreadable("diag takes a whole vector, not one of its entries.")
-    return ex.DiagonalMatrix(ex.Transpose(operand) if operand.shape.is_row else operand)
+    return ex.DiagonalMatrix(ex.transpose(operand) if operand.shape.is_row else operand)
 
 
 def _block_diagonal(blocks: tuple[ex.Node, ...]) -> ex.Node:
@@ -247,6 +247,8 @@ def _subscripted(context: Context, syntax: Syntax) -> ex.Node:
         return (
             arithmetic.entrywise(operand, "log") if script.is_name("e") else _logarithm(operand, context.node(script))
         )
+    if syntax.value in ("max", "min") and len(function.children) == 1:
+        return runs.extreme_over(context, syntax)
     if syntax.value in ("expectation", "variance", "covariance", "normal"):
         node = context.node(function)
         random = [variable for variable in node.variables if variable.distribution]

@@ -243,7 +243,7 @@ def _dash(scan: Scanner, piece: str, start: int) -> None:
         and all(_is_english(w, scan.symbols) for w in words.groups())
     ):
         set_aside(scan, scan.at)
-    elif piece in SIGNS and piece != "<-":
+    elif piece in SIGNS and (piece != "<-" or scan.text[start - 1 : start] == " "):
         scan.emit(*SIGNS[piece], start)
     else:
         scan.at = start + 1

@@ -55,7 +55,8 @@ def _name_goes_on(scan: Scanner) -> bool:
         return False
     declared = [run[0][:n] for n in range(min(len(run[0]), 40), 1, -1) if scan.symbols.has(name.value, run[0][:n])]
     accent = _ACCENT_SUFFIX.match(run[0])
-    if not declared and not accent and not (scan.symbols.is_open and len(run[0]) > 1 and _is_label(run[0])):
+    is_label = run[0] in ("new", "old") or (scan.symbols.is_open and len(run[0]) > 1 and _is_label(run[0]))
+    if not declared and not accent and not is_label:
         return False
     suffix = declared[0] if declared else accent[0] if accent else run[0]
     scan.at += len(suffix)
@@ -82,7 +83,7 @@ def _signs_go_on(scan: Scanner, start: int) -> bool:
 
 
 def _is_label(word: str) -> bool:
-    return word in ("new", "old", "xx", "xy", "yy") or (is_estimator(word) and not set(word) <= INDEX_LETTERS)
+    return word in ("xx", "xy", "yy") or (is_estimator(word) and not set(word) <= INDEX_LETTERS)
 
 
 def _subscript_argument(scan: Scanner) -> None:

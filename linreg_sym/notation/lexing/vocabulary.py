@@ -136,10 +136,9 @@ ACCENT_COMMANDS = _table(
     hat=r"\hat \widehat", tilde=r"\tilde \widetilde", bar=r"\bar \overline \widebar", dot=r"\dot", check=r"\check"
 )
 CAPTIONED = {r"\underbrace": "_", r"\underbracket": "_", r"\overbrace": "^", r"\overbracket": "^"}
-REFUSED = {"%*%": "R is outside the notation: write * for a product."} | dict.fromkeys(
-    ("...", "…", "⋯", r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"),
-    "Dots cannot be read: write a sum or a product.",
-)
+REFUSED = {"%*%": "R is outside the notation: write * for a product."}
+DOTS = "…"
+DOT_SPELLINGS = r"... … ⋯ ⋮ ⋱ ··· \dots \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \hdots".split()  # noqa: SIM905
 # Shorthands of the physics package and of many preambles.
 ENCLOSING = {r"\norm": "‖", r"\abs": "|"}
 MATRICES = {"vmatrix": "vmatrix", "cases": "cases", "dcases": "cases"} | dict.fromkeys(

@@ -194,3 +194,10 @@ def _tilde(scan: Scanner, piece: str, start: int) -> None:
 @lexes(*vocabulary.REFUSED)
 def _refused(scan: Scanner, piece: str, start: int) -> None:
     scan.fail(ex.Unreadable, vocabulary.REFUSED[piece], start)
+
+
+@lexes(*vocabulary.DOT_SPELLINGS)
+def _dots(scan: Scanner, piece: str, start: int) -> None:
+    """They stay an error unless they turn out to stand inside a formula."""
+    scan.fail(ex.Unreadable, "Dots can be read only between a first and a last term.", start)
+    scan.tokens[-1].value = vocabulary.DOTS

@@ -22,6 +22,7 @@ class Syntax(NamedTuple):
     - repeated (`value` is sum or prod), integral: body, subscript, superscript (and the integral's variable)
     - derivative: body, then the variables; differential; optimum (`value` is argmin, minimum...): body, subscript
     - constrained: an objective, and the list after "subject to"; distribution: what follows a ~
+    - run: the terms of a repeated sum as the blocks of a "row" or a "column"
     - either: the ways in which a piece can be read
     - equation; and for NumPy's arithmetic: matmul, array_sum, array_product, array_quotient, column, item
 

@@ -170,6 +170,8 @@ class Printer:
         return self._with_size(self.spelling["ones"], node, always=self.spelling["ones"] == "1")
 
     def _Sum(self, node: ex.Node) -> str:
+        if (body := _totally_differentiated(node)) is not None:
+            return self._differential_sign() + self.bracketed(body)
         text = ""
         for term in node.args:
             is_subtracted = bool(text) and ex.is_negative(term)
@@ -383,8 +385,11 @@ class Printer:
     def partial(self, variable: str, order: str) -> str:
         return f"{self.spelling['partial']}{order}/{self.spelling['partial']}{variable}{order}"
 
+    def _differential_sign(self) -> str:
+        return self.spelling["d_" if "d" in self.symbols.bases else "d"]
+
     def _Differential(self, node: ex.Differential) -> str:
-        sign = self.spelling["d_" if "d" in self.symbols.bases else "d"]
+        sign = self._differential_sign()
         if node.body == node.variable:
             return sign + self.show(node.body)
         operand = self.bracketed(node.body, type(node.body) not in (ex.Variable, ex.Defined))
@@ -442,6 +447,14 @@ class Printer:
         return self.call(name, f"{point} {self.spelling['given']} {first}", second)
 
     _GammaDensity = _NormalDensity
+
+
+def _totally_differentiated(node: ex.Node) -> ex.Node | None:
+    """The f of a sum that has one term d_v f for each variable v in f."""
+    if any(type(term) is not ex.Differential for term in node.args):
+        return None
+    body = node.args[0].args[0]
+    return body if [term.args for term in node.args] == [(body, v) for v in sorted(body.variables, key=repr)] else None
 
 
 def _is_short(node: ex.Node) -> bool:
