@@ -9,18 +9,19 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import structs
 from pebble import ProcessExpired, ProcessPool
 
 from linreg_sym.homework.assignment.questions import Assignment, counted
 from linreg_sym.homework.marking.answers import mark_answers
 from linreg_sym.homework.marking.marks import Mark, Result, for_review
 from linreg_sym.homework.reports.pages import feedback_page
-from linreg_sym.homework.results import read_student, result_of
+from linreg_sym.homework.results import marked, read_student
+from linreg_sym.homework.store.records import Marked
 from linreg_sym.homework.submissions.answers import Submission
-from linreg_sym.homework.submissions.roster import Student
+from linreg_sym.homework.submissions.uploads import Upload
 
 _QUEUED_FOR_A_WORKER = 64
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -29,8 +30,20 @@ _REMEMBERED_ANSWERS = 2048
 
 @dataclass(frozen=True)
 class Job:
-    student: Student
-    page: Path
+    """`name` and `late` are for the feedback page, which is rendered on all cores too."""
+
+    key: str
+    name: str
+    late: bool
+    uploads: tuple[Upload, ...]
+    replaced: tuple[Upload, ...]
+
+
+class Done(NamedTuple):
+    job: Job
+    marked: Marked
+    result: Result
+    page: str
 
 
 _assignment: Assignment
@@ -45,8 +58,8 @@ def _start_worker(assignment: Assignment) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
-def _read(student: Student) -> Submission:
-    return read_student(_assignment, student)
+def _read(job: Job) -> Submission:
+    return read_student(_assignment, job.uploads, job.replaced)
 
 
 @lru_cache(maxsize=_REMEMBERED_ANSWERS)
@@ -54,15 +67,15 @@ def _mark(label: str, texts: tuple[str, ...]) -> Mark:
     return mark_answers(_assignment[label], texts)
 
 
-def _whole(job: Job) -> Result:
-    submission = _read(job.student)
+def _whole(job: Job) -> Done:
+    submission = _read(job)
     marks = {label: _mark(label, tuple(submission.answers.get(label, ()))) for label in _assignment.ids}
-    return _finished(_assignment, job, result_of(job.student, submission, marks))
+    return _finished(_assignment, job, marked(submission, marks))
 
 
-def _finished(assignment: Assignment, job: Job, result: Result) -> Result:
-    job.page.write_text(feedback_page(assignment, result), "utf-8")
-    return result
+def _finished(assignment: Assignment, job: Job, found: Marked) -> Done:
+    result = Result(job.name, found.marks, found.notes, job.late)
+    return Done(job, found, result, feedback_page(assignment, result))
 
 
 def _cause(error: BaseException, seconds: float) -> str:
@@ -71,8 +84,10 @@ def _cause(error: BaseException, seconds: float) -> str:
     return "ended its process" if isinstance(error, ProcessExpired) else f"failed ({type(error).__name__}: {error})"
 
 
-def mark_class(assignment: Assignment, jobs: Sequence[Job], seconds: float) -> Generator[tuple[Job, Result]]:
+def mark_class(assignment: Assignment, jobs: Sequence[Job], seconds: float) -> Generator[Done]:
     """Each student's result, as it is ready."""
+    if not jobs:
+        return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pool = ProcessPool(min(cores, len(jobs)), initializer=_start_worker, initargs=[assignment])
 
@@ -82,9 +97,9 @@ def mark_class(assignment: Assignment, jobs: Sequence[Job], seconds: float) -> G
     try:
         for job, future in _as_finished(jobs, lambda job: schedule(_whole, job), cores * _QUEUED_FOR_A_WORKER):
             if future.exception() is None:
-                yield job, future.result()
+                yield future.result()
             else:
-                yield job, _finished(assignment, job, _piecemeal(assignment, job.student, schedule, seconds))
+                yield _finished(assignment, job, _piecemeal(assignment, job, schedule, seconds))
     finally:
         pool.stop()
         pool.join()
@@ -102,9 +117,9 @@ def _as_finished(jobs: Iterable[Job], start: Callable[[Job], Future[Any]], most:
             yield running.pop(future), future
 
 
-def _piecemeal(assignment: Assignment, student: Student, schedule: Callable[..., Future], seconds: float) -> Result:
+def _piecemeal(assignment: Assignment, job: Job, schedule: Callable[..., Future], seconds: float) -> Marked:
     """A student whose marking failed as a whole, with each answer in a task of its own."""
-    reading = schedule(_read, student)
+    reading = schedule(_read, job)
     if (error := reading.exception()) is not None:
         submission = Submission(faults=[f"Reading the files {_cause(error, seconds)}."])
     else:
@@ -116,4 +131,4 @@ def _piecemeal(assignment: Assignment, student: Student, schedule: Callable[...,
             marks[label] = replace(for_review(f"Marking {_cause(error, seconds)}."), written="\n".join(texts[label]))
         else:
             marks[label] = marking.result()
-    return result_of(student, submission, marks)
+    return structs.replace(marked(submission, marks), is_complete=False)

@@ -1,40 +1,63 @@
-"""One student's result, from their files."""
+"""One student's automatic marks, from their files."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.marking.answers import mark_answers
-from linreg_sym.homework.marking.marks import MISSING, Mark, Result
+from linreg_sym.homework.marking.marks import MISSING, Mark
+from linreg_sym.homework.store.records import Marked, digest_of
 from linreg_sym.homework.submissions.answers import Submission, read_submission
-from linreg_sym.homework.submissions.roster import Student
+from linreg_sym.homework.submissions.uploads import Upload
 
 _MOST_NOTES = 5
 _UNFINISHED = "The answer may go on in the mathematics after it, which was not read."
+_UNREAD = "A file that was not read may hold a better answer."
+_FOREIGN = "The answer may be to another assignment."
+_PICTURE = re.compile(r"!\[|<img|\\includegraphics")
 
 
-def read_student(assignment: Assignment, student: Student) -> Submission:
-    submission = read_submission(student.uploads, assignment.ids)
-    if student.replaced and any(not "".join(submission.answers.get(label, ())) for label in assignment.ids):
-        earlier = read_submission(student.replaced, assignment.ids).answers
+def read_student(assignment: Assignment, uploads: Sequence[Upload], replaced: Sequence[Upload]) -> Submission:
+    submission = read_submission(uploads, assignment)
+    if replaced and submission.answered != set(assignment.ids):
+        earlier = read_submission(replaced, assignment).answers
         for question in assignment.questions:
             texts = earlier.get(question.id, []) if question.id not in submission.answers else []
-            if mark_answers(question, texts).outcome != "blank":
+            if texts and mark_answers(question, texts).outcome != "blank":
                 submission.unread.append(f"only an earlier version, which does not count, answers {question.id}")
     return submission
 
 
-def result_of(student: Student, submission: Submission, marks: Mapping[str, Mark]) -> Result:
-    """No answer is taken for missing while it may be in something that was not read."""
-    doubted = [label for label in submission.unfinished if marks[label].outcome in ("wrong", "partial")]
-    marks = {**marks, **{label: replace(marks[label], review=marks[label].review or _UNFINISHED) for label in doubted}}
-    blank = [label for label, mark in marks.items() if mark.outcome == "blank"]
-    unsettled = bool(blank) or any(mark.review for mark in marks.values())
-    notes = [*submission.faults, *(f"{note[0].upper()}{note[1:]}." for note in submission.unread if unsettled)]
-    if len(blank) == len(marks) and not submission.faults:
+def marked(submission: Submission, marks: Mapping[str, Mark]) -> Marked:
+    """No points are lost, and no answer is taken for missing, while something that was not read may hold it."""
+    notes = [*submission.foreign, *submission.faults, *(f"{note[0].upper()}{note[1:]}." for note in submission.unread)]
+    if all(mark.outcome == "blank" for mark in marks.values()) and not submission.faults:
         notes.insert(0, "No answer was found. An answer starts with its question's id and a colon.")
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
-    return Result(student.name, {**marks, **dict.fromkeys(blank if notes else (), MISSING)}, tuple(notes), student.late)
+    marks = {
+        label: MISSING if notes and mark.outcome == "blank" else _doubted(submission, label, mark)
+        for label, mark in marks.items()
+    }
+    texts = {label: digest for label in marks if (digest := _text_digest(submission, label))}
+    return Marked(marks, tuple(notes) if any(mark.review for mark in marks.values()) else (), texts)
+
+
+def _doubted(submission: Submission, label: str, mark: Mark) -> Mark:
+    if submission.foreign:
+        return replace(mark, review=_FOREIGN)
+    if mark.review or mark.outcome not in ("wrong", "partial"):
+        return mark
+    cause = _UNFINISHED if label in submission.unfinished else _UNREAD if submission.unread_work else ""
+    return replace(mark, review=cause) if cause else mark
+
+
+def _text_digest(submission: Submission, label: str) -> str:
+    """Nothing if more than the text may matter to the mark."""
+    text = " ".join(" ".join(submission.answers.get(label, ())).split())
+    if not text or label in submission.unfinished or _PICTURE.search(text):
+        return ""
+    return digest_of(text, *sorted(submission.unread_work))

@@ -6,16 +6,37 @@ import re
 import sys
 from collections.abc import Iterator
 from importlib.metadata import requires, version
+from itertools import count
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
+from linreg_sym.documents import decode
 from linreg_sym.homework.assignment.questions import Assignment
+from linreg_sym.homework.identity import is_same_assignment, outline_of
 from linreg_sym.homework.marking.marks import Mark, Result, feedback_text
+from linreg_sym.homework.store.decisions import ReviewedMark
 
 _PACKAGE = Path(__file__).parents[2]
 _TEMPLATES = Path(__file__).parents[1] / "templates"
 _UNNEEDED = frozenset(("__pycache__", "notebooks"))
+
+
+def autograder_name(folder: Path, assignment: Assignment, stem: str, is_again: bool) -> str:
+    """`autograder.zip`, or `autograder-STEM.zip` if that is another assignment's. `is_again` if a file of this name
+    was released here before."""
+
+    def is_free(name: str) -> bool:
+        try:
+            with ZipFile(folder / name) as archive:
+                source = decode(archive.read("assignment.toml")).replace("\xa0", " ")
+            return source == assignment.source or (is_again and is_same_assignment(outline_of(source), outline_of(assignment.source)))
+        except (OSError, BadZipFile, KeyError, ValueError):
+            return not (folder / name).exists()
+
+    own = (f"autograder-{stem}{f'-{number}' if number > 1 else ''}.zip" for number in count(1))
+    has_own = (folder / f"autograder-{stem}.zip").exists()
+    return "autograder.zip" if not has_own and is_free("autograder.zip") else next(filter(is_free, own))
 
 
 def write_autograder(path: Path, assignment: Path) -> None:
@@ -55,9 +76,8 @@ def gradescope_results(assignment: Assignment, result: Result) -> dict[str, Any]
         if mark.points is not None:
             status = "passed" if mark.outcome == "right" else "failed"
             test |= {"score": mark.points, "max_score": question.points, "status": status}
-        tests.append(
-            test | {"output": feedback_text(mark), "output_format": "text", "visibility": assignment.visibility}
-        )
+        output = "\n".join(filter(None, (feedback_text(mark), mark.comment if isinstance(mark, ReviewedMark) else "")))
+        tests.append(test | {"output": output, "output_format": "text", "visibility": assignment.visibility})
     found = [label for label, mark in result.marks.items() if mark.written]
     lines = [f"Answers were found for: {', '.join(found) or 'no question'}.", *result.notes]
     lines += [f"Not all of {label} could be read." for label, mark in result.marks.items() if _is_unread(mark)]

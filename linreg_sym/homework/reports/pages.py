@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mean, median
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,7 +19,12 @@ _OUTCOMES = {"right": "right", "partial": "partly right", "wrong": "wrong", "rev
 _MOST_GROUPS = 12
 _MOST_BINS = 10
 
-_TEMPLATES = Environment(
+
+def _state(mark: Mark) -> str:
+    return "review" if mark.review else mark.outcome
+
+
+TEMPLATES = Environment(
     loader=PackageLoader("linreg_sym.homework"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -26,8 +32,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(typeset=typeset, prose=prose_html, points=points_text, counted=counted, sign=relation_sign)
-_TEMPLATES.globals.update(OUTCOMES=_OUTCOMES, SIGNS=SIGNS)
+TEMPLATES.filters.update(typeset=typeset, prose=prose_html, points=points_text, counted=counted, sign=relation_sign, state=_state)
+TEMPLATES.globals.update(OUTCOMES=_OUTCOMES, SIGNS=SIGNS)
 
 
 class _Row(NamedTuple):
@@ -55,21 +61,22 @@ class _Tally:
 
 
 def feedback_page(assignment: Assignment, result: Result) -> str:
-    return _TEMPLATES.get_template("feedback.html").render(assignment=assignment, result=result)
+    return TEMPLATES.get_template("feedback.html").render(assignment=assignment, result=result)
 
 
 def summary_page(assignment: Assignment, results: Sequence[Result], links: Sequence[str]) -> str:
     rows = list(map(_Row, results, links))
     tallies = [_tally(question, rows) for question in assignment.questions]
-    totals = sorted(result.total for result in results)
-    return _TEMPLATES.get_template("summary.html").render(
+    totals = [result.total for result in results if not result.review]
+    return TEMPLATES.get_template("summary.html").render(
         assignment=assignment,
         rows=rows,
         flagged=[row for row in rows if row.result.review],
         tallies=tallies,
         mistakes=_by_count(sum((Counter(dict(tally.mistakes)) for tally in tallies), Counter())),
-        mean=sum(totals) / len(totals),
-        median=(totals[len(totals) // 2] + totals[(len(totals) - 1) // 2]) / 2,
+        settled=len(totals),
+        mean=mean(totals) if totals else None,
+        median=median(totals) if totals else None,
         bins=_histogram(totals, assignment.points),
     )
 
@@ -82,17 +89,17 @@ def _tally(question: Question, rows: list[_Row]) -> _Tally:
     marks = [row.result.marks[question.id] for row in rows]
     members: dict[str, list[_Row]] = defaultdict(list)
     for row, mark in zip(rows, marks, strict=True):
-        if mark.outcome in ("wrong", "partial"):
-            members[mark.group].append(row)
+        if mark.outcome in ("wrong", "partial") and not mark.review:
+            members[mark.group or mark.written].append(row)
     groups = [_Group(_shortest(question, group), group) for group in sorted(members.values(), key=len, reverse=True)]
-    decided = [mark.points for mark in marks if mark.points is not None]
+    decided = [mark.points for mark in marks if mark.points is not None and not mark.review]
     return _Tally(
         question,
-        Counter(mark.outcome for mark in marks),
+        Counter(_state(mark) for mark in marks),
         _by_count(Counter(mistake for mark in marks for mistake in mark.mistakes)),
         groups[:_MOST_GROUPS],
         sum(len(group.rows) for group in groups[_MOST_GROUPS:]),
-        sum(decided) / len(decided) if decided else None,
+        mean(decided) if decided else None,
     )
 
 

@@ -1,43 +1,103 @@
-"""Formulas and prompts as MathML, which browsers typeset offline and without a script."""
+"""Formulas and prompts as MathML, which browsers typeset offline and without a script.
+
+The converter writes for MathML 3. Browsers have MathML Core, so its tree is mended in a few ways.
+"""
 
 from __future__ import annotations
 
 import re
+import unicodedata
+from contextlib import suppress
 from functools import lru_cache
+from html import unescape
 from typing import Any
+from xml.etree.ElementTree import Element, tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.texmath import texmath_plugin
 
-_ARG = re.compile(r"\\arg(?![a-z])")
-_WORDS = re.compile(r"(?<=<mtext>).*?(?=</mtext>)")
-_BARE_BAR = re.compile(r"<mo>(&#x0(?:2016|007C);)")
+_RESPELLINGS = {
+    r"\\arg(?![a-z])": r"\\operatorname{arg}",
+    r"\\(begin|end)\{(?:aligned|align|eqnarray\*?|split)\}": r"\\\1{align*}",
+    r"\\(begin|end)\{(?:gathered|gather\*?|multline\*?)\}": r"\\\1{matrix}",
+    r"\\(?:begin|end)\{equation\*?\}|\\nonumber|\\notag|\\label\{[^{}]*\}": "",
+}
+_CHILDREN = {"msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
+_ALPHABETS = {
+    "bold": "BOLD",
+    "bold-italic": "BOLD ITALIC",
+    "double-struck": "DOUBLE-STRUCK",
+    "script": "SCRIPT",
+    "fraktur": "FRAKTUR",
+    "sans-serif": "SANS-SERIF",
+    "monospace": "MONOSPACE",
+}
 
 
 @lru_cache(maxsize=4096)
 def typeset(latex: str, display: str = "inline") -> Markup:
     """Only for LaTeX that we printed or that the instructor wrote: a student's own text is never passed here."""
+    text = latex
+    for pattern, spelling in _RESPELLINGS.items():
+        text = re.sub(pattern, spelling, text)
     try:
-        mathml = convert(_ARG.sub(r"\\operatorname{arg}", latex), display=display)
+        math = convert_to_element(text, display=display)
     except Exception:  # The converter has no base class for its errors.
         return Markup("<code>{}</code>").format(latex)
-    mathml = _WORDS.sub(lambda words: words[0].replace("<", "&lt;"), mathml)
-    # A browser would stretch a bare bar to the tallest thing in its line, which TeX does not.
-    return Markup(_BARE_BAR.sub(r'<mo stretchy="false">\1', mathml))
+    for element in list(math.iter()):
+        _mend(element)
+    return Markup(tostring(math, encoding="unicode"))
+
+
+def _mend(element: Element) -> None:
+    element.attrib.pop("href", None)
+    if element.text:
+        alphabet = _ALPHABETS.get(element.get("mathvariant", ""))
+        text = unescape(element.text)
+        element.text = "".join(_letter(char, alphabet) for char in text) if alphabet else text
+    if element.tag == "mo" and element.text in ("‖", "|") and not element.attrib:
+        # A browser would stretch a bare bar to the tallest thing in its line, which TeX does not.
+        element.set("stretchy", "false")
+    # A matrix under a script comes as its brackets and its table side by side, which must be one base.
+    surplus = len(element) - _CHILDREN.get(element.tag, len(element))
+    if surplus > 0:
+        base = Element("mrow")
+        base.extend(element[: surplus + 1])
+        element[: surplus + 1] = [base]
+
+
+@lru_cache(maxsize=1024)
+def _letter(char: str, alphabet: str) -> str:
+    """`w` in BOLD is `𝐰`. Digits have no italics."""
+    name = re.sub(r"^(?:LATIN|GREEK) (?:LUNATE )?|LETTER ", "", unicodedata.name(char, ""))
+    for style in (alphabet, alphabet.removesuffix(" ITALIC")):
+        with suppress(KeyError):
+            return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
+    return char
 
 
 def _formula(renderer: Any, tokens: Any, place: int, options: Any, env: Any) -> str:
     token = tokens[place]
-    return typeset(token.content, "inline" if token.type == "math_inline" else "block")
+    if token.type == "math_inline":
+        return typeset(token.content)
+    return Markup('<span class="formula">{}</span>').format(typeset(token.content, "block"))
 
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).use(dollarmath_plugin, double_inline=True, allow_labels=False)
-for _kind in ("math_inline", "math_inline_double", "math_block"):
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable(["table", "strikethrough"])
+    .use(texmath_plugin, delimiters="brackets")
+    .use(dollarmath_plugin, double_inline=True, allow_labels=False)
+    .use(amsmath_plugin)
+)
+for _kind in ("math_inline", "math_inline_double", "math_block", "math_block_eqno", "amsmath"):
     _MARKDOWN.add_render_rule(_kind, _formula)
 
 
 @lru_cache(maxsize=512)
 def prose_html(markdown: str) -> Markup:
-    return Markup(_MARKDOWN.render(markdown))
+    return Markup('<div class="prose">{}</div>').format(Markup(_MARKDOWN.render(markdown)))

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from io import BytesIO
-from zipfile import ZipFile
+from hashlib import sha256
+from pathlib import PurePosixPath
 
 from linreg_sym import expr as ex
-from linreg_sym.homework.errors import HomeworkError
-from linreg_sym.homework.limits import MAX_STUDENT, MAX_STUDENT_FILES, MAX_ZIP_DEPTH, MEGABYTE
+from linreg_sym.documents import cells_in
+from linreg_sym.homework.assignment.questions import Assignment
+from linreg_sym.homework.identity import Outline, is_same_assignment, outline_of
+from linreg_sym.homework.limits import MAX_TEXT
+from linreg_sym.homework.submissions.lms_names import original_name
 from linreg_sym.homework.submissions.sections import sections_in
-from linreg_sym.homework.submissions.uploads import Upload, as_zip_error, members_of, read_member, suffix_of
+from linreg_sym.homework.submissions.uploads import File, Upload, files_in, suffix_of
 
-_READABLE = (".md", ".markdown", ".txt", ".tex", ".ipynb", ".html", ".htm")
+READABLE = (".md", ".markdown", ".txt", ".tex", ".ipynb", ".html", ".htm")
+# What LaTeX and programs leave beside the work.
+_BYPRODUCTS = (".aux", ".log", ".out", ".toc", ".gz", ".fls", ".fdb_latexmk", ".bib", ".bbl", ".blg", ".sty", ".cls")
+_DATA = (".csv", ".json", ".npy", ".npz", ".mat", ".pkl", ".toml", ".yml", ".yaml", ".css")
+_MAGIC = "%%homework"
 
 
 @dataclass
@@ -28,59 +36,77 @@ class Submission:
     """Files of other kinds, and text under no id. They matter if an answer is missing."""
     unfinished: set[str] = field(default_factory=set)
     """The questions whose answer may go on under no id."""
+    unread_work: list[str] = field(default_factory=list)
+    """The digests of the files that may hold better answers than those that were read, such as a scan."""
+    foreign: list[str] = field(default_factory=list)
+    """What shows that a file answers another assignment."""
+
+    @property
+    def answered(self) -> frozenset[str]:
+        return frozenset(label for label, texts in self.answers.items() if "".join(texts).strip())
 
 
-def read_submission(uploads: Iterable[Upload], ids: Sequence[str]) -> Submission:
-    reader = _Reader(ids)
-    for upload in uploads:
-        reader.file(upload.name, upload.read)
-    return reader.submission
+def read_submission(uploads: Iterable[Upload], assignment: Assignment) -> Submission:
+    submission, sources, others = Submission(), set(), []
+    for file in files_in(uploads):
+        suffix = suffix_of(file.name)
+        if suffix in READABLE or suffix == ".zip":
+            sources.add(_stem(file))
+            if fault := file.fault or _read_into(submission, file, assignment):
+                submission.faults.append(f"{file.name} could not be read. {fault}")
+                submission.unread_work.append(_digest(file))
+        elif file.fault:
+            submission.faults.append(f"{file.name} could not be read. {file.fault}")
+        else:
+            kinds = ".md, .txt, .tex, .ipynb and .html"
+            submission.unread.append(f"the file {file.name} was not read, as only {kinds} files are")
+            others += [] if suffix in _BYPRODUCTS + _DATA else [(suffix, _stem(file), _digest(file))]
+    # hw3.pdf beside hw3.tex was made from it.
+    submission.unread_work += [digest for suffix, stem, digest in others if suffix != ".pdf" or stem not in sources]
+    return submission
 
 
-class _Reader:
-    def __init__(self, ids: Sequence[str]) -> None:
-        self.ids = ids
-        self.submission = Submission()
-        self.bytes_left, self.files_left = MAX_STUDENT, MAX_STUDENT_FILES
+def _stem(file: File) -> str:
+    return PurePosixPath(original_name(PurePosixPath(file.name).name)).stem.casefold()
 
-    def file(self, name: str, read: Callable[[], bytes], depth: int = 0) -> None:
-        if min(self.bytes_left, self.files_left) < 0:
-            return
-        try:
-            self._spend(0, 1)
-            if suffix_of(name) == ".zip":
-                self._zip(name, self._spent(read()), depth)
-            elif suffix_of(name) in _READABLE:
-                self._document(name, self._spent(read()))
-            else:
-                kinds = ".md, .txt, .tex, .ipynb and .html"
-                self.submission.unread.append(f"the file {name} was not read, as only {kinds} files are")
-        except ex.LinregError as error:
-            self.submission.faults.append(f"{name} could not be read. {error}")
-        except OSError as error:
-            self.submission.faults.append(f"{name} could not be read. {error.strerror or error}.")
 
-    def _spend(self, size: int, files: int) -> None:
-        self.bytes_left, self.files_left = self.bytes_left - size, self.files_left - files
-        if min(self.bytes_left, self.files_left) < 0:
-            limit = f"{MAX_STUDENT // MEGABYTE} MB or {MAX_STUDENT_FILES:,} files"
-            raise HomeworkError(f"With it the submission passes the limit of {limit}.")
+def _digest(file: File) -> str:
+    return sha256(file.data).hexdigest()
 
-    def _spent(self, data: bytes) -> bytes:
-        self._spend(len(data), 0)
-        return data
 
-    def _zip(self, name: str, data: bytes, depth: int) -> None:
-        if depth == MAX_ZIP_DEPTH:
-            raise HomeworkError(f"Zips are nested more than {MAX_ZIP_DEPTH} deep, which is the limit.")
-        with as_zip_error(), ZipFile(BytesIO(data)) as archive:
-            for parts, number in members_of(archive):
-                read = partial(read_member, archive, archive.infolist()[number])
-                self.file("/".join((name, *parts)), read, depth + 1)
+def _read_into(submission: Submission, file: File, assignment: Assignment) -> str:
+    """Why the file cannot be read, if it cannot."""
+    try:
+        sections = sections_in(file.name, file.data, assignment.ids)
+    except ex.LinregError as error:
+        return str(error)
+    for question, text in sections.found:
+        submission.answers.setdefault(question, []).append(text)
+    submission.unfinished |= sections.unfinished
+    submission.unread += [f"in {file.name}, {stray}" for stray in sections.strays]
+    released = _released_outline(file, assignment)
+    if released and not is_same_assignment(released, outline_of(assignment.source)):
+        submission.foreign.append(f"{file.name} was handed out for another assignment, “{(released.title or '')[:80]}”.")
+    return ""
 
-    def _document(self, name: str, data: bytes) -> None:
-        sections = sections_in(name, data, self.ids)
-        for question, text in sections.found:
-            self.submission.answers.setdefault(question, []).append(text)
-        self.submission.unfinished |= sections.unfinished
-        self.submission.unread += [f"in {name}, {stray}" for stray in sections.strays]
+
+def _released_outline(file: File, assignment: Assignment) -> Outline | None:
+    """What a notebook from `release` says of its assignment. Its prompts are looked for in all of its text."""
+    if b"homework" not in file.data or suffix_of(file.name) not in (".ipynb", ".html", ".htm") or not assignment.source:
+        return None
+    texts = [cell.text.strip() for cell in cells_in(file.data, suffix_of(file.name), MAX_TEXT)]
+    everything = "".join("".join(texts).split())
+    # An export to HTML has typeset the prompts.
+    prompts = {
+        question.id.casefold(): question.prompt if "".join(question.prompt.split()) in everything else "another"
+        for question in assignment.questions
+        if suffix_of(file.name) == ".ipynb"
+    }
+    for text in texts:
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            if text.startswith(_MAGIC):
+                stored = json.loads(text.removeprefix(_MAGIC))
+                labels = [question["id"].casefold() for question in stored["questions"]]
+                title = str(stored["title"]).encode(errors="replace").decode()
+                return Outline(title, {label: (prompts.get(label) or None, None) for label in labels})
+    return None

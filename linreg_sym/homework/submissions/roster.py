@@ -1,166 +1,132 @@
-"""Which files are whose, in a plain folder and in the bulk downloads of Canvas and Moodle."""
+"""Which files are whose."""
 
 from __future__ import annotations
 
-import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
+from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.limits import MAX_CLASS_FILES
+from linreg_sym.homework.submissions.class_lists import listed_owners
+from linreg_sym.homework.submissions.evidence import Evidence, is_section
+from linreg_sym.homework.submissions.layouts import LAYOUTS, Layout, Owner, owners, with_zips_opened
+from linreg_sym.homework.submissions.lms_names import canvas_name, moodle_name
 from linreg_sym.homework.submissions.uploads import Upload, legible, suffix_of, uploads_in_folder, uploads_in_zip
-
-_CANVAS = re.compile(
-    r"(?:(?P<anonymous_late>LATE_)?(?P<anonymous>anon_[A-Za-z0-9]{5})|(?P<name>.+?)(?P<late>_LATE)?_(?P<user>[0-9]+))"
-    r"_(?:(?P<file>[0-9]+)_(?P<original>.+)|(?:text|link)\.html)"
-)
-_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<user>[0-9]+))?_assignsubmission_[a-z]+(?:_.*)?")
-_COPY_MARKS = re.compile(r"(?:-[0-9]{1,3}| ?\([0-9]{1,3}\))*(?=(?:\.[^.]*)?$)")
-_MOST_FILES_IN_OWN_FOLDER = 6
 
 
 @dataclass(frozen=True)
 class Student:
     """`replaced` holds the earlier versions of files that were handed in again."""
 
-    name: str
+    owner: Owner
     uploads: tuple[Upload, ...]
     replaced: tuple[Upload, ...] = ()
     late: bool = False
+    attachment: str = ""
+    """Canvas's id of the last file, which it needs to take feedback back."""
 
 
-class _Owner(NamedTuple):
-    """`detail` tells apart two students of one name."""
+@dataclass(frozen=True)
+class Arrangement:
+    """What the instructor says of the files: that they are all one student's, their layout, or who is in the class."""
 
-    name: str
-    detail: str
+    student: str | None = None
+    layout: Layout | None = None
+    roster: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, *LAYOUTS):
+            raise HomeworkError(f"There is no layout “{self.layout}”. The layouts are {', '.join(LAYOUTS)}.")
+        if sum(choice is not None for choice in (self.student, self.layout, self.roster)) > 1:
+            raise HomeworkError("Give only one of --student, --layout and --roster.")
 
 
-def find_students(source: Path, skipped: Iterable[Path] = (), only: str | None = None) -> list[Student]:
-    """Everyone with a file in a folder, a zip or one file, by name. With `only`, every file is that student's."""
-    uploads = list(islice(_uploads(source, frozenset(path.resolve() for path in skipped)), MAX_CLASS_FILES + 1))
-    if len(uploads) > MAX_CLASS_FILES:
-        raise HomeworkError(f"{source} holds more than {MAX_CLASS_FILES:,} files, which is the limit.")
-    if only is not None:
-        return [Student(legible(only), tuple(uploads))]
+def find_students(
+    source: Path, assignment: Assignment, arrangement: Arrangement, before: set[Layout], is_skipped: Callable[[Path], bool]
+) -> list[Student]:
+    """Everyone with a file in a folder, a zip or one file. `before` holds the layouts of those graded earlier."""
+    evidence = Evidence(assignment)
+    uploads = _uploads(source, evidence, before, is_skipped)
+    if arrangement.student is not None:
+        return [Student(Owner(_composed(legible(arrangement.student)), "files"), tuple(uploads))]
     if not uploads:
         raise HomeworkError(f"{source} holds no submissions.")
-    owned: dict[_Owner, list[Upload]] = defaultdict(list)
-    for upload, owner in _owners(uploads):
-        owned[owner._replace(name=unicodedata.normalize("NFC", owner.name))].append(upload)
-    namesakes = Counter(owner.name for owner in owned)
-    students = [
-        replace(_student(files), name=name if namesakes[name] == 1 or not detail else f"{name} ({detail})")
-        for (name, detail), files in owned.items()
-    ]
-    return sorted(students, key=lambda student: (student.name.casefold(), student.name))
+    uploads = _within_limit(source, with_zips_opened(uploads, evidence))
+    if arrangement.roster is not None:
+        found = listed_owners(uploads, arrangement.roster, evidence)
+    else:
+        found = owners(uploads, evidence, arrangement.layout, before)
+    owned: dict[Owner, list[Upload]] = defaultdict(list)
+    by_id: dict[tuple[str, str], Owner] = {}
+    for upload in uploads:
+        owner = found[upload]._replace(name=_composed(found[upload].name), place=_composed(found[upload].place))
+        owned[by_id.setdefault((owner.layout, owner.id), owner) if owner.id else owner].append(upload)
+    return [_student(owner, files, evidence) for owner, files in _joined(owned).items()]
 
 
-def _uploads(source: Path, skipped: frozenset[Path]) -> Iterator[Upload]:
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip() or name
+
+
+def _within_limit(source: Path, uploads: list[Upload]) -> list[Upload]:
+    if len(uploads) > MAX_CLASS_FILES:
+        raise HomeworkError(f"{source} holds more than {MAX_CLASS_FILES:,} files, which is the limit.")
+    return uploads
+
+
+def _uploads(source: Path, evidence: Evidence, before: set[Layout], is_skipped: Callable[[Path], bool]) -> list[Upload]:
+    """The source's own name goes in front where it may say whose the files are."""
+    name = legible(source.resolve().name)
     if source.is_dir():
-        for upload in uploads_in_folder(source, skipped):
-            yield from _bulk_download(upload) or [upload]
-        return
+        uploads = _within_limit(source, list(islice(uploads_in_folder(source, is_skipped), MAX_CLASS_FILES + 1)))
+        if "folders" in before or is_section(name) or moodle_name(name):
+            return [upload._replace(parts=(name, *upload.parts)) for upload in uploads]
+        return uploads
     source.stat()
-    alone = Upload((legible(source.name),), source)
-    if suffix_of(source.name) != ".zip" or _CANVAS.fullmatch(source.name) or _moodle_owner(alone):
-        yield alone
-        return
+    alone = Upload((name,), source)
+    if suffix_of(name) != ".zip":
+        folder = legible(source.resolve().parent.name)
+        is_in_own_folder = moodle_name(folder) or ("folders" in before and not evidence.personal(alone.stem))
+        return [alone._replace(parts=(folder, name)) if is_in_own_folder else alone]
+    if moodle_name(name) or canvas_name(name):
+        return [alone]
     try:
-        yield from uploads_in_zip(source)
+        return [upload._replace(parts=(alone.stem, *upload.parts)) for upload in uploads_in_zip(source)]
     except HomeworkError as error:
         raise HomeworkError(f"{source}: {error}") from None
 
 
-def _bulk_download(upload: Upload) -> list[Upload]:
-    """The contents of a whole class's download that lies in the folder; nothing for any other file."""
-    if suffix_of(upload.name) == ".zip" and upload.path.is_file() and not _named_owner(upload):
-        with suppress(HomeworkError, OSError):
-            inside = uploads_in_zip(upload.path)
-            return inside if all(map(_named_owner, inside)) else []
-    return []
+def _joined(owned: dict[Owner, list[Upload]]) -> dict[Owner, list[Upload]]:
+    """`ana.tex` and the folder `ana` beside it are one student's."""
+    for owner in [owner for owner in owned if owner.layout == "folders"]:
+        owned[owner] += owned.pop(owner._replace(layout="files"), [])
+    return owned
 
 
-def _moodle_owner(upload: Upload) -> _Owner | None:
-    match = next(filter(None, map(_MOODLE.fullmatch, upload.parts)), None)
-    return match and _Owner(match["name"], match["user"] or "")
-
-
-def _canvas_name(upload: Upload) -> re.Match[str] | None:
-    """A zip that was unpacked by hand has become a folder with such a name."""
-    return None if _moodle_owner(upload) else next(filter(None, map(_CANVAS.fullmatch, upload.parts)), None)
-
-
-def _named_owner(upload: Upload) -> _Owner | None:
-    match = _canvas_name(upload)
-    return _Owner(match["name"] or match["anonymous"], match["user"] or "") if match else _moodle_owner(upload)
-
-
-def _prefix(match: re.Match[str]) -> str:
-    return match[0].removesuffix(match["original"] or "")
-
-
-def _lineage(match: re.Match[str]) -> str:
-    """The name that all versions of a file share."""
-    return _COPY_MARKS.sub("", match["original"]).casefold()
-
-
-def _owners(uploads: list[Upload]) -> Iterator[tuple[Upload, _Owner]]:
-    # Canvas gives each file an id of its own, so hw_3_2026_ana.md and hw_3_2026_ivo.md are not its names.
-    matches = [match for match in map(_canvas_name, uploads) if match and match["file"]]
-    files = {(_prefix(match), _lineage(match)) for match in matches}
-    shared = {prefix for prefix, count in Counter(prefix for prefix, _ in files).items() if count > 1}
-    plain = []
+def _student(owner: Owner, uploads: list[Upload], evidence: Evidence) -> Student:
+    """Canvas gives a file that is handed in again a higher id. But `problem-2.md` is no version of `problem-1.md`,
+    which shows in that they answer different questions."""
+    names = {upload: canvas_name(upload.name) for upload in uploads if owner.id or owner.layout == "canvas"}
+    lineages: dict[object, list[tuple[int, Upload]]] = defaultdict(list)
     for upload in uploads:
-        owner, match = _named_owner(upload), _canvas_name(upload)
-        if owner is None or (match and _prefix(match) in shared):
-            plain.append(upload)
-        else:
-            yield upload, owner
-    depth = _shared_depth(plain)
-    by_folder = _has_a_folder_each([upload.parts[depth:] for upload in plain])
-    for upload in plain:
-        *folders, _ = upload.parts[depth:]
-        yield upload, _Owner(folders[0], "") if by_folder and folders else _Owner(upload.stem, "/".join(folders))
-
-
-def _shared_depth(uploads: list[Upload]) -> int:
-    """How many folders wrap everything."""
-    levels = zip(*(upload.parts[:-1] for upload in uploads), strict=False)
-    return next((depth for depth, names in enumerate([*levels, ()]) if len(set(names)) != 1), 0)
-
-
-def _has_a_folder_each(paths: list[tuple[str, ...]]) -> bool:
-    """Whether the folders are students, with files such as hw3.md, rather than groups, with files named after them."""
-    stems: dict[str, set[str]] = defaultdict(set)
-    for folder, *rest in paths:
-        if rest:
-            stems[folder].add(Path(rest[-1]).stem.casefold())
-    uses = Counter(stem for names in stems.values() for stem in names)
-    shared = [
-        names for names in stems.values() if _MOST_FILES_IN_OWN_FOLDER * sum(uses[n] > 1 for n in names) >= len(names)
-    ]
-    return 2 * len(shared) > len(stems)
-
-
-def _student(uploads: list[Upload]) -> Student:
-    """Canvas adds -1, -2 to the name of a file that is handed in again, and gives it a higher id."""
-    versions: dict[object, list[tuple[int, list[int], Upload]]] = defaultdict(list)
-    late = False
-    for upload in uploads:
-        match = _canvas_name(upload)
-        if match and match["original"] and match[0] == upload.name:
-            numbers = [int(number) for number in re.findall("[0-9]+", match["original"])]
-            versions[_lineage(match)].append((int(match["file"]), numbers, upload))
-        else:
-            versions[upload].append((0, [], upload))
-        late = late or bool(match and (match["late"] or match["anonymous_late"]))
-    ordered = [[upload for *_, upload in sorted(lineage)] for lineage in versions.values()]
-    earlier = tuple(upload for lineage in ordered for upload in lineage[:-1])
-    return Student("", tuple(lineage[-1] for lineage in ordered), earlier, late)
+        name = names.get(upload)
+        is_file = name is not None and name.file and (name.user == owner.id or owner.layout == "canvas")
+        lineages[name.lineage if name and is_file else upload].append((int(name.file) if name and is_file else 0, upload))
+    kept: list[Upload] = []
+    replaced: list[Upload] = []
+    for versions in lineages.values():
+        *earlier, last = (upload for _, upload in sorted(versions, key=lambda one: (one[0], len(one[1].name), one[1])))
+        answered = evidence.answered(last) if earlier else frozenset()
+        kept.append(last)
+        for upload in reversed(earlier):
+            is_part = bool(answered and evidence.answered(upload)) and answered.isdisjoint(evidence.answered(upload))
+            answered |= evidence.answered(upload) if is_part else frozenset()
+            (kept if is_part else replaced).append(upload)
+    own = [name for upload in uploads for name in map(canvas_name, upload.parts) if name and name.user == owner.id]
+    attachment = max((name.file for name in own if name.file and not name.question), key=int, default="")
+    return Student(owner, tuple(sorted(kept)), tuple(replaced), any(name.late for name in own), attachment)

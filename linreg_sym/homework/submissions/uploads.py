@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from io import BytesIO
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from linreg_sym.homework.errors import HomeworkError
-from linreg_sym.homework.limits import MAX_FILE, MEGABYTE
+from linreg_sym.homework.limits import MAX_FILE, MAX_STUDENT, MAX_STUDENT_FILES, MAX_ZIP_DEPTH, MEGABYTE
 
 _CLUTTER = frozenset(("__macosx", "__pycache__", "thumbs.db", "desktop.ini"))
 _HIDDEN_CLUTTER = (".ds_store", ".ipynb_checkpoints", ".git", "._", "~$", ".~lock", ".vscode", ".idea", ".venv")
@@ -26,6 +27,8 @@ class Upload(NamedTuple):
     parts: tuple[str, ...]
     path: Path
     member: int | None = None
+    fault: str = ""
+    """Why it could not be read when it was handed in."""
 
     @property
     def name(self) -> str:
@@ -36,9 +39,11 @@ class Upload(NamedTuple):
         return PurePosixPath(self.name).stem
 
     def read(self) -> bytes:
+        if self.fault:
+            raise HomeworkError(self.fault)
         if self.member is not None:
             with as_zip_error():
-                archive = _opened(self.path, os.getpid())
+                archive = _opened(self.path, os.getpid(), self.path.stat().st_mtime_ns)
             return read_member(archive, archive.infolist()[self.member])
         if not self.path.is_file():
             raise HomeworkError("It is not an ordinary file.")
@@ -47,8 +52,8 @@ class Upload(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _opened(path: Path, process: int) -> ZipFile:
-    """Opening reads the whole directory, so each process does it once."""
+def _opened(path: Path, process: int, modified: int) -> ZipFile:
+    """Opening reads the whole directory, so each process does it once for each version of the zip."""
     return ZipFile(path)
 
 
@@ -112,16 +117,66 @@ def uploads_in_zip(path: Path) -> list[Upload]:
         return sorted(Upload(parts, path, number) for parts, number in members_of(archive))
 
 
-def uploads_in_folder(folder: Path, skipped: frozenset[Path]) -> Iterator[Upload]:
-    """`skipped` holds resolved paths. A folder that cannot be entered is an upload that cannot be read."""
+def uploads_in_folder(folder: Path, is_skipped: Callable[[Path], bool]) -> Iterator[Upload]:
+    """`is_skipped` is given resolved paths. A folder that cannot be entered is an upload that cannot be read."""
     pending = [folder.resolve()]
     root = pending[0]
     while pending:
         for path in sorted(pending.pop().iterdir()):
             parts = tuple(map(legible, path.relative_to(root).parts))
-            if path in skipped or is_clutter(parts):
+            if is_skipped(path) or is_clutter(parts):
                 continue
             if path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK):
                 pending.append(path)
             else:
                 yield Upload(parts, path)
+
+
+class File(NamedTuple):
+    """A file's bytes, or the `fault` that kept them from being read."""
+
+    name: str
+    data: bytes = b""
+    fault: str = ""
+
+
+def files_in(uploads: Iterable[Upload], opens_zips: bool = True) -> Iterator[File]:
+    """One student's files, with what a zip holds in its place. They end with a fault where they pass the limit."""
+    walk = _Walk(opens_zips)
+    for upload in uploads:
+        yield from walk.file(upload.name, upload.read, MAX_ZIP_DEPTH)
+
+
+class _Walk:
+    def __init__(self, opens_zips: bool) -> None:
+        self.opens_zips, self.bytes_left, self.files_left = opens_zips, MAX_STUDENT, MAX_STUDENT_FILES
+
+    def file(self, name: str, read: Callable[[], bytes], depth: int) -> Iterator[File]:
+        if min(self.bytes_left, self.files_left) < 0:
+            return
+        try:
+            self._spend(0, 1)
+            data = read()
+            self._spend(len(data), 0)
+            if suffix_of(name) == ".zip" and self.opens_zips:
+                yield from self._zip(name, data, depth)
+            else:
+                yield File(name, data)
+        except HomeworkError as error:
+            yield File(name, fault=str(error))
+        except OSError as error:
+            yield File(name, fault=f"{error.strerror or error}.")
+
+    def _spend(self, size: int, files: int) -> None:
+        self.bytes_left, self.files_left = self.bytes_left - size, self.files_left - files
+        if min(self.bytes_left, self.files_left) < 0:
+            limit = f"{MAX_STUDENT // MEGABYTE} MB or {MAX_STUDENT_FILES:,} files"
+            raise HomeworkError(f"With it the submission passes the limit of {limit}.")
+
+    def _zip(self, name: str, data: bytes, depth: int) -> Iterator[File]:
+        if depth == 0:
+            raise HomeworkError(f"Zips are nested more than {MAX_ZIP_DEPTH} deep, which is the limit.")
+        with as_zip_error(), ZipFile(BytesIO(data)) as archive:
+            for parts, number in members_of(archive):
+                read = partial(read_member, archive, archive.infolist()[number])
+                yield from self.file("/".join((name, *parts)), read, depth - 1)

@@ -1,0 +1,1 @@
+"""Filling in the gradebook of Canvas or the grading worksheet of Moodle."""

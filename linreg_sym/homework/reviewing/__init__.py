@@ -1,0 +1,1 @@
+"""The review page, on which a person settles what is open and overrules marks."""

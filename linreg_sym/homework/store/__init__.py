@@ -1,0 +1,1 @@
+"""A marks folder: the automatic marks, a person's decisions on them, and the files that show both."""

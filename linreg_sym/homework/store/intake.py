@@ -1,0 +1,100 @@
+"""Taking the files of one run into a marks folder, beside those that it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from linreg_sym.homework.errors import HomeworkError
+from linreg_sym.homework.outputs import Transaction
+from linreg_sym.homework.store.enrolment import Enrolment
+from linreg_sym.homework.store.folder import FILES, Folder
+from linreg_sym.homework.store.records import Record, StoredFile, digest_of, version_of
+from linreg_sym.homework.submissions.evidence import Evidence
+from linreg_sym.homework.submissions.roster import Arrangement, Student
+from linreg_sym.homework.submissions.uploads import Upload, files_in
+
+
+class Intake:
+    def __init__(self, folder: Folder, transaction: Transaction, source: Path, arrangement: Arrangement) -> None:
+        self.folder, self.transaction, self.arrangement = folder, transaction, arrangement
+        self.source = digest_of(str(source.resolve()))
+        self.enrolment = Enrolment(folder.records)
+
+    def take(self, students: Sequence[Student]) -> list[Record]:
+        """Copy the files, and bring each student's record up to date but for its marks. Returns those who are new."""
+        files = [self._copies(student.uploads) for student in students]
+        if self.arrangement.student is not None:
+            known = [self.enrolment.called(students[0].owner.name)]
+        else:
+            known = self.enrolment.find([student.owner for student in students])
+        if self.arrangement.layout or self.arrangement.roster:
+            self._rearrange(known, files)
+        elif self.arrangement.student is None and known == [None]:
+            self._check_named(students[0])
+        added = self.enrolment.add([student.owner for student, record in zip(students, known, strict=True) if not record])
+        new = iter(added)
+        for student, record, own in zip(students, known, files, strict=True):
+            self._update(record or next(new), student, own)
+        return added
+
+    def drop(self, name: str) -> None:
+        record = self.enrolment.called(name)
+        if record is None:
+            raise HomeworkError(f"There is no student “{name}” to drop in {self.folder.out}.")
+        self.folder.records.remove(record)
+
+    def _copies(self, uploads: Sequence[Upload]) -> tuple[StoredFile, ...]:
+        copies = []
+        for upload, file in zip(uploads, files_in(uploads, opens_zips=False), strict=False):
+            digest = "" if file.fault else sha256(file.data).hexdigest()
+            if digest and not self.folder.holds(f"{FILES}/{digest}"):
+                self.transaction.write(f"{FILES}/{digest}", file.data)
+            copies.append(StoredFile(upload.parts, digest, file.fault))
+        return tuple(copies)
+
+    def _rearrange(self, known: list[Record | None], files: list[tuple[StoredFile, ...]]) -> None:
+        """Files that were graded under other names: a student who keeps them all is renamed, and keeps their
+        decisions. One whose files have all gone to others was never a student."""
+        matched = {record.key for record in known if record}
+        others = {frozenset(one.files): one for one in self.folder.records if one.key not in matched and one.files}
+        for place, own in enumerate(files):
+            known[place] = known[place] or others.pop(frozenset(own), None)
+        given = {file for own in files for file in own}
+        for own, record in others.items():
+            if own <= given:
+                self.folder.records.remove(record)
+                self.folder.notes.append(f"The files of “{record.name}” now belong to others.")
+
+    def _check_named(self, student: Student) -> None:
+        personal = Evidence(self.folder.assignment).personal
+        named = sum(bool(personal(record.name)) for record in self.folder.records)
+        if not personal(student.owner.name) and 2 * named > len(self.folder.records):
+            raise HomeworkError(f"The name {student.uploads[0].name} does not say whose it is. Say so with --student.")
+
+    def _update(self, record: Record, student: Student, files: tuple[StoredFile, ...]) -> None:
+        owner, version, is_named = student.owner, version_of(files), self.arrangement.student is not None
+        if version in record.superseded and self.source != record.source and not is_named:
+            self.folder.notes.append(f"{record.name} has handed in a later file, which stays. --student puts this one back.")
+            return
+        replaced = self._copies(student.replaced)
+        if version != record.version:
+            # A file that is not handed in again may hold an answer that the new ones lack.
+            names = {file.parts[-1] for file in files}
+            replaced += tuple(file for file in (*record.files, *record.replaced) if file.parts[-1] not in names)
+            record.superseded = [*filter(None, {record.version, *record.superseded} - {version})]
+            record.source = self.source
+        else:
+            replaced += record.replaced
+        replaced = tuple(dict.fromkeys(replaced))
+        if [(file.parts[-1], *file[1:]) for file in (*files, *replaced)] != [(file.parts[-1], *file[1:]) for file in (*record.files, *record.replaced)]:
+            record.marked_with = ""
+        record.files, record.replaced = files, replaced
+        record.attachment, record.late = student.attachment or record.attachment, student.late or record.late
+        # An id, once known, outlasts a file that came by mail.
+        if record.layout is None or owner.id or not (record.id or is_named):
+            is_kept = is_named or (record.layout is not None and not owner.place)
+            record.name = record.name if is_named else owner.name
+            record.layout, record.id = owner.layout, owner.id or record.id
+            record.place = record.place if is_kept or record.place else owner.place
