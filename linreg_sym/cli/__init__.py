@@ -13,6 +13,8 @@ _COMMANDS = {
     "check": "check",
     "audit": "audit",
     "grade": "homework",
+    "review": "homework",
+    "export": "homework",
     "release": "homework",
     "lab": "lab",
     "site": "site",

@@ -3,6 +3,7 @@ from .assignment.questions import Assignment as Assignment
 from .assignment.questions import Question as Question
 from .errors import AssignmentError as AssignmentError
 from .errors import HomeworkError as HomeworkError
+from .exporting.filling import export as export
 from .grading import grade as grade
 from .helpers import assert_answer as assert_answer
 from .helpers import score_answer as score_answer
