@@ -25,10 +25,14 @@ def grade(
     submissions: Annotated[Path, typer.Argument(help="A folder, a zip or one file; also from Canvas or Moodle.")],
     out: _Out,
     student: Annotated[str | None, typer.Option(metavar="NAME", help="Take all the files as this student's.")] = None,
-    layout: Annotated[str | None, typer.Option(metavar="files|folders|canvas|moodle", help="What names a student.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(metavar="files|folders|canvas|moodle", help="What names a student.")
+    ] = None,
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="The class's names, or a CSV with ids.")] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Take this student out of the marks.")] = None,
-    mended: Annotated[bool, typer.Option("--mended", help="It is the folder's assignment, though much changed.")] = False,
+    mended: Annotated[
+        bool, typer.Option("--mended", help="It is the folder's assignment, though much changed.")
+    ] = False,
     force: Annotated[bool, typer.Option("--force", help="Move another assignment's marks to a backup.")] = False,
     gradescope: Annotated[bool, typer.Option("--gradescope", help="Write Gradescope's results.json too.")] = False,
 ) -> None:
@@ -102,7 +106,8 @@ def export(
     out: Annotated[Path, typer.Option(help="The file to write. The zip of feedback goes beside it.")],
     column: Annotated[str | None, typer.Option(metavar="TITLE", help="The column to fill in.")] = None,
     scale: Annotated[
-        bool | None, typer.Option(help="Where the sheet has other points than the assignment: scale the totals, or not.")
+        bool | None,
+        typer.Option(help="Where the sheet has other points than the assignment: scale the totals, or not."),
     ] = None,
 ) -> None:
     """Fill in the settled totals, and pack the feedback as Canvas or Moodle takes it back."""

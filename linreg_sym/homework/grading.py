@@ -78,7 +78,11 @@ def grade(
     With `student`, all the files are that one student's. Another assignment than the folder's needs `force`, or
     `mended` if it only seems to be another. `seconds` limits the time for one answer.
     """
-    out, source, arrangement = Path(out), Path(submissions), Arrangement(student, layout, Path(roster) if roster else None)
+    out, source, arrangement = (
+        Path(out),
+        Path(submissions),
+        Arrangement(student, layout, Path(roster) if roster else None),
+    )
     skipped = {out / name for name in ("", *names.OWN_NAMES)} | {Path(roster or out)}
     if not isinstance(assignment, Assignment):
         skipped.add(Path(assignment))
@@ -91,9 +95,11 @@ def grade(
         before = {key: copy(written.rows[-1]) for key, written in folder.outputs.students.items()}
         earlier = list(folder.records)
         folder.take_in()
-        layouts = {record.layout for record in folder.records if record.layout}
-        students = find_students(source, assignment, arrangement, layouts, lambda path: path in skipped or (path / names.MARKS).exists())
         intake = Intake(folder, transaction, source, arrangement)
+        layouts = {record.layout for record in folder.records if record.layout}
+        students = find_students(
+            source, assignment, intake.arrangement, layouts, lambda path: path in skipped or (path / names.MARKS).exists()
+        )
         added = {record.key for record in intake.take(students)}
         for name in drop:
             intake.drop(name)
@@ -115,16 +121,22 @@ def grade(
     return graded
 
 
-def _opened(out: Path, assignment: Assignment, transaction: Transaction, force: bool, mended: bool) -> tuple[Folder, list[str]]:
+def _opened(
+    out: Path, assignment: Assignment, transaction: Transaction, force: bool, mended: bool
+) -> tuple[Folder, list[str]]:
     """The folder to go on with, and the files in it that are to go."""
-    fresh = Automatic(title=assignment.title, points={question.id: question.points for question in assignment.questions})
+    fresh = Automatic(
+        title=assignment.title, points={question.id: question.points for question in assignment.questions}
+    )
     folder, outline = Folder(out, fresh), None
     if (out / names.MARKS).exists():
         folder, outline = Folder.open(out), outline_of((out / names.ASSIGNMENT).read_text("utf-8"))
     elif (out / GRADES).exists():
         old = read_old_folder(out, Grades(out / GRADES))
         points = {label: fresh.points[label] for label in old.labels if label in fresh.points}
-        folder = Folder(out, Automatic(title=old.title or assignment.title, points=points, students=old.records), old.written)
+        folder = Folder(
+            out, Automatic(title=old.title or assignment.title, points=points, students=old.records), old.written
+        )
         outline = Outline(old.title, {label.casefold(): (None, None) for label in old.labels})
     if not (out / names.MARKS).exists():
         folder.load_decisions()
@@ -143,7 +155,9 @@ def _opened(out: Path, assignment: Assignment, transaction: Transaction, force: 
     return folder, removed
 
 
-def _mark(folder: Folder, transaction: Transaction, seconds: float, progress: Callable[[int, int], None]) -> dict[str, tuple[Result, str]]:
+def _mark(
+    folder: Folder, transaction: Transaction, seconds: float, progress: Callable[[int, int], None]
+) -> dict[str, tuple[Result, str]]:
     """Mark everyone whose files, assignment or linreg-sym have changed. Returns their pages."""
     assignment, shown = folder.assignment, shown_names(folder.records)
     edition = digest_of(assignment.source, assignment.title, version("linreg-sym"))
@@ -153,7 +167,12 @@ def _mark(folder: Folder, transaction: Transaction, seconds: float, progress: Ca
         if record.layout and not (assignment.source and record.marked_with == edition and record.marked.is_complete)
     }
     jobs = [
-        Job(key, shown[key], record.late, *(folder.uploads(files, transaction.new) for files in (record.files, record.replaced)))
+        Job(
+            key,
+            shown[key],
+            record.late,
+            *(folder.uploads(files, transaction.new) for files in (record.files, record.replaced)),
+        )
         for key, record in due.items()
     ]
     unbound = _made_without_files(folder)
@@ -229,4 +248,6 @@ def _unseen(entries: list[Entry]) -> list[str]:
     if not old:
         return []
     listed = ", ".join(old[:_MOST_NAMED]) + (", …" if len(old) > _MOST_NAMED else "")
-    return [f"The marks of {counted(len(old), 'student')} are still those of 0.1.0 ({listed}). Grade their files to renew them."]
+    return [
+        f"The marks of {counted(len(old), 'student')} are still those of 0.1.0 ({listed}). Grade their files to renew them."
+    ]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from linreg_sym.homework import grade, load_assignment
+from tests.homework.course import Course
 
 collect_ignore = ["frozen"]
 
@@ -62,7 +63,15 @@ def graded(assignment, tmp_path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         grade(assignment, tmp_path / "class" / source, tmp_path / "out", **options)
-        with (tmp_path / "out" / "grades.csv").open(encoding="utf-8", newline="") as file:
-            return {row.pop("student"): row for row in csv.DictReader(file)}
+        with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+            return {
+                row[0]: dict(zip(("q1", "q2", "total", "review"), row[1:], strict=False))
+                for row in [*csv.reader(file)][1:]
+            }
 
     return run
+
+
+@pytest.fixture
+def course(assignment, tmp_path):
+    return Course(tmp_path, assignment)

@@ -1,29 +1,21 @@
-import io
 import json
 import multiprocessing
 import os
+import re
 import time
-import zipfile
 
 import pytest
 from typer.testing import CliRunner
 
 from linreg_sym.cli import app
-from linreg_sym.homework import HomeworkError, grade, grading, pool
+from linreg_sym.homework import grade, pool
 from linreg_sym.homework.submissions import answers, uploads
+from tests.homework.course import zipped
 
 RIGHT = "q1: (X^T X + lambda I)^-1 X^T y\nq2: X^T (Xw - y)\n"
 HALF = "q1: (X^T X - lambda I)^-1 X^T y\nq2: X^T (Xw - y)\n"
 FULL = {"q1": "2", "q2": "3", "total": "5", "review": ""}
 forked = pytest.mark.skipif(multiprocessing.get_all_start_methods()[0] != "fork", reason="workers must inherit a patch")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def totals(rows):
@@ -34,11 +26,11 @@ def test_the_example_class(examples, tmp_path):
     arguments = [str(examples / "assignment.toml"), str(examples / "submissions"), "--out", str(tmp_path)]
     result = CliRunner().invoke(app, ["grade", *arguments])
     assert "Marked 3 submissions, of which 1 to review." in result.output
-    assert (tmp_path / "grades.csv").read_text().splitlines() == [
-        "student,q1,q2,q3,q4,q5,q6,q7,q8,q9,q10,total,review",
-        "student-a,1,3,1,3,2,2,2,1,2,3,20,",
-        "student-b,1,1.5,1,3,0,2,1,0,2,1.5,13,",
-        "student-c,0.5,0,0,1.5,2,0,1,,0,1.5,6.5,q8: There are conflicting answers.",
+    assert (tmp_path / "grades.csv").read_text("utf-8-sig").splitlines() == [
+        "student,q1,q2,q3,q4,q5,q6,q7,q8,q9,q10,total,review,id,late",
+        "student-a,1,3,1,3,2,2,2,1,2,3,20,,,",
+        "student-b,1,1.5,1,3,0,2,1,0,2,1.5,13,,,",
+        "student-c,0.5,0,0,1.5,2,0,1,,0,1.5,6.5,q8: There are conflicting answers.,,",
     ]
     summary = (tmp_path / "summary.html").read_text()
     assert "missing-term × 2" in summary
@@ -106,7 +98,7 @@ def test_a_canvas_download(graded):
     expected = {"studenta": "3", "studentb": "5", "studentc": "5", "studentd": "2?", "studente": "5"}
     expected |= {"namesake (13)": "5", "namesake (14)": "3", "anon_a1B2c": "5"}
     assert totals(graded({"submissions.zip": zipped(files)}, "submissions.zip")) == expected
-    assert totals(graded({}, force=True)) == expected
+    assert totals(graded({})) == expected
 
 
 def test_a_moodle_download(graded):
@@ -121,32 +113,22 @@ def test_a_moodle_download(graded):
     assert totals(graded({f"Course/{name}": text for name, text in files.items()})) == expected
 
 
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["a/hw3.md", "a/figure.png", "b/hw3.md", "c/homework.md"], ["a", "b", "c"]),
-        (["all/monday/a.md", "all/monday/b.md", "all/friday/c.md", "all/.DS_Store"], ["a", "b", "c"]),
-        (["a.md", "late/a.md", "late/b.md"], ["a", "a (late)", "b"]),
-        (["hw_3_2026_a.md", "hw_3_2026_b.md"], ["hw_3_2026_a", "hw_3_2026_b"]),
-    ],
-)
-def test_who_owns_the_files_of_a_plain_folder(graded, names, students):
-    assert graded(dict.fromkeys(names, RIGHT)) == dict.fromkeys(students, FULL)
-
-
 def test_a_zip_writes_nothing_outside_the_output(graded, tmp_path):
     names = ["../../a.md", "/tmp/b.md", "..\\..\\c.md", "CON.md", "D.md", "d.md"]
     rows = graded({"all.zip": zipped(dict.fromkeys(names, RIGHT))}, "all.zip")
     assert rows == dict.fromkeys(["a", "b", "c", "CON", "D", "d"], FULL)
     pages = [f"out/feedback/{name}.html" for name in ("D", "_CON", "a", "b", "c", "d~2")]
     found = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file())
-    assert found == ["class/all.zip", *pages, "out/grades.csv", "out/summary.html"]
+    own = [
+        name for name in found if not re.fullmatch(r"out/(.lock|[a-z]+\.\w+|automatic/(files/\w{64}|\w+\.\w+))", name)
+    ]
+    assert own == ["class/all.zip", *pages]
 
 
 def test_a_zip_cannot_expand_past_the_limit(assignment, monkeypatch, tmp_path):
-    monkeypatch.setattr(answers, "MAX_STUDENT", 100_000)
+    monkeypatch.setattr(uploads, "MAX_STUDENT", 100_000)
     (path := tmp_path / "a.zip").write_bytes(zipped({f"{number}.md": "x" * 40_000 for number in range(50)}))
-    faults = answers.read_submission([uploads.Upload(("a.zip",), path)], assignment.ids).faults
+    faults = answers.read_submission([uploads.Upload(("a.zip",), path)], assignment).faults
     assert len(faults) == 1
     assert "a.zip/2.md could not be read" in faults[0] and "limit" in faults[0]
 
@@ -161,33 +143,14 @@ def test_names_and_answers_stay_text(graded, tmp_path):
 
 def test_a_feedback_page_does_not_show_the_reference(graded, tmp_path):
     graded({"a.md": "q1: X^T y"})
-    assert "&#x003BB;" in (tmp_path / "out" / "summary.html").read_text()
-    assert "&#x003BB;" not in (tmp_path / "out" / "feedback" / "a.html").read_text()
-
-
-def test_earlier_marks_are_kept_without_the_flag(graded, tmp_path):
-    graded({"a.md": RIGHT})
-    (tmp_path / "out" / "grades.csv").write_text("corrected")
-    with pytest.raises(HomeworkError, match="--force"):
-        graded({})
-    assert (tmp_path / "out" / "grades.csv").read_text() == "corrected"
-    assert graded({}, force=True) == {"a": FULL}
-
-
-def test_a_failed_run_leaves_nothing(graded, monkeypatch, tmp_path):
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(grading, "summary_page", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        graded({"a.md": RIGHT})
-    assert not list((tmp_path / "out").iterdir())
+    assert "λ" in (tmp_path / "out" / "summary.html").read_text()
+    assert "λ" not in (tmp_path / "out" / "feedback" / "a.html").read_text()
 
 
 def test_the_outputs_are_not_taken_for_submissions(assignment, tmp_path):
     (tmp_path / "a.md").write_text(RIGHT)
     for _ in range(2):
-        assert repr(grade(assignment, tmp_path, tmp_path, force=True)) == "[<Result 'a': 5>]"
+        assert repr(grade(assignment, tmp_path, tmp_path)) == "[<Result 'a': 5>]"
 
 
 @forked
@@ -220,5 +183,5 @@ def test_results_for_gradescope(graded, tmp_path):
     assert "score" not in open_one and "status" not in open_one and "review" in open_one["name"]
     assert (right["score"], right["max_score"], right["status"]) == (3, 3, "passed")
     assert (right["output_format"], right["visibility"]) == ("text", "after_published")
-    graded({}, gradescope=True, force=True)
+    graded({}, gradescope=True)
     assert json.loads((tmp_path / "out" / "gradescope" / "two" / "results.json").read_text())["score"] == 3

@@ -51,7 +51,9 @@ class Exported:
             yield f"Feedback: {self.feedback}"
 
 
-def export(marks: str | Path, sheet: str | Path, out: str | Path, *, column: str | None = None, scale: bool | None = None) -> Exported:
+def export(
+    marks: str | Path, sheet: str | Path, out: str | Path, *, column: str | None = None, scale: bool | None = None
+) -> Exported:
     """Write a copy of Canvas's gradebook or Moodle's worksheet with the settled totals, and a zip of feedback beside it.
 
     Where the sheet has other points than the assignment, `scale` must say whether to scale the totals.
@@ -83,7 +85,9 @@ def export(marks: str | Path, sheet: str | Path, out: str | Path, *, column: str
 def _check_target(marks: Path, sheet: Path, out: Path) -> None:
     if out.is_dir():
         raise HomeworkError(f"{out} is a folder. Name the file to write.")
-    if out.resolve() == sheet.resolve() or any(out.resolve().is_relative_to((marks / name).resolve()) for name in OWN_NAMES):
+    if out.resolve() == sheet.resolve() or any(
+        out.resolve().is_relative_to((marks / name).resolve()) for name in OWN_NAMES
+    ):
         raise HomeworkError(f"{out} must stay as it is. Name another file to write.")
 
 
@@ -108,7 +112,9 @@ def _matched(book: Gradebook, entries: list[Entry], report: Exported) -> dict[st
             f"No student's id is in {book.sheet.path}. Take the sheet of the course and assignment that the files came"
             " from. If they are plain files, grade them again with this sheet as --roster."
         )
-    report.unmatched = [entry.result.student for number, own in claims.items() if number not in matched for entry in own]
+    report.unmatched = [
+        entry.result.student for number, own in claims.items() if number not in matched for entry in own
+    ]
     report.absent = [book.name(row) for number, row in book.students.items() if number not in claims]
     for number, entry in matched.items():
         row, name = book.students[number], "".join(words_of(entry.record.name))
@@ -136,7 +142,9 @@ def _cells(book: Gradebook, settled: dict[str, Entry], factor: float, report: Ex
             continue
         report.filled.append(name)
         if number_in(old) != total:
-            report.notes += [f"{name} had {old} in the sheet, and now has {total:g}."] if number_in(old) is not None else []
+            report.notes += (
+                [f"{name} had {old} in the sheet, and now has {total:g}."] if number_in(old) is not None else []
+            )
             yield row.line, points_text(total).replace(".", book.decimal_mark)
 
 

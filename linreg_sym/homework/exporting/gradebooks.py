@@ -74,7 +74,12 @@ def read_gradebook(path: Path, title: str, column: str | None) -> Gradebook:
 
 def _is_canvas(cells: list[str]) -> bool:
     first = 2 if cells[:2] == ["LastName", "FirstName"] else 1
-    return len(cells) > first and (first == 2 or "student" in cells[0].casefold()) and "ID" in cells[first].upper().split() and "total" not in cells
+    return (
+        len(cells) > first
+        and (first == 2 or "student" in cells[0].casefold())
+        and "ID" in cells[first].upper().split()
+        and "total" not in cells
+    )
 
 
 def _canvas(sheet: Sheet, title: str, wanted: str | None) -> Gradebook:
@@ -113,7 +118,9 @@ def _moodle(sheet: Sheet, rows: list[Row], identifier: int, wanted: str | None) 
     chosen = named or ([] if wanted else [place - 1 for place in constant[-1:]])
     if len(chosen) != 1:
         listed = ", ".join(f"“{cell}”" for cell in sheet.header.cells)
-        raise HomeworkError(f"The column of the grades in {sheet.path} is not clear. Choose one with --column: {listed}.")
+        raise HomeworkError(
+            f"The column of the grades in {sheet.path} is not clear. Choose one with --column: {listed}."
+        )
     column = chosen[0]
     after = {row.cell(column + 1) for row in rows}
     if len(after) == 1 and "\n" in min(after):

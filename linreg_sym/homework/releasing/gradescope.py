@@ -30,7 +30,9 @@ def autograder_name(folder: Path, assignment: Assignment, stem: str, is_again: b
         try:
             with ZipFile(folder / name) as archive:
                 source = decode(archive.read("assignment.toml")).replace("\xa0", " ")
-            return source == assignment.source or (is_again and is_same_assignment(outline_of(source), outline_of(assignment.source)))
+            return source == assignment.source or (
+                is_again and is_same_assignment(outline_of(source), outline_of(assignment.source))
+            )
         except (OSError, BadZipFile, KeyError, ValueError):
             return not (folder / name).exists()
 

@@ -32,7 +32,9 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters.update(typeset=typeset, prose=prose_html, points=points_text, counted=counted, sign=relation_sign, state=_state)
+TEMPLATES.filters.update(
+    typeset=typeset, prose=prose_html, points=points_text, counted=counted, sign=relation_sign, state=_state
+)
 TEMPLATES.globals.update(OUTCOMES=_OUTCOMES, SIGNS=SIGNS)
 
 

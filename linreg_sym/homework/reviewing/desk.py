@@ -45,7 +45,9 @@ class Desk:
 
     def _now(self) -> object:
         paths = [self.out / name for name in (MARKS, WRITTEN, DECISIONS, GRADES)]
-        return [(stat.st_mtime_ns, stat.st_size, stat.st_ino) for path in paths if path.exists() and (stat := path.stat())]
+        return [
+            (stat.st_mtime_ns, stat.st_size, stat.st_ino) for path in paths if path.exists() and (stat := path.stat())
+        ]
 
     def _save(self) -> None:
         """If it fails, the folder is read again."""
@@ -64,7 +66,9 @@ class Desk:
     def last(self) -> Decision | None:
         return self.folder.decisions.decisions[-1] if self.folder.decisions.decisions else None
 
-    def decide(self, label: str, members: Sequence[Entry], points: str = "", comment: str = "", read_as: str = "") -> None:
+    def decide(
+        self, label: str, members: Sequence[Entry], points: str = "", comment: str = "", read_as: str = ""
+    ) -> None:
         """With nothing given, the answers go back to their automatic marks."""
         question, number = self.folder.assignment[label], number_in(points)
         if points and (number is None or not 0 <= number <= question.points):

@@ -46,7 +46,9 @@ class Group:
     def caption(self) -> str:
         if self.mark.outcome == "right" and self.state == "automatic":
             return "Right"
-        return " ".join(self.writings[0][0].split()) or ("No answer" if len(self.members) > 1 else self.members[0].result.student)
+        return " ".join(self.writings[0][0].split()) or (
+            "No answer" if len(self.members) > 1 else self.members[0].result.student
+        )
 
     @property
     def stamp(self) -> str:

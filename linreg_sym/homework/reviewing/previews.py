@@ -71,7 +71,9 @@ class Previews:
             "Its formulas have lost their layout here, so download it to read them.": suffix_of(file.name) == ".docx",
             "It is empty.": not count and not text.strip(),
         }
-        return Preview(text[:MAX_TEXT], min(count, MOST_PICTURES), " ".join(one for one, holds in remarks.items() if holds))
+        return Preview(
+            text[:MAX_TEXT], min(count, MOST_PICTURES), " ".join(one for one, holds in remarks.items() if holds)
+        )
 
     def picture(self, file: File, number: int) -> bytes:
         if _is_pdf(file):

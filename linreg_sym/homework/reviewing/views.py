@@ -86,10 +86,14 @@ class _Views:
         desk = self.desk
         notes, desk.folder.notes = desk.folder.notes, []
         shared = {"assignment": desk.folder.assignment, "entries": desk.entries, "open_counts": desk.open_counts()}
-        return TEMPLATES.get_template(f"review/{template}.html").render(url_for=url_for, last=desk.last, notes=notes, **shared, **values)
+        return TEMPLATES.get_template(f"review/{template}.html").render(
+            url_for=url_for, last=desk.last, notes=notes, **shared, **values
+        )
 
     def _entry(self) -> Entry:
-        return next((one for one in self.desk.entries if one.record.key == request.args.get("student")), None) or abort(404)
+        return next((one for one in self.desk.entries if one.record.key == request.args.get("student")), None) or abort(
+            404
+        )
 
     def _place(self) -> tuple[list[Group], Group, Entry]:
         """The question's groups, and the group and student that the address names; by default the first that is open."""
@@ -119,7 +123,10 @@ class _Views:
             entry=entry,
             place=next(place for place, one in enumerate(group.members) if one is entry),
             is_alone="alone" in request.args,
-            files=[(file.name, counts, self.previews.of(file) if number < _MOST_FILES else None) for number, (file, counts) in enumerate(files)],
+            files=[
+                (file.name, counts, self.previews.of(file) if number < _MOST_FILES else None)
+                for number, (file, counts) in enumerate(files)
+            ],
             comments=list(zip([*ascii_uppercase, *("" for _ in comments)], comments, strict=False)),
             error=error,
             typed=request.form if error != _CHANGED else {},
@@ -128,7 +135,10 @@ class _Views:
 
     def decide(self) -> ResponseReturnValue:
         groups, group, entry = self._place()
-        form = {name: request.form.get(name, "").replace("\r\n", "\n").strip() for name in ("action", "points", "comment", "read_as")}
+        form = {
+            name: request.form.get(name, "").replace("\r\n", "\n").strip()
+            for name in ("action", "points", "comment", "read_as")
+        }
         is_alone = request.form.get("scope") == "one"
         members, label, made = [entry] if is_alone else group.members, group.label, group.standing.decision
         here = url_for("question", label=label, student=entry.record.key)

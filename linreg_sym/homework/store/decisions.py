@@ -133,5 +133,7 @@ def _overruled(mark: Mark, points: float, question: Question) -> Mark:
     outcome: Outcome = "right" if points >= question.points else "partial" if points > 0 else "wrong"
     if points == mark.points and mark.feedback != mark.review:
         return replace(mark, outcome="blank" if mark.outcome == "blank" else outcome, review="")
-    readings = tuple(reading._replace(remark="", place=None, status=reading.status and "read") for reading in mark.readings)
+    readings = tuple(
+        reading._replace(remark="", place=None, status=reading.status and "read") for reading in mark.readings
+    )
     return Mark(outcome, points, "", readings=readings, written=mark.written, group=mark.group)

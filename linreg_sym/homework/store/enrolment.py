@@ -79,7 +79,9 @@ class Enrolment:
                 if not record.id:
                     return record
         named = self._by_name.get(owner.name.casefold(), ())
-        return next((one for one in named if (one.name, one.id, one.place) == (owner.name, owner.id, owner.place)), None)
+        return next(
+            (one for one in named if (one.name, one.id, one.place) == (owner.name, owner.id, owner.place)), None
+        )
 
     def _likely(self, owner: Owner) -> list[Record]:
         return [

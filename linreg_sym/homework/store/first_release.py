@@ -47,7 +47,9 @@ def read_old_folder(out: Path, grades: Grades) -> OldFolder:
         points = {label: mark.points for label, mark in marks.items()}
         total = round(sum(filter(None, points.values())), 4)
         open_ones = tuple(label for label, mark in marks.items() if mark.review)
-        written[record.key] = Written([record.name], [WrittenRow(points, total, review_digest(as_text("")), "", open_ones)])
+        written[record.key] = Written(
+            [record.name], [WrittenRow(points, total, review_digest(as_text("")), "", open_ones)]
+        )
     title = _TITLE.search(summary)
     return OldFolder(title and unescape(title[1]), labels, records, written)
 
@@ -69,7 +71,9 @@ def _record(out: Path, labels: list[str], link: str, name: str, rest: str) -> Re
 
 
 def _mark(outcome: str, points: str, section: str) -> Mark:
-    written, feedback, review = (unescape(found[1]) if (found := rule.search(section)) else "" for rule in (_WRITTEN, _FEEDBACK, _OPEN))
+    written, feedback, review = (
+        unescape(found[1]) if (found := rule.search(section)) else "" for rule in (_WRITTEN, _FEEDBACK, _OPEN)
+    )
     review = review or (_UNKNOWN if outcome == "review" else "")
     kind = cast(Outcome, outcome if outcome in get_args(Outcome) else "review")
     return Mark(kind, number_in(points), feedback or review, review, written=written, group=written)
@@ -79,5 +83,7 @@ def is_same_answer(old: Marked, new: Marked, label: str) -> bool:
     """Whether the student's files, now that they are seen, hold the answer that 0.1.0 marked."""
     if label not in old.texts or label not in new.marks:
         return True
-    before, now = ({"".join(line.split()) for line in one.marks[label].written.splitlines()} - {""} for one in (old, new))
+    before, now = (
+        {"".join(line.split()) for line in one.marks[label].written.splitlines()} - {""} for one in (old, new)
+    )
     return before == now or bool(before and now and (before <= now or now <= before))

@@ -27,7 +27,10 @@ from linreg_sym.homework.submissions.uploads import Upload
 
 SUMMARY, FEEDBACK, DECISIONS, CHANGES = "summary.html", "feedback", "decisions.json", "changes.txt"
 AUTOMATIC, BACKUPS, GRADESCOPE, RESULTS = "automatic", "backups", "gradescope", "results.json"
-ASSIGNMENT, MARKS, WRITTEN, FILES = (f"{AUTOMATIC}/{name}" for name in ("assignment.toml", "marks.json", "written.json", "files"))
+ASSIGNMENT, MARKS, WRITTEN, FILES = (
+    f"{AUTOMATIC}/{name}" for name in ("assignment.toml", "marks.json", "written.json", "files")
+)
+ROSTER = f"{AUTOMATIC}/roster.csv"
 CONTENTS = (GRADES, SUMMARY, FEEDBACK, DECISIONS, CHANGES, AUTOMATIC, GRADESCOPE, RESULTS)
 OWN_NAMES = (*CONTENTS, BACKUPS, LOCK, UNFINISHED)
 _NOT_MARKED = for_review("The question was added after 0.1.0 marked this student. Grade their files again.")
@@ -64,7 +67,9 @@ def require_marks(out: Path) -> None:
 class Folder:
     """Use it only while `out` is locked."""
 
-    def __init__(self, out: Path, automatic: Automatic, written: dict[str, Written] | None = None, is_afresh: bool = False) -> None:
+    def __init__(
+        self, out: Path, automatic: Automatic, written: dict[str, Written] | None = None, is_afresh: bool = False
+    ) -> None:
         """If `is_afresh`, what lies in `out` is another assignment's, and is about to go."""
         self.out, self.automatic, self.is_afresh = out, automatic, is_afresh
         self.outputs = _Outputs(students=written or {})
@@ -91,7 +96,9 @@ class Folder:
     @cached_property
     def assignment(self) -> Assignment:
         if not (self.out / ASSIGNMENT).read_bytes():
-            raise HomeworkError(f"{self.out} was graded with an assignment that came from no file. Grade from its file.")
+            raise HomeworkError(
+                f"{self.out} was graded with an assignment that came from no file. Grade from its file."
+            )
         return replace(load_assignment(self.out / ASSIGNMENT), title=self.automatic.title)
 
     @property
@@ -158,7 +165,13 @@ class Folder:
             self.commit(transaction, entries)
         return entries
 
-    def commit(self, transaction: Transaction, entries: list[Entry], removed: Sequence[str] = (), pages: Mapping[str, tuple[Result, str]] = {}) -> None:
+    def commit(
+        self,
+        transaction: Transaction,
+        entries: list[Entry],
+        removed: Sequence[str] = (),
+        pages: Mapping[str, tuple[Result, str]] = {},
+    ) -> None:
         """Write the decisions, and every file that shows them. `pages` are those that are rendered already, by key."""
         assignment, out = self.assignment, self.out
         edition = digest_of(assignment.source, assignment.title)
@@ -170,11 +183,16 @@ class Folder:
             is_old = entry.record.layout is None and not written.page and not any(map(any, entry.standings.values()))
             if not self.holds(entry.page) or (shown != written.page and not is_old):
                 result, page = pages.get(entry.record.key, (None, ""))
-                transaction.write(entry.page, (page if result == entry.result else feedback_page(assignment, entry.result)).encode())
+                transaction.write(
+                    entry.page, (page if result == entry.result else feedback_page(assignment, entry.result)).encode()
+                )
                 written.page = shown
         results, links = [entry.result for entry in entries], [entry.page for entry in entries]
         transaction.write(SUMMARY, summary_page(assignment, results, links).encode())
-        grades, decisions = grades_file(assignment.ids, [(one.result, one.record.id) for one in entries]), self.decisions.encoded()
+        grades, decisions = (
+            grades_file(assignment.ids, [(one.result, one.record.id) for one in entries]),
+            self.decisions.encoded(),
+        )
         if self._edited is not None:
             backup = f"{self._backup_name()}-{GRADES}"
             transaction.write(backup, self._edited, is_precious=True)

@@ -111,9 +111,15 @@ class Grades:
 
     def named_rows(self) -> Iterator[tuple[str, Row]]:
         column = self.column("student")
-        return ((row.cell(column), row) for row in self.sheet.rows if any(row.cells) and row.cells != self.sheet.header.cells)
+        return (
+            (row.cell(column), row)
+            for row in self.sheet.rows
+            if any(row.cells) and row.cells != self.sheet.header.cells
+        )
 
-    def take_typed(self, written: Mapping[str, Written], ids: Mapping[str, str], points: Mapping[str, float]) -> list[Typed]:
+    def take_typed(
+        self, written: Mapping[str, Written], ids: Mapping[str, str], points: Mapping[str, float]
+    ) -> list[Typed]:
         """What differs from the rows in `written`, which from now on hold it."""
         columns = {label: column for label in points if (column := self.column(label)) is not None}
         self._check_columns(columns, points)
@@ -127,7 +133,9 @@ class Grades:
                 continue
             cells = {label: self._number(row, column) for label, column in columns.items()}
             if key in seen and seen[key][1] != cells:
-                raise self._error(row, f"“{name}” is also in line {seen[key][0].line}, with other marks. Remove one row.")
+                raise self._error(
+                    row, f"“{name}” is also in line {seen[key][0].line}, with other marks. Remove one row."
+                )
             seen[key] = row, cells
             versions = written[key].rows
             basis = _basis(versions, cells, number_in(row.cell(total)), review_digest(row.cell(review)))
@@ -137,7 +145,9 @@ class Grades:
                     raise self._error(row, f"{label} has {value:g}, but its points go from 0 to {points[label]:g}.")
                 typed.append(Typed(key, label, value, basis.files))
             if outdated := [label for label in _differing(cells, versions[-1]) if label not in own]:
-                self.notes.append(f"{GRADES} had earlier marks of {name} for {', '.join(outdated)}. The later ones stay.")
+                self.notes.append(
+                    f"{GRADES} had earlier marks of {name} for {', '.join(outdated)}. The later ones stay."
+                )
             if not own and not _is_close(number_in(row.cell(total)), basis.total):
                 self.notes.append(f"The total typed for {name} was not taken in: type into a question's cell.")
             basis.points = basis.points | own
@@ -146,7 +156,9 @@ class Grades:
     def _check_columns(self, columns: Mapping[str, int], points: Mapping[str, float]) -> None:
         known = {*columns.values(), *map(self.column, _OWN_COLUMNS)}
         width = max(len(row.cells) for row in (self.sheet.header, *self.sheet.rows))
-        added = [place for place in range(width) if place not in known and any(row.cell(place) for row in self.sheet.rows)]
+        added = [
+            place for place in range(width) if place not in known and any(row.cell(place) for row in self.sheet.rows)
+        ]
         titles = ", ".join(f"“{self.sheet.header.cell(place)}”" for place in added)
         if added and (missing := [label for label in points if label not in columns]):
             raise HomeworkError(f"{self.sheet.path} has {titles}, but no column “{missing[0]}”. Put the title back.")
@@ -181,10 +193,14 @@ def _is_close(saved: float | None, written: float | None) -> bool:
 
 
 def _differing(cells: Mapping[str, float | None], row: WrittenRow) -> dict[str, float]:
-    return {label: cell for label, cell in cells.items() if cell is not None and not _is_close(cell, row.points.get(label))}
+    return {
+        label: cell for label, cell in cells.items() if cell is not None and not _is_close(cell, row.points.get(label))
+    }
 
 
-def _basis(versions: list[WrittenRow], cells: Mapping[str, float | None], total: float | None, review: str) -> WrittenRow:
+def _basis(
+    versions: list[WrittenRow], cells: Mapping[str, float | None], total: float | None, review: str
+) -> WrittenRow:
     alike = [row for row in versions if total is not None and _is_close(total, row.total) and row.review == review]
     return min(reversed(alike or versions[-1:]), key=lambda row: len(_differing(cells, row)))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.outputs import Transaction
 from linreg_sym.homework.store.enrolment import Enrolment
-from linreg_sym.homework.store.folder import FILES, Folder
+from linreg_sym.homework.store.folder import FILES, ROSTER, Folder
 from linreg_sym.homework.store.records import Record, StoredFile, digest_of, version_of
 from linreg_sym.homework.submissions.evidence import Evidence
 from linreg_sym.homework.submissions.roster import Arrangement, Student
@@ -18,9 +18,24 @@ from linreg_sym.homework.submissions.uploads import Upload, files_in
 
 class Intake:
     def __init__(self, folder: Folder, transaction: Transaction, source: Path, arrangement: Arrangement) -> None:
-        self.folder, self.transaction, self.arrangement = folder, transaction, arrangement
+        self.folder, self.transaction = folder, transaction
         self.source = digest_of(str(source.resolve()))
+        self.arrangement = self._remembered(arrangement)
         self.enrolment = Enrolment(folder.records)
+
+    def _remembered(self, given: Arrangement) -> Arrangement:
+        """A layout holds from now on for these submissions, and a roster for all."""
+        layouts = self.folder.automatic.layouts
+        if given.layout:
+            layouts[self.source] = given.layout
+        if given.roster:
+            layouts.clear()
+            self.transaction.write(ROSTER, given.roster.read_bytes())
+        if given != Arrangement():
+            return given
+        if self.source in layouts:
+            return Arrangement(layout=layouts[self.source])
+        return Arrangement(roster=self.folder.out / ROSTER) if self.folder.holds(ROSTER) else given
 
     def take(self, students: Sequence[Student]) -> list[Record]:
         """Copy the files, and bring each student's record up to date but for its marks. Returns those who are new."""
@@ -33,7 +48,9 @@ class Intake:
             self._rearrange(known, files)
         elif self.arrangement.student is None and known == [None]:
             self._check_named(students[0])
-        added = self.enrolment.add([student.owner for student, record in zip(students, known, strict=True) if not record])
+        added = self.enrolment.add(
+            [student.owner for student, record in zip(students, known, strict=True) if not record]
+        )
         new = iter(added)
         for student, record, own in zip(students, known, files, strict=True):
             self._update(record or next(new), student, own)
@@ -76,7 +93,9 @@ class Intake:
     def _update(self, record: Record, student: Student, files: tuple[StoredFile, ...]) -> None:
         owner, version, is_named = student.owner, version_of(files), self.arrangement.student is not None
         if version in record.superseded and self.source != record.source and not is_named:
-            self.folder.notes.append(f"{record.name} has handed in a later file, which stays. --student puts this one back.")
+            self.folder.notes.append(
+                f"{record.name} has handed in a later file, which stays. --student puts this one back."
+            )
             return
         replaced = self._copies(student.replaced)
         if version != record.version:
@@ -88,7 +107,9 @@ class Intake:
         else:
             replaced += record.replaced
         replaced = tuple(dict.fromkeys(replaced))
-        if [(file.parts[-1], *file[1:]) for file in (*files, *replaced)] != [(file.parts[-1], *file[1:]) for file in (*record.files, *record.replaced)]:
+        if [(file.parts[-1], *file[1:]) for file in (*files, *replaced)] != [
+            (file.parts[-1], *file[1:]) for file in (*record.files, *record.replaced)
+        ]:
             record.marked_with = ""
         record.files, record.replaced = files, replaced
         record.attachment, record.late = student.attachment or record.attachment, student.late or record.late

@@ -65,6 +65,8 @@ class Automatic(msgspec.Struct, kw_only=True):
     title: str
     points: dict[str, float]
     students: list[Record] = []
+    layouts: dict[str, Layout] = {}
+    """Those that the instructor gave, by a digest of the submissions' path."""
 
 
 class _Versioned(msgspec.Struct):

@@ -86,7 +86,9 @@ def _read_into(submission: Submission, file: File, assignment: Assignment) -> st
     submission.unread += [f"in {file.name}, {stray}" for stray in sections.strays]
     released = _released_outline(file, assignment)
     if released and not is_same_assignment(released, outline_of(assignment.source)):
-        submission.foreign.append(f"{file.name} was handed out for another assignment, “{(released.title or '')[:80]}”.")
+        submission.foreign.append(
+            f"{file.name} was handed out for another assignment, “{(released.title or '')[:80]}”."
+        )
     return ""
 
 

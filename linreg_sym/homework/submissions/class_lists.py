@@ -39,7 +39,7 @@ def listed_owners(uploads: Iterable[Upload], roster: Path, evidence: Evidence) -
     if unclear:
         more = f", and {len(unclear) - _MOST_SHOWN} more" if len(unclear) > _MOST_SHOWN else ""
         raise HomeworkError(
-            f"Each file must name one student of {roster.name}, but {'; '.join(unclear[:_MOST_SHOWN])}{more}."
+            f"Each file must name one student of {roster}, but {'; '.join(unclear[:_MOST_SHOWN])}{more}."
             " Rename the file, or put its name in a column “file” of the roster."
         )
     return {upload: Owner(person.name, "files", person.id) for upload, (person,) in found.items()}

@@ -23,7 +23,7 @@ _SECTION = re.compile(
     r"(?:sec|sect|section|group|grp|tutorial|tut|class|cohort|recitation|seminar|gruppe|grupa)[a-z]?"
     r"|(?:mon|tues|wednes|thurs|fri)day|morning|afternoon|evening"
 )
-_BATCH = re.compile(r"late|ontime|extension|resubmitted|resubmission|emailed|all|in|student|class|course")
+_BATCH = re.compile(r"late|ontime|extension|resubmitted|resubmission|emailed|all|in|student|class|course|tmp|temp|other|extra")
 _STUDENT_NUMBER = re.compile(r"(?!20[0-9]{2}$|20[0-9]{2}[01][0-9][0-3][0-9]$)[0-9]{4,}")
 _MOST_READ = 8
 _MOST_VERSIONS = 3
@@ -58,7 +58,11 @@ class Evidence:
         return tuple(
             word
             for word in words
-            if (_STUDENT_NUMBER.fullmatch(word) if word.isdigit() else not _WORK.fullmatch(word) and word not in self._own_words)
+            if (
+                _STUDENT_NUMBER.fullmatch(word)
+                if word.isdigit()
+                else not _WORK.fullmatch(word) and word not in self._own_words
+            )
         )
 
     def overlap(self, parts: Iterable[Sequence[Upload]]) -> int:
@@ -79,4 +83,6 @@ class Evidence:
                 people.setdefault(words, []).extend(uploads)
         if len(people) > 1 and self.overlap(people.values()) > 1:
             return True
-        return len(people) > _MOST_READ or (len(parts) > _MOST_VERSIONS and self.overlap(parts.values()) > _MOST_VERSIONS)
+        return len(people) > _MOST_READ or (
+            len(parts) > _MOST_VERSIONS and self.overlap(parts.values()) > _MOST_VERSIONS
+        )

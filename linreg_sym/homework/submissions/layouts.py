@@ -33,7 +33,9 @@ class Owner(NamedTuple):
     place: str = ""
 
 
-def owners(uploads: list[Upload], evidence: Evidence, layout: Layout | None, before: set[Layout]) -> dict[Upload, Owner]:
+def owners(
+    uploads: list[Upload], evidence: Evidence, layout: Layout | None, before: set[Layout]
+) -> dict[Upload, Owner]:
     """`before` holds the layouts of the students who were graded earlier."""
     names = _lms_names(uploads, evidence, layout, before)
     found = {upload: Owner(name.name, name.system, name.user) for upload, name in names.items()}
@@ -43,14 +45,15 @@ def owners(uploads: list[Upload], evidence: Evidence, layout: Layout | None, bef
     return found | (dict(_Plain(rest, evidence, layout).owners()) if rest else {})
 
 
-def with_zips_opened(uploads: list[Upload], evidence: Evidence) -> list[Upload]:
+def with_zips_opened(uploads: list[Upload], evidence: Evidence, layout: Layout | None) -> list[Upload]:
     """A zip of a whole class, or of a section, counts as a folder. Any other is one student's file."""
     opened: dict[Upload, list[Upload]] = {}
     for upload in uploads:
         if suffix_of(upload.name) != ".zip" or upload.member is not None or not upload.path.is_file():
             continue
         is_anonymous = is_group(upload.stem) or not evidence.personal(upload.stem)
-        if _name_in(upload, "moodle") or (_name_in(upload, "canvas") and not is_anonymous and not _DATE.search(upload.name)):
+        is_from_canvas = _name_in(upload, "canvas") and not _DATE.search(upload.name) and not is_anonymous
+        if _name_in(upload, "moodle") or (is_from_canvas and (len(uploads) > 1 or layout == "canvas")):
             continue
         with suppress(HomeworkError, OSError):
             inside = uploads_in_zip(upload.path)
@@ -83,7 +86,9 @@ def _is_dated(part: str, name: LmsName) -> bool:
     return name.system == "canvas" and bool(_DATE.match(part, len(name.name)))
 
 
-def _lms_names(uploads: list[Upload], evidence: Evidence, layout: Layout | None, before: set[Layout]) -> dict[Upload, LmsName]:
+def _lms_names(
+    uploads: list[Upload], evidence: Evidence, layout: Layout | None, before: set[Layout]
+) -> dict[Upload, LmsName]:
     def named(system: str, among: Iterable[Upload]) -> dict[Upload, tuple[int, LmsName]]:
         return {upload: found for upload in among if layout in (None, system) and (found := _name_in(upload, system))}
 
@@ -188,7 +193,9 @@ class _Plain:
             by_name[_PART.sub("", upload.stem)].append(upload)
         for name, own in by_name.items():
             parts = _parts_at(own, depth)
-            is_one = len(parts) > 1 and bool(self.evidence.personal(name)) and self.evidence.overlap(parts.values()) <= 1
+            is_one = (
+                len(parts) > 1 and bool(self.evidence.personal(name)) and self.evidence.overlap(parts.values()) <= 1
+            )
             for upload in own:
                 yield upload, Owner(name if is_one else upload.stem, "files", place=self._place(upload, depth))
 

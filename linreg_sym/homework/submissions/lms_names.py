@@ -11,7 +11,9 @@ _CANVAS = re.compile(
     r"(?:(?P<anonymous_late>LATE_)?(?P<anonymous>anon_[A-Za-z0-9]{5})|(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<user>[0-9]+))"
     r"_(?:(?P<file>[0-9]+)_(?P<original>.+)|(?:text|link)\.html)"
 )
-_CANVAS_QUIZ = re.compile(r"(?P<name>.*?[^0-9])(?P<user>[0-9]+)_question_(?P<question>[0-9]+)_(?P<file>[0-9]+)_(?P<original>.+)")
+_CANVAS_QUIZ = re.compile(
+    r"(?P<name>.*?[^0-9])(?P<user>[0-9]+)_question_(?P<question>[0-9]+)_(?P<file>[0-9]+)_(?P<original>.+)"
+)
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<user>[0-9]+))?_assignsubmission_[a-z]+(?:_(?P<original>.*))?")
 _COPY_MARKS = re.compile(r"(?:-[0-9]{1,3}| ?\([0-9]{1,3}\))*(?=(?:\.[^.]*)?$)")
 
@@ -41,7 +43,9 @@ def moodle_name(name: str) -> LmsName | None:
 def canvas_name(name: str) -> LmsName | None:
     """What the name says if it is Canvas's. A name of this form may be anyone's, such as `hw3_2026_10_05.md`."""
     if quiz := _CANVAS_QUIZ.fullmatch(name):
-        return LmsName("canvas", quiz["name"].rstrip("_"), quiz["user"], quiz["original"], quiz["file"], quiz["question"])
+        return LmsName(
+            "canvas", quiz["name"].rstrip("_"), quiz["user"], quiz["original"], quiz["file"], quiz["question"]
+        )
     match = _CANVAS.fullmatch(name)
     if match is None:
         return None

@@ -47,7 +47,11 @@ class Arrangement:
 
 
 def find_students(
-    source: Path, assignment: Assignment, arrangement: Arrangement, before: set[Layout], is_skipped: Callable[[Path], bool]
+    source: Path,
+    assignment: Assignment,
+    arrangement: Arrangement,
+    before: set[Layout],
+    is_skipped: Callable[[Path], bool],
 ) -> list[Student]:
     """Everyone with a file in a folder, a zip or one file. `before` holds the layouts of those graded earlier."""
     evidence = Evidence(assignment)
@@ -56,7 +60,7 @@ def find_students(
         return [Student(Owner(_composed(legible(arrangement.student)), "files"), tuple(uploads))]
     if not uploads:
         raise HomeworkError(f"{source} holds no submissions.")
-    uploads = _within_limit(source, with_zips_opened(uploads, evidence))
+    uploads = _within_limit(source, with_zips_opened(uploads, evidence, arrangement.layout or ("canvas" if "canvas" in before else None)))
     if arrangement.roster is not None:
         found = listed_owners(uploads, arrangement.roster, evidence)
     else:
@@ -116,7 +120,9 @@ def _student(owner: Owner, uploads: list[Upload], evidence: Evidence) -> Student
     for upload in uploads:
         name = names.get(upload)
         is_file = name is not None and name.file and (name.user == owner.id or owner.layout == "canvas")
-        lineages[name.lineage if name and is_file else upload].append((int(name.file) if name and is_file else 0, upload))
+        lineages[name.lineage if name and is_file else upload].append(
+            (int(name.file) if name and is_file else 0, upload)
+        )
     kept: list[Upload] = []
     replaced: list[Upload] = []
     for versions in lineages.values():
