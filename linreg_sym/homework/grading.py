@@ -78,11 +78,8 @@ def grade(
     With `student`, all the files are that one student's. Another assignment than the folder's needs `force`, or
     `mended` if it only seems to be another. `seconds` limits the time for one answer.
     """
-    out, source, arrangement = (
-        Path(out),
-        Path(submissions),
-        Arrangement(student, layout, Path(roster) if roster else None),
-    )
+    out, source = Path(out), Path(submissions)
+    arrangement = Arrangement(student, layout, Path(roster) if roster else None)
     skipped = {out / name for name in ("", *names.OWN_NAMES)} | {Path(roster or out)}
     if not isinstance(assignment, Assignment):
         skipped.add(Path(assignment))
@@ -98,7 +95,11 @@ def grade(
         intake = Intake(folder, transaction, source, arrangement)
         layouts = {record.layout for record in folder.records if record.layout}
         students = find_students(
-            source, assignment, intake.arrangement, layouts, lambda path: path in skipped or (path / names.MARKS).exists()
+            source,
+            assignment,
+            intake.arrangement,
+            layouts,
+            lambda path: path in skipped or (path / names.MARKS).exists(),
         )
         added = {record.key for record in intake.take(students)}
         for name in drop:
@@ -249,5 +250,5 @@ def _unseen(entries: list[Entry]) -> list[str]:
         return []
     listed = ", ".join(old[:_MOST_NAMED]) + (", …" if len(old) > _MOST_NAMED else "")
     return [
-        f"The marks of {counted(len(old), 'student')} are still those of 0.1.0 ({listed}). Grade their files to renew them."
+        f"The marks of {counted(len(old), 'student')} are still those of 0.1.0 ({listed}). Grade their files again."
     ]

@@ -16,6 +16,7 @@ from pebble import ProcessExpired, ProcessPool
 
 from linreg_sym.homework.assignment.questions import Assignment, counted
 from linreg_sym.homework.marking.answers import mark_answers
+from linreg_sym.homework.marking.borrowing import with_earlier_names
 from linreg_sym.homework.marking.marks import Mark, Result, for_review
 from linreg_sym.homework.reports.pages import feedback_page
 from linreg_sym.homework.results import marked, read_student
@@ -67,10 +68,14 @@ def _mark(label: str, texts: tuple[str, ...]) -> Mark:
     return mark_answers(_assignment[label], texts)
 
 
+def _linked(submission: Submission, marks: dict[str, Mark]) -> dict[str, Mark]:
+    return with_earlier_names(_assignment, submission.answers, marks)
+
+
 def _whole(job: Job) -> Done:
     submission = _read(job)
     marks = {label: _mark(label, tuple(submission.answers.get(label, ()))) for label in _assignment.ids}
-    return _finished(_assignment, job, marked(submission, marks))
+    return _finished(_assignment, job, marked(submission, _linked(submission, marks)))
 
 
 def _finished(assignment: Assignment, job: Job, found: Marked) -> Done:
@@ -131,4 +136,6 @@ def _piecemeal(assignment: Assignment, job: Job, schedule: Callable[..., Future]
             marks[label] = replace(for_review(f"Marking {_cause(error, seconds)}."), written="\n".join(texts[label]))
         else:
             marks[label] = marking.result()
+    linking = schedule(_linked, submission, marks)
+    marks = marks if linking.exception() else linking.result()
     return structs.replace(marked(submission, marks), is_complete=False)

@@ -71,13 +71,15 @@ def test_semicolons_and_other_points(course):
     ("header", "word", "maximum", "cell"),
     [
         (
-            'Identifier,"Full name",Status,Grade,"Maximum grade","Last modified (submission)","Last modified (grade)","Feedback comments"',
+            'Identifier,"Full name",Status,Grade,"Maximum grade",'
+            '"Last modified (submission)","Last modified (grade)","Feedback comments"',
             "Participant ",
             "5.00",
             "3.5",
         ),
         (
-            "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Kommentar",
+            "ID,Vollständiger Name,Status,Bewertung,Bestwertung,"
+            "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Kommentar",
             "Teilnehmer/in",
             '"5,00"',
             '"3,5"',
@@ -88,7 +90,8 @@ def test_semicolons_and_other_points(course):
 def test_moodle_in_its_own_language(course, header, word, maximum, cell):
     course.grade(MOODLE_FILES)
     course.decide("Ša Oak", "q1", points="0.5")
-    sheet = f'{header}\n"{word}4712","Bo Oak",ok,{{}},{maximum},-,-,"a,\r\nb"\n"{word}4711","Ša Oak",ok,{{}},{maximum},-,-,\n'
+    sheet = f'{header}\n"{word}4712","Bo Oak",ok,{{}},{maximum},-,-,"a,\r\nb"\n'
+    sheet += f'"{word}4711","Ša Oak",ok,{{}},{maximum},-,-,\n'
     text, report = filled(course, sheet.format("", ""))
     assert text == sheet.format("5", cell)
     assert sorted(packed(report)) == [

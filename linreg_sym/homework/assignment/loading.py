@@ -72,7 +72,8 @@ class _Defaults(NamedTuple):
 def load_assignment(path: str | Path) -> Assignment:
     """Read an assignment's TOML file, derive the references that it asks for, and check it all."""
     path = Path(path)
-    table = Table(_document(path), path.name, _ASSIGNMENT_KEYS)
+    source, document = _document(path)
+    table = Table(document, path.name, _ASSIGNMENT_KEYS)
     if table.entries.get("format", FORMAT) != FORMAT:
         raise table.error("format", f"This release of linreg-sym reads format {FORMAT}.")
     entries = table.entries.get("question")
@@ -89,7 +90,7 @@ def load_assignment(path: str | Path) -> Assignment:
         own = Table(entry, place, _QUESTION_KEYS)
         questions.append(_question(own, _id(own, [question.id for question in questions]), defaults))
     return Assignment(
-        table.text("title", "") or path.stem, tuple(questions), table.text("introduction", ""), visibility
+        table.text("title", "") or path.stem, tuple(questions), table.text("introduction", ""), visibility, source
     )
 
 
@@ -98,7 +99,7 @@ def lone_question(entries: Mapping[str, Any]) -> Question:
     return _question(Table(entries, "The question", _QUESTION_KEYS), "", _Defaults())
 
 
-def _document(path: Path) -> dict[str, Any]:
+def _document(path: Path) -> tuple[str, dict[str, Any]]:
     if path.is_dir():
         raise AssignmentError(f"{path} is a folder. The assignment is a TOML file.")
     if path.stat().st_size > MAX_TEXT:
@@ -106,7 +107,7 @@ def _document(path: Path) -> dict[str, Any]:
     try:
         # Text that is copied from a web page has spaces that TOML does not take.
         text = decode(path.read_bytes()).replace("\xa0", " ")
-        return tomllib.loads(text)
+        return text, tomllib.loads(text)
     except ex.LinregError as error:
         raise AssignmentError(f"{path.name}: {error}") from None
     except RecursionError:

@@ -183,6 +183,8 @@ class Assignment:
     questions: tuple[Question, ...]
     introduction: str = ""
     visibility: str = "after_published"
+    source: str = ""
+    """The text of its file, which a marks folder keeps."""
 
     @property
     def ids(self) -> tuple[str, ...]:

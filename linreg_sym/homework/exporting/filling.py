@@ -54,7 +54,7 @@ class Exported:
 def export(
     marks: str | Path, sheet: str | Path, out: str | Path, *, column: str | None = None, scale: bool | None = None
 ) -> Exported:
-    """Write a copy of Canvas's gradebook or Moodle's worksheet with the settled totals, and a zip of feedback beside it.
+    """Copy Canvas's gradebook or Moodle's worksheet with the settled totals, and write a zip of feedback beside it.
 
     Where the sheet has other points than the assignment, `scale` must say whether to scale the totals.
     """

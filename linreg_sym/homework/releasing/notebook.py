@@ -9,7 +9,7 @@ from typing import Any
 from linreg_sym.homework.assignment.loading import load_assignment
 from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.outputs import staged
-from linreg_sym.homework.releasing.gradescope import write_autograder
+from linreg_sym.homework.releasing.gradescope import autograder_name, write_autograder
 from linreg_sym.homework.releasing.sheets import first_line, question_markdown, title_markdown
 from linreg_sym.homework.releasing.stored import load_stored, stored_text
 
@@ -24,7 +24,8 @@ def release(assignment: str | Path, out: str | Path, *, force: bool = False) -> 
     """Write `student/NAME.ipynb` and `instructor/autograder.zip`, and return their paths."""
     source, out = Path(assignment), Path(out)
     loaded = load_assignment(source)
-    notebook, autograder = Path("student", f"{source.stem}.ipynb"), Path("instructor", "autograder.zip")
+    notebook = Path("student", f"{source.stem}.ipynb")
+    autograder = Path("instructor", autograder_name(out / "instructor", loaded, source.stem, (out / notebook).exists()))
     with staged(out, notebook, force) as folder:
         for path in (notebook, autograder):
             (folder / path.parent).mkdir()

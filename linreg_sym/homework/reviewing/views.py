@@ -96,7 +96,7 @@ class _Views:
         )
 
     def _place(self) -> tuple[list[Group], Group, Entry]:
-        """The question's groups, and the group and student that the address names; by default the first that is open."""
+        """The question's groups, and the group and student that the address names, or else the first open one."""
         counts = self.desk.open_counts()
         label = request.args.get("label") or next(filter(counts.get, counts), next(iter(counts)))
         groups = self.desk.groups(label if label in counts else abort(404))
@@ -159,7 +159,7 @@ class _Views:
         return redirect(here if form["action"] in ("withdraw", "read") else self._next_open(groups, group) or here, 303)
 
     def _next_open(self, groups: list[Group], group: Group) -> str | None:
-        """The first open answer from this group on. Only those who were settling open answers go to another question."""
+        """The first open answer from this group on. One who overrules an automatic mark stays where they are."""
         at = next(place for place, one in enumerate(groups) if one is group)
         if group.state == "automatic":
             return None

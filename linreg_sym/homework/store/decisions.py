@@ -17,7 +17,7 @@ from linreg_sym.homework.store.records import FORMAT, Record
 
 
 class Answer(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """The answer that a decision was made on. It is still that answer while its text, or all the files, are the same."""
+    """The answer that a decision was made on. It is that answer while its text, or all the files, stay the same."""
 
     student: str
     text: str = ""

@@ -92,7 +92,7 @@ class Enrolment:
         ]
 
     def add(self, owners: Sequence[Owner]) -> list[Record]:
-        namesakes = Counter(student.name for student in (*self.records, *owners))
+        namesakes = Counter([*(record.name for record in self.records), *(owner.name for owner in owners)])
         added = []
         for owner in owners:
             name = _told_apart(owner) if namesakes[owner.name] > 1 else owner.name

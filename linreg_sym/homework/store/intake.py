@@ -79,8 +79,8 @@ class Intake:
         for place, own in enumerate(files):
             known[place] = known[place] or others.pop(frozenset(own), None)
         given = {file for own in files for file in own}
-        for own, record in others.items():
-            if own <= given:
+        for record in others.values():
+            if given.issuperset(record.files):
                 self.folder.records.remove(record)
                 self.folder.notes.append(f"The files of “{record.name}” now belong to others.")
 

@@ -23,7 +23,9 @@ _SECTION = re.compile(
     r"(?:sec|sect|section|group|grp|tutorial|tut|class|cohort|recitation|seminar|gruppe|grupa)[a-z]?"
     r"|(?:mon|tues|wednes|thurs|fri)day|morning|afternoon|evening"
 )
-_BATCH = re.compile(r"late|ontime|extension|resubmitted|resubmission|emailed|all|in|student|class|course|tmp|temp|other|extra")
+_BATCH = re.compile(
+    r"late|ontime|extension|resubmitted|resubmission|emailed|all|in|student|class|course|tmp|temp|other|extra"
+)
 _STUDENT_NUMBER = re.compile(r"(?!20[0-9]{2}$|20[0-9]{2}[01][0-9][0-3][0-9]$)[0-9]{4,}")
 _MOST_READ = 8
 _MOST_VERSIONS = 3

@@ -60,7 +60,9 @@ def find_students(
         return [Student(Owner(_composed(legible(arrangement.student)), "files"), tuple(uploads))]
     if not uploads:
         raise HomeworkError(f"{source} holds no submissions.")
-    uploads = _within_limit(source, with_zips_opened(uploads, evidence, arrangement.layout or ("canvas" if "canvas" in before else None)))
+    uploads = _within_limit(
+        source, with_zips_opened(uploads, evidence, arrangement.layout or ("canvas" if "canvas" in before else None))
+    )
     if arrangement.roster is not None:
         found = listed_owners(uploads, arrangement.roster, evidence)
     else:
