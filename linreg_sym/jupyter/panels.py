@@ -121,4 +121,6 @@ class Desk(Panel, Generic[_Work]):
     def _ipython_display_(self) -> None:
         self._copied = self._copy(self.work.view())
         self._copies.append(display({"text/html": self._copied}, raw=True, display_id=True))
-        display(self._repr_mimebundle_(), raw=True)
+        # In a student's notebook the copy is all that a viewer without widgets should see.
+        bundle, hidden = self._repr_mimebundle_(), self.still() if self._store.is_kept else {}
+        display({kind: content for kind, content in bundle.items() if kind not in hidden}, raw=True)

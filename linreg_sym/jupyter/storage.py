@@ -41,6 +41,7 @@ class Store:
 
     def __init__(self, path: Path | None) -> None:
         self.problem = ""
+        self.is_kept = path is not None
         self._path = path
         self._saved: Any = None
 

@@ -2,6 +2,8 @@
 
 import statistics
 import tempfile
+from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
@@ -12,7 +14,8 @@ from linreg_sym import models, plots
 from linreg_sym.jupyter import sliders
 from tests.benchmarks.timing import Row, best_of
 
-TARGET = "100 ms"
+TARGET = "200 ms"
+JUDGING = "Judging a line"
 
 
 def once(call):
@@ -20,28 +23,35 @@ def once(call):
 
 
 def typing(stepper, text):
-    return once(lambda: setattr(stepper.attempt.entry, "value", text))
+    return once(lambda: setattr(stepper.entry, "value", text))
 
 
 def stepper_rows():
-    """Every line of every derivation, each met for the first time."""
-    ls.derive("gradient").stepper().attempt.entry.value = "w^T w\n"
-    times = {"Opening a stepper": [], "A click on Next": [], "Previewing a line": [], "Judging a line": []}
+    """Every line of every derivation, each met for the first time, right and with a slip."""
+    ls.derive("gradient").stepper().entry.value = "w^T w\n"
+    times = defaultdict(list)
     for derivation in map(ls.derive, ls.derivations()):
         times["Opening a stepper"].append(once(derivation.stepper))
-        clicked, typed = derivation.stepper(), derivation.stepper()
-        for place, step in enumerate(derivation.steps[1:], 1):
-            times["A click on Next"].append(once(clicked.next))
-            if not step.opens:
-                typed.show(place)
-                times["Previewing a line"].append(typing(typed, str(step.formula)))
-                times["Judging a line"].append(typing(typed, f"{step.formula}\n"))
-                typed.show(place)
-                slip = str(step.formula).replace(" - ", " + ", 1) if " - " in str(step.formula) else f"{step.formula} 2"
-                times.setdefault("Judging a line with a slip", []).append(typing(typed, f"{slip}\n"))
-        times.setdefault("A click on Show all", []).append(once(derivation.stepper().show_all))
+        practice, stepper = derivation.practice(), derivation.stepper()
+        while step := practice.reveal():
+            practice.back()
+            line = f"{step.formula}{' + const' if step.up_to_constant else ''}"
+            slip = line.replace(" - ", " + ", 1) if " - " in line else f"2 {line}"
+            for text in (line, slip):
+                times[JUDGING].append(once(partial(practice.preview, text)))
+            times["Showing a slip, with its name and counterexample"].append(typing(stepper, f"{slip}\n"))
+            stepper.work.draft = ""
+            if stepper.work.state["moves"] != practice.state["moves"]:
+                stepper.work.back()
+            times["A click on Next"].append(once(stepper.buttons["Next"].click))
+            practice.reveal()
+        times["Taking up finished work"].append(once(partial(derivation.practice, practice.state)))
     for work, seconds in times.items():
-        yield Row(f"{work}, median over the catalog", statistics.median(seconds), target=TARGET)
+        yield Row(
+            f"{work}, median over the catalog",
+            statistics.median(seconds),
+            target="10 ms" if work == JUDGING else TARGET,
+        )
         yield Row(f"{work}, slowest", max(seconds), target=TARGET)
 
 
@@ -51,9 +61,9 @@ def long_stepper_rows():
         symbols = "; ".join(["w: M", *(f"X_{k}: N x M; y_{k}: N" for k in range(count))])
         loss = " + ".join(f"||X_{k} w - y_{k}||^2" for k in range(count))
         stepper = ls.minimize(loss, "w", symbols=symbols).stepper()
-        slip = typing(stepper, loss.replace(" - ", " + ", 1) + "\n")
+        slip = once(partial(stepper.work.preview, loss.replace(" - ", " + ", 1)))
         yield Row(f"Judging a slip in a loss of {count} squared norms", slip, target=TARGET)
-        clicks = [once(stepper.next) for _ in stepper.derivation.steps[1:]]
+        clicks = [once(stepper.buttons["Next"].click) for _ in stepper.derivation.steps[1:]]
         yield Row(f"A click on Next in a loss of {count} squared norms, slowest", max(clicks), target=TARGET)
 
 

@@ -142,7 +142,7 @@ def test_work_outlives_the_server(page, tmp_path):
     ]
     page, course = page.context.browser.new_page(viewport={"width": 1300, "height": 1800}), tmp_path / "course"
     stepper, exercise = page.locator(".linreg-live").first, page.locator(".linreg-live").nth(1)
-    with running_lab(course, tmp_path / "first") as server:
+    with running_lab(course, tmp_path / "home") as server:
         run_cells(page, server, course, cells)
         expect(enter(stepper, "Phi'(Phi w - y) + lambda w")).to_contain_text("Right")
         stepper.locator("textarea").fill("Phi'Phi w +")
@@ -153,7 +153,7 @@ def test_work_outlives_the_server(page, tmp_path):
         page.evaluate("window.jupyterapp.commands.execute('docmanager:save')")
         page.goto("about:blank")
 
-    with running_lab(course, tmp_path / "second") as server:
+    with running_lab(course, tmp_path / "home") as server:
         open_notebook(page, server, "scratch.ipynb")
         expect(page.locator(".linreg-still .linreg-own mjx-container")).to_be_visible()
         expect(page.locator(".linreg-still").last.get_by_text("Right")).to_be_visible()

@@ -1,0 +1,282 @@
+"""What a typed line says: a value under a label, a chain, an equation or a definition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.arguments import Claim, Label, Line, Scope, equation_of
+from linreg_sym.checking import LINE, Verdict, refused, with_conditions
+from linreg_sym.checking.answers import claims_of_answer
+from linreg_sym.checking.judging import refusal
+from linreg_sym.checking.progress import Effect, restates
+from linreg_sym.derivation import Step
+from linreg_sym.notation import Formula
+from linreg_sym.practice.judging.equations import SIDES
+from linreg_sym.practice.judging.values import SOUGHT, Quantities, varied_in
+from linreg_sym.practice.judging.writing import Outcome, Quantity
+from linreg_sym.practice.position import NO_REASON, Entry, Position
+
+MOST_FORMULAS = 20
+_ORDER: tuple[Outcome, ...] = (Effect.RESTATES, "names", Effect.DETOUR, Effect.ADVANCES, Effect.ARRIVES)
+_UNKNOWN_LABEL = "The left side has no definition on the board, and the right side is none of the quantities there."
+_NAME_OR_ATTEMPT = "If this is meant as the next line, it is not right. If it only gives a name, write := for the =."
+
+
+class Attempt(NamedTuple):
+    """`position` is the board with the line on it, and the board as it was if the line fails."""
+
+    verdict: Verdict
+    position: Position
+    outcome: Outcome
+
+
+def attempt_at(position: Position, text: str) -> Attempt:
+    lent = position.on_loan
+    attempt, labels = _attempt(position, text, lent)
+    # `A = ...` is the student's own A, unless it is the derivation's or a slip away from that.
+    abbreviations = {name.name for step in position.plan.derivation.steps for name in step.definitions}
+    own = labels & {name.name for name in lent if name.name in abbreviations or attempt.verdict.reason == "shape"}
+    if own and not attempt.verdict and not attempt.verdict.mistake:
+        attempt, _ = _attempt(position, text, [name for name in lent if name.name not in own])
+    if attempt.verdict.reason == "malformed" and "=" in text:
+        attempt = _about_results(position, text) or attempt
+    return attempt._replace(verdict=attempt.verdict.replace(source=text))
+
+
+def _about_results(position: Position, text: str) -> Attempt | None:
+    """Σ⁻¹μ = βΦᵀy is true of results that are yet to be found. It goes on the board without their definitions."""
+    unseen = [node for name, node in position.plan.names.items() if name not in position.symbols.names]
+    withheld = [node for node in unseen if node not in position.on_loan]
+    if not withheld:
+        return None
+    attempt, labels = _attempt(position, text, unseen)
+    answer = attempt.verdict.answer
+    if answer is None or not answer.expr.variables.isdisjoint(_variables_at(position) or ()):
+        return None
+    letters: dict[ex.Node, Any] = {node: ex.Variable(node.name, node.shape) for node in withheld}
+    sides = [letter for letter in letters.values() if letter.name in labels]
+    sides += [entry.head for entry in attempt.position.entries[-1:] if entry.display is None and entry.head]
+    if not attempt.verdict or not sides or sides[0].shape != answer.shape:
+        return Attempt(attempt.verdict, position, Effect.RESTATES if attempt.verdict else "fails")
+    line = ex.substitute(ex.Equation(sides[0], answer.expr), letters)
+    if restates(line, position.lines_of(None, None)):
+        return Attempt(attempt.verdict, position, Effect.RESTATES)
+    formula = Formula(line, answer.symbols.with_names(*letters.values()))
+    entries = [Entry(Step(ex.Relation.DEMANDS, formula, NO_REASON), "student", None, None)]
+    return Attempt(attempt.verdict, replace(position, entries=(*position.entries, *entries)), Effect.DETOUR)
+
+
+def _attempt(position: Position, text: str, lent: Sequence[ex.Defined]) -> tuple[Attempt, set[str]]:
+    scope = Scope(position.knowing(lent), _variables_at(position))
+    try:
+        claims = claims_of_answer(text, scope)
+        if sum(len(claim.formulas) for claim in claims) > MOST_FORMULAS:
+            raise ex.LimitExceeded(f"This is more than the limit of {MOST_FORMULAS} formulas. Enter them in parts.")
+    except ex.NotationError as error:
+        return Attempt(refusal(error, text), position, "fails"), set()
+    labels = {claim.label.name for claim in claims if claim.label and claim.label.is_bare}
+    reader = _Judge(position, scope, lent)
+    for claim in claims:
+        verdict = with_conditions(reader.claim(claim), claim, scope)
+        if not verdict:
+            return Attempt(verdict, position, "fails"), labels
+    reader.keep_names()
+    return Attempt(verdict, reader.position.with_premises(), max(reader.outcomes, key=_ORDER.index)), labels
+
+
+def _variables_at(position: Position) -> tuple[ex.Node, ...] | None:
+    """What a constant is free of, and what a bare ∇ differentiates by."""
+    displays = filter(None, (position.current, position.latest, *position.plan.displays))
+    values_first = sorted(displays, key=lambda display: display.is_equation)
+    return next((display.variables for display in values_first if display.variables), None)
+
+
+class _Judge(Quantities):
+    def claim(self, claim: Claim) -> Verdict:
+        label = claim.label
+        if label and (sought := self._named_by(label)):
+            return self._as_sought(claim, label, sought)
+        if label and (self.scope.new_label(label.side) or self._means_nothing(label)):
+            return self._under_new_label(claim, label)
+        sides = [*([label.side] if label else []), *claim.formulas]
+        lines = self.scope.lines(sides, solved=True)
+        relations = (
+            [relation or ex.Relation.EQUALS for relation in claim.relations[-(len(sides) - 1) :]] if sides[1:] else []
+        )
+        if label is None and (opening := claim.relations[0]):
+            return self._continued(lines, [opening, *relations])
+        return (
+            self._as_any([lines[0]], self._quantities()) if len(lines) == 1 else self._as_chain(lines, relations, label)
+        )
+
+    def _as_any(self, lines: Sequence[Line], quantities: Sequence[Quantity]) -> Verdict:
+        quantity, verdict = self._matched(lines[0], quantities)
+        return self._as_form_of(lines, quantity, LINE, loose=True) if quantity else verdict
+
+    def _continued(self, lines: list[Line], relations: list[ex.Relation]) -> Verdict:
+        """A line that opens with its relation goes on from the board."""
+        quantities = self._quantities()
+        written = [entry for entry in self.position.entries if entry.head is not None and not entry.step.opens]
+        if written and len(lines) == 1 and lines[0].is_zero and type(written[-1].head) is ex.Derivative:
+            return self._as_equation(equation_of(Line.ready(written[-1].step.formula.expr), lines[0]))
+        if all(relation.kind == "equality" for relation in relations):
+            return self._as_any(lines, quantities)
+        last = self.position.entries[-1].step
+        return self._as_chain([Line.ready(last.formula.expr), *lines], relations, None)
+
+    def _as_sought(self, claim: Claim, label: Label, cases: Sequence[Quantity]) -> Verdict:
+        shape = cases[0].head.shape
+        lines = self.scope.lines(claim.formulas, solved=True) if label.is_plain else claim.values(self.scope, shape)
+        if not claim.is_exact:
+            head = self.scope.line(label.side, solved=True)
+            return self._as_chain(
+                [head, *self.scope.lines(claim.formulas, solved=True)],
+                [r or ex.Relation.EQUALS for r in claim.relations],
+                None,
+            )
+        case = next(
+            (case for case in cases[1:] if self._against(lines[0], case) and not self._against(lines[0], cases[0])),
+            cases[0],
+        )
+        return self._as_form_of(lines, case, SOUGHT)
+
+    def _under_new_label(self, claim: Claim, label: Label) -> Verdict:
+        """The student's own word for a quantity of the derivation, or else a definition."""
+        lines = claim.values(self.scope)
+        is_derivative = label.core.kind == "derivative"
+        quantities = self._quantities()
+        if is_derivative:
+            quantities += [Quantity(d.head, d.value, d) for d in self.plan.afterword]
+            quantities = [q for q in quantities if isinstance(q.head, ex.Derivative | ex.Differential)] or quantities
+            if lines[0].is_zero and type(quantities[0].head) is ex.Derivative:
+                return self._as_equation(equation_of(Line.ready(quantities[0].head), lines[0]))
+        node = lines[0].node
+        is_density = ex.Relation.PROPORTIONAL in claim.relations or type(node) is ex.NormalDensity
+        if is_density and (density := self._as_density(lines, quantities)) is not None:
+            return density
+        if not claim.kinds <= {"equality", "up to constants"} or ex.Relation.PROPORTIONAL in claim.relations:
+            return Verdict("undecided", _UNKNOWN_LABEL, reason="not judged")
+        quantity, verdict = self._matched(lines[0], quantities)
+        if quantity is None and label.name and not label.is_plain:
+            # In S⁻¹ = A it may be A that is sought, and not S.
+            plain = self.scope.lines(claim.formulas)
+            if (meant := self._matched(plain[0], quantities)[0]) and (verdict := self._as_form_of(plain, meant, LINE)):
+                self.scope.define(label, claim.formulas[-1])
+                return verdict
+        if node is None or is_derivative:
+            return self._as_form_of(lines, quantity, LINE, loose=True) if quantity else verdict
+        is_varied = not node.variables.isdisjoint(self.scope.wrt or ())
+        if quantity and (
+            is_varied
+            or not label.name
+            or type(quantity.head) is not ex.Derivative
+            or quantity.display is self.position.current
+        ):
+            verdict = self._as_form_of(lines, quantity, LINE, loose=True)
+            if verdict and not label.quantity and label.name not in self.plan.names:
+                is_exact = verdict.answer is not None and verdict.answer.expr == node
+                self.scope.name(label, quantity.head if label.arguments and is_exact else node)
+            return verdict
+        if not label.name or "|" in label.core.value or ex.contains(node, ex.AnyConstant):
+            return verdict if verdict.mistake else Verdict("undecided", _UNKNOWN_LABEL, answer=verdict.answer)
+        current = self.position.current
+        is_asked = is_varied or (current is not None and current.head.shape == node.shape)
+        is_like_attempt = is_asked and not node.is_scalar and verdict.reason == "value"
+        if is_like_attempt and ex.Relation.DEFINES not in claim.relations and verdict.mistake:
+            return Verdict("undecided", _NAME_OR_ATTEMPT, reason="ambiguous", answer=verdict.answer)
+        return self._as_definition(claim, label, lines)
+
+    def _as_density(self, lines: Sequence[Line], quantities: Sequence[Quantity]) -> Verdict | None:
+        """p(w | y) ∝ exp(...), where the derivation works on the logarithm."""
+        logs = [q for q in quantities if q.display and q.display.variables and ex.contains(q.head, ex.NormalDensity)]
+        logs = [q for q in logs if type(ex.unfold(q.head)) is ex.Apply or type(q.head) is ex.Defined]
+        for line in lines if logs else ():
+            whole = logs[0]._replace(value=ex.Apply(logs[0].value, "exp"))
+            verdict = self._against(line, whole, ex.Relation.PROPORTIONAL).replace(roles=SIDES)
+            if not verdict or verdict.answer is None:
+                return verdict
+            node = verdict.answer.expr
+            log = node.operand if type(node) is ex.Apply and node.function == "exp" else ex.Apply(node, "log")
+            self._write_value(logs[0], verdict.replace(answer=Formula(ex.add(log, ex.AnyConstant()), self.symbols)))
+        return verdict if logs else None
+
+    def _as_definition(self, claim: Claim, label: Label, lines: Sequence[Line]) -> Verdict:
+        first = lines[0].node
+        assert first is not None
+        for line in lines[1:]:
+            if not (verdict := self._against(line, Quantity(first, first))):
+                return self._as_equation(equation_of(lines[-2], line)) if line.is_zero else verdict.replace(roles=LINE)
+        defined = self.scope.define(label, claim.formulas[-1])
+        if defined.node is None:
+            return refused(defined, None, self.symbols)
+        self.outcomes.append("names")
+        return Verdict("equal", "This gives a formula a name.", answer=Formula(defined.node, self.symbols))
+
+    def _as_chain(self, lines: Sequence[Line], relations: Sequence[ex.Relation], label: Label | None) -> Verdict:
+        """Sides that all have values. Each relation is an identity, or else an equation for the unknowns."""
+        head = lines[0].readings[0] if lines[0].readings else None
+        if head is None:
+            return refused(lines[0], lines[1].node, self.symbols)
+        is_named = label is not None or isinstance(head, ex.Defined | ex.ByVariable)
+        quantity = self._quantity_of(head) if is_named else Quantity(head, head)
+        for before, line, relation in zip(lines, lines[1:], relations, strict=False):
+            is_equality = relation.kind == "equality"
+            if not is_equality and relation is not ex.Relation.PLUS_CONSTANT:
+                verdict = self._as_relation(before, line, relation)
+                quantity = (
+                    Quantity(verdict.answer.expr, verdict.answer.expr) if verdict and verdict.answer else quantity
+                )
+            elif is_named:
+                verdict = self._against(line, quantity, ex.Relation.EQUALS if is_equality else relation).replace(
+                    roles=SIDES
+                )
+                if verdict:
+                    self._write_value(quantity, verdict, relation)
+                elif line.is_zero and type(head) is ex.Derivative:
+                    verdict = self._as_equation(equation_of(before, line))
+                elif type(head) is ex.Derivative and any(map(ex.has_kink, ex.walk(head))):
+                    verdict = self._as_any([line], self._quantities()) or verdict  # On one side of the corner.
+                elif not varied_in(head, self.symbols) and self._has_unknown(head, *line.readings):
+                    verdict = self._as_equation(equation_of(before, line)) or verdict
+            else:
+                verdict = self._as_identity_or_equation(before, line, relation)
+            if not verdict:
+                break
+        return verdict
+
+    def _as_identity_or_equation(self, left: Line, right: Line, relation: ex.Relation) -> Verdict:
+        equation = equation_of(left, right)
+        if not equation.readings or left.node is None:
+            return self._as_equation(equation)
+        head = left.node
+        identity = self._against(
+            right, Quantity(head, head), relation if relation.kind != "equality" else ex.Relation.EQUALS
+        )
+        if identity and restates(equation.readings[0], ()):
+            self.outcomes.append(Effect.RESTATES)
+            return identity
+        if identity:
+            quantity, _ = self._matched(left, self._quantities())
+            self._write_value(quantity or Quantity(head, head), identity, relation)
+        elif relation.kind == "equality" and self._has_unknown(equation.readings[0]):
+            verdict = self._as_equation(equation)
+            if verdict or right.is_zero or any(unknown.shape == head.shape for unknown in self.plan.unknowns):
+                return verdict
+        return identity.replace(roles=SIDES)
+
+    def _as_relation(self, before: Line, line: Line, relation: ex.Relation) -> Verdict:
+        """An inequality or a proportion, which leads to another quantity."""
+        if before.node is None:
+            return refused(before, None, self.symbols)
+        head = before.node
+        verdict = self._against(line, Quantity(head, head), relation).replace(roles=SIDES)
+        if verdict and verdict.answer:
+            quantity = self._quantity_of(verdict.answer.expr)
+            if quantity.display and quantity.display.steps[0].relation == relation:
+                self._write_value(quantity, verdict)
+            else:
+                self._write(verdict.answer.expr, relation, None, head)
+        return verdict

@@ -1,0 +1,129 @@
+"""Putting a true line on the board, with the names that it brings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.arguments import Scope, with_sized_zero
+from linreg_sym.checking import Verdict
+from linreg_sym.checking.progress import Effect, restates
+from linreg_sym.derivation import Step
+from linreg_sym.notation import Formula, Symbols
+from linreg_sym.practice.plan import Display, names_in
+from linreg_sym.practice.position import NO_REASON, Position
+
+Outcome = Effect | Literal["names", "fails"]
+
+
+class Quantity(NamedTuple):
+    """Something that a value may be a form of. `value` is the form to compare with."""
+
+    head: ex.Node
+    value: ex.Node
+    display: Display | None = None
+    is_unknown: bool = False
+    key: str = ""
+
+
+class Writing:
+    def __init__(self, position: Position, scope: Scope, lent: Sequence[ex.Defined]) -> None:
+        self.position, self.scope, self.plan = position, scope, position.plan
+        self.outcomes: list[Outcome] = []
+        self._lent = lent
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.scope.symbols
+
+    def _write_value(self, quantity: Quantity, verdict: Verdict, relation: ex.Relation = ex.Relation.EQUALS) -> None:
+        assert verdict.answer is not None
+        node, display = verdict.answer.expr, quantity.display
+        if quantity.is_unknown:
+            self._write(ex.Equation(*with_sized_zero(quantity.head, node)), ex.Relation.IFF, display, None)
+        elif display is None and type(quantity.head) is ex.Defined and quantity.key:
+            self._define(quantity.head.name, node, quantity.key)
+        else:
+            node = ex.add(node, ex.AnyConstant()) if relation is ex.Relation.PLUS_CONSTANT else node
+            self._write(node, ex.Relation.EQUALS, display, quantity.head)
+            if display is None and not ex.contains(node, ex.AnyConstant) and self.outcomes[-1] is not Effect.RESTATES:
+                keys = self.plan.results_equal_to(node, self.symbols)
+                self.position = self.position.with_forms(
+                    [key for key in keys if key == quantity.key or type(quantity.head) is ex.Derivative], node
+                )
+
+    def _define(self, name: str, body: ex.Node, key: str) -> None:
+        """A result that has a name of its own, such as Σ."""
+        earlier = [form for own, form in self.position.forms if own == key]
+        if restates(body, earlier):
+            self.outcomes.append(Effect.RESTATES)
+            return
+        self.position = self.position.with_forms([key], body)
+        if name not in self.position.symbols.names:
+            self.scope.symbols = self.symbols.define(name, body)
+        self.outcomes.append(Effect.ARRIVES if key in self.position.found else Effect.ADVANCES)
+        if name in self.position.symbols.names:
+            self._write(body, ex.Relation.EQUALS, None, ex.Defined(body, name))
+
+    def _new_names(self, *nodes: ex.Node) -> list[ex.Defined]:
+        known = self.position.symbols.names
+        return [
+            name
+            for name in names_in(*nodes)
+            if known.get(name.name) != name and self.symbols.names.get(name.name) == name
+        ]
+
+    def _table(self, names: Sequence[ex.Defined]) -> Symbols:
+        """A declared variable keeps its meaning on the board, whatever a "where" makes of it for one line."""
+        known = self.position.symbols.names
+        own = [name for name in names if type(known.get(name.name)) not in (ex.Variable, ex.Size)]
+        return replace(self.position.knowing(own, self.symbols), families=self.symbols.families)
+
+    def _write(self, node: ex.Node, relation: ex.Relation, display: Display | None, head: ex.Node | None) -> None:
+        position, line = self.position, without_constant(node)
+        effect = position.effect(line, display, head)
+        self.outcomes.append(effect)
+        if effect is Effect.RESTATES:
+            return
+        names = self._new_names(*filter(None, [head]), line)
+        self._count_as_results(names)
+        opens = head is None and not (display and [entry.display for entry in position.entries[-1:]] == [display])
+        step = Step(
+            ex.Relation.DEMANDS if opens else relation,
+            Formula(line, self._table(names)),
+            NO_REASON,
+            up_to_constant=line != node,
+            definitions=tuple(names),
+        )
+        self.position = self.position.with_line(step, "student", display, head)
+
+    def _count_as_results(self, names: Sequence[ex.Defined]) -> None:
+        """To complete the square with a Σ of one's own is to find the derivation's."""
+        named = set(self.plan.result_names.values()) - {key for keys in self.plan.keys.values() for key in keys}
+        for name in names if named else ():
+            keys = self.plan.results_equal_to(name, self.symbols)
+            self.position = self.position.with_forms([key for key in keys if key in named], name.body)
+
+    def keep_names(self) -> None:
+        """Put on the board the definitions that no line has used."""
+        own = [node for node in self.symbols.names.values() if type(node) is ex.Defined and node not in self._lent]
+        latest = self.position.latest
+        for name in self._new_names(*own):
+            declared = self.position.symbols.names.get(name.name)
+            if declared in self.plan.unknowns and declared.shape == name.shape:
+                verdict, display = self._at_solution(solved := ex.Equation(declared, name.body))
+                if verdict:
+                    self._write(solved, ex.Relation.IFF, display, None)
+            elif type(declared) is not ex.Variable:
+                self._count_as_results([name])
+                step = Step(ex.Relation.DEFINES, Formula(name.body, self._table([name])), NO_REASON, name=name)
+                self.position = self.position.with_entry(step, "student", None, name)
+                self.outcomes.append("names")
+        self.position = replace(self.position, symbols=self._table([]), latest=latest)
+
+
+def without_constant(node: ex.Node) -> ex.Node:
+    terms = [term for term in ex.terms_of(node) if not ex.contains(term, ex.AnyConstant) or term.variables]
+    return node if not terms or len(terms) == len(ex.terms_of(node)) else ex.add(*terms)
