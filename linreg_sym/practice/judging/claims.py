@@ -280,3 +280,20 @@ class _Judge(Quantities):
             else:
                 self._write(verdict.answer.expr, relation, None, head)
         return verdict
+
+    def keep_names(self) -> None:
+        """Put on the board the definitions that no line has used."""
+        own = [node for node in self.symbols.names.values() if type(node) is ex.Defined and node not in self._lent]
+        latest = self.position.latest
+        for name in self._new_names(*own):
+            declared = self.position.symbols.names.get(name.name)
+            if declared in self.plan.unknowns and declared.shape == name.shape:
+                verdict, display = self._at_solution(solved := ex.Equation(declared, name.body))
+                if verdict:
+                    self._write(solved, ex.Relation.IFF, display, None)
+            elif type(declared) is not ex.Variable:
+                self._count_as_results([name])
+                step = Step(ex.Relation.DEFINES, Formula(name.body, self._table([name])), NO_REASON, name=name)
+                self.position = self.position.with_entry(step, "student", None, name)
+                self.outcomes.append("names")
+        self.position = replace(self.position, symbols=self._table([]), latest=latest)
