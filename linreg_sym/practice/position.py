@@ -62,6 +62,9 @@ class Position:
     @cached_property
     def found(self) -> Mapping[str, ex.Node]:
         """The results that stand on the board in a worked-out form, given what else stands there."""
+        ends = [self.reached.get(display) for display in self.plan.displays]
+        if all(end and end.is_done and not end.is_own for end in ends):
+            return self.plan.results
         known = {
             display.head: reach.line
             for display, reach in self.reached.items()

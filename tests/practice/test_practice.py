@@ -172,3 +172,25 @@ def test_it_needs_no_widget_and_no_scipy():
         "p.hint(); p.view(); print(sorted({'IPython', 'ipywidgets', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("noise-precision", "const"),
+        ("noise-precision", "beta = 1 + C"),
+        ("normal-gamma", "b_N = b_0 + const"),
+        ("evidence", "L = N + const"),
+    ],
+)
+def test_a_constant_cannot_stand_for_the_result(name, line):
+    practice = after(name)
+    assert not practice.submit(line) and not practice.finished
+
+
+def test_a_derivation_that_ends_in_an_equation_can_be_finished():
+    practice = ls.start("X'(X w - y) = 0", "X: N x M; y: N; w: M").expand().practice()
+    assert not practice.submit("<= 0") and not practice.finished
+    while practice.reveal():
+        pass
+    assert practice.finished

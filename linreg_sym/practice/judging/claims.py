@@ -124,8 +124,10 @@ class _Judge(Quantities):
             return self._as_equation(equation_of(Line.ready(written[-1].step.formula.expr), lines[0]))
         if all(relation.kind == "equality" for relation in relations):
             return self._as_any(lines, quantities)
-        last = self.position.entries[-1].step
-        return self._as_chain([Line.ready(last.formula.expr), *lines], relations, None)
+        values = [entry.step.formula.expr for entry in self.position.entries if entry.head is not None]
+        if not values:
+            return Verdict("undecided", "There is no formula on the board for this to go on from.")
+        return self._as_chain([Line.ready(values[-1]), *lines], relations, None)
 
     def _as_sought(self, claim: Claim, label: Label, cases: Sequence[Quantity]) -> Verdict:
         shape = cases[0].head.shape

@@ -18,6 +18,7 @@ from linreg_sym.practice.judging.equations import Equations
 from linreg_sym.practice.judging.writing import Quantity, without_constant
 from linreg_sym.practice.plan import Display, at
 
+_ALL_CONSTANT = "The constant could stand for all that is sought here, so write it out."
 SOUGHT = Roles("this value", "the one sought", ("this value", "sought"))
 
 
@@ -120,6 +121,8 @@ class Quantities(Equations):
         varied = varied[-1:] if display and isinstance(head, ex.ByVariable) else varied
 
         def judged(node: ex.Node) -> Verdict:
+            if ex.contains(node, ex.AnyConstant) and self._leaves_all_open(quantity, node, varied):
+                return Verdict("undecided", _ALL_CONSTANT, reason="unsettled", answer=Formula(node, self.symbols))
             is_optimum = quantity.is_unknown or isinstance(head, ex.ArgMin | ex.ArgMax)
             if is_optimum and (refuted := self._with_another_optimum(node)) is not None:
                 return refuted
@@ -136,6 +139,11 @@ class Quantities(Equations):
             return verdict
 
         return judge_line(line, judged, self.symbols, quantity.value)
+
+    def _leaves_all_open(self, quantity: Quantity, node: ex.Node, varied: Sequence[ex.Node]) -> bool:
+        """Whether the constant in a line could stand for the whole of the quantity."""
+        wrt = frozenset().union(*(part.variables for part in varied or self.scope.wrt or ()))
+        return quantity.is_unknown or not node.variables or wrt.isdisjoint(ex.free_symbols(quantity.value))
 
     def _with_another_optimum(self, node: ex.Node) -> Verdict | None:
         """A smooth objective that slopes at the solution has its optimum elsewhere, so no search for it is needed."""
@@ -220,6 +228,8 @@ def _with_fewest_symbols(verdict: Verdict, line: ex.Node, before: ex.Node, symbo
     """With a counterexample that leaves out the terms which the two lines share, if that spares a symbol."""
 
     def counterexample() -> Counterexample | None:
+        if line.shape != before.shape:
+            return verdict.counterexample
         ours, theirs = unshared_terms(line, before)
         is_fewer = ours.variables | theirs.variables < line.variables | before.variables
         found = judge(ours, theirs, symbols).counterexample if is_fewer and not ex.contains(line, *REASONED) else None
