@@ -146,6 +146,8 @@ def details_of(verdict: Verdict, *, is_folded: bool = False) -> Iterator[Row]:
         yield Echo("Symbols, as inferred:", str(verdict.inferred))
     if verdict.counterexample is not None:
         yield Listing("Counterexample", str(verdict.counterexample), is_folded)
+    if verdict.proof is not None:
+        yield Listing("Proof", str(verdict.proof), is_folded)
 
 
 class Card(NamedTuple):

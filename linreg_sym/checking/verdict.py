@@ -12,6 +12,7 @@ from linreg_sym.checking.wording import ANSWER, Roles, Words, listed, worded
 
 if TYPE_CHECKING:
     from linreg_sym.checking.counterexample import Counterexample
+    from linreg_sym.checking.reasoning.proofs import Proof
     from linreg_sym.notation import Formula, Symbols, Syntax
 
 Status = Literal["equal", "different", "invalid", "undecided"]
@@ -20,6 +21,8 @@ Reason = Literal[
     "identity",  # The two are equal for all values.
     "equivalent",  # They have the same solutions or optimum, or differ by what the relation allows.
     "follows",  # Every solution is kept, and it is open whether there are more.
+    "inequality",  # It is proved.
+    "distribution",
     "gains",
     "loses",
     "shape",
@@ -37,7 +40,7 @@ Span: TypeAlias = tuple[int, int]
 _T = TypeVar("_T")
 Lazy: TypeAlias = _T | Callable[[], _T]
 _BEFORE_A_SIGN = re.compile(r"(?:[\s)&]|\\[\\,;!]|\\q?quad)*")
-_PLAIN = ("status", "roles", "answer", "readings", "source", "written", "span", "inferred")
+_PLAIN = ("status", "roles", "answer", "readings", "source", "written", "span", "proof", "inferred")
 
 
 class Mistake(NamedTuple):
@@ -65,6 +68,7 @@ class Verdict:
         counterexample: Lazy[Counterexample | None] = None,
         assumptions: Lazy[tuple[str, ...]] = (),
         proved: Lazy[bool] = False,
+        proof: Proof | None = None,
         reading: Lazy[str] = "",
         source: str = "",
         written: Syntax | None = None,
@@ -81,6 +85,8 @@ class Verdict:
         """The answer's text, and its syntax with spans into that text."""
         self.span = span
         """The part of the text that could not be read."""
+        self.proof = proof
+        """The lines that prove an inequality."""
         self.inferred = inferred
         """How the symbols were read, if none were declared."""
         self._parts: dict[str, Any] = {
@@ -181,6 +187,7 @@ class Verdict:
             "counterexample": self.counterexample and self.counterexample.as_dict(),
             "assumptions": list(self.assumptions),
             "proved": self.proved,
+            "proof": self.proof and str(self.proof).splitlines(),
             "place": self.place and list(self.place),
         }
 

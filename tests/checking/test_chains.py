@@ -28,7 +28,7 @@ LAYOUTS = [
     ("X.T @ (X @ w - y)\n= X.T @ X @ w - X.T @ y", "+"),
     ("```\n= X'(X w - y)\n= X'X w - X'y\n```", "+"),
     ("X'(X w - y) = 0\r\nNow multiply it out:\r\nX'X w = X'y\r\nso w = inv(X'X) X'y", "++"),
-    (rf"{LOSS} \approx y^Ty \le 2y^Ty = y^Ty + y^Ty", "??+"),
+    (rf"{LOSS} \approx y^Ty \le 2y^Ty = y^Ty + y^Ty", "?++"),
     (rf"{LOSS} = y^Ty = \|y\|^2 = {EXPANDED}", "x+x"),
 ]
 BAD_SIDES = [

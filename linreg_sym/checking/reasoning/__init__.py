@@ -9,6 +9,7 @@ from linreg_sym.arguments import unknown_in, with_sized_zero
 from linreg_sym.checking.judging import REASONED, judge
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
 from linreg_sym.checking.reasoning.equations import judge_equations
+from linreg_sym.checking.reasoning.inequalities import judge_inequality
 from linreg_sym.checking.reasoning.optima import judge_optima
 from linreg_sym.checking.reasoning.step import Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
@@ -81,6 +82,6 @@ METHODS: dict[Kind, Method] = {
     "inference": _of_equality,
     "up to constants": _up_to_constants,
     "approximation": _not_judged("An approximation"),
-    "inequality": _not_judged("An inequality"),
+    "inequality": judge_inequality,
     "description": _not_judged("This relation"),
 }

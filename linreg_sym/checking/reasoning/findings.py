@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from linreg_sym import expr as ex
@@ -35,9 +36,9 @@ def finding_at(sides: tuple[ex.Node, ex.Node], point: Point) -> Finding:
             return _between((before, after), point)
         for side, problem in enumerate((before, after)):
             if problem:
-                value = _value(sides[1 - side], point)
+                value = value_at(sides[1 - side], point)
                 return _against(problem, side, value, point, problem.minimisers(point))
-        alike = same(*(_value(side, point) for side in sides))
+        alike = same(*(value_at(side, point) for side in sides))
         return Finding("agree" if alike else "open" if alike is None else "differ")
 
 
@@ -69,8 +70,15 @@ def _against(problem: Problem, side: int, value: Value, point: Point, best: Solu
     return Finding("agree" if best.complete else "probed", is_unique=len(best.members) <= 1)
 
 
-def _value(node: ex.Node, point: Point) -> Value:
+@lru_cache(1 << 10)
+def _has_optimum(node: ex.Node) -> bool:
+    return ex.contains(node, ex.Optimum)
+
+
+def value_at(node: ex.Node, point: Point) -> Value:
     """The value of a formula that may hold optimisers, as X arg min ... does."""
+    if not _has_optimum(node):
+        return point.value(node)
     values: dict[ex.Node, Value] = {}
 
     def rule(part: ex.Node) -> ex.Node:

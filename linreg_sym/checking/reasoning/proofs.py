@@ -1,0 +1,144 @@
+"""Proofs of inequalities, as the algebra finds them, the evaluator checks them, and a person reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from html import escape
+
+from linreg_sym import algebra
+from linreg_sym import expr as ex
+from linreg_sym.algebra.inequalities import Goal, Inference, prove
+from linreg_sym.checking.reasoning.findings import value_at
+from linreg_sym.checking.reasoning.violations import fails
+from linreg_sym.evaluation import Budget, Comparison, NoValue, Point, compare, same
+from linreg_sym.notation import Symbols, to_latex, to_unicode
+
+_QUICK_POINTS = 2
+_Show = Callable[[ex.Node], str]
+
+
+class _Evaluator:
+    """The oracle of a search. Its points only rule goals out."""
+
+    def __init__(self, points: Sequence[Point], constraints: ex.Constraints, budget: Budget) -> None:
+        self._points, self._constraints, self._budget = list(points), constraints, budget
+        self.may_hold, self.comparison = cache(self._may_hold), cache(self._comparison)
+
+    def _may_hold(self, goal: Goal) -> bool:
+        for place, point in enumerate(self._points):
+            with suppress(NoValue):
+                if _fails_at(goal, point) and not any(_fails_at(given, point) for given in goal.given):
+                    self._points.insert(0, self._points.pop(place))
+                    return False
+        return True
+
+    def are_equal(self, left: ex.Node, right: ex.Node) -> bool:
+        return self.comparison(left, right) is not None
+
+    def _comparison(self, left: ex.Node, right: ex.Node) -> Comparison | None:
+        if left.shape != right.shape:
+            return None
+        left, right = _with_optima_named(left, right)
+        for point in [point for point in self._points if point.is_generic][:_QUICK_POINTS]:
+            with suppress(NoValue):
+                if same(point.value(left), point.value(right)) is False:
+                    return None
+        # Two formulas that jump may differ on a set that no sample finds, so those need rewriting too.
+        jumps = any(map(ex.has_jump, ex.walk(left - right)))
+        if jumps and not algebra.prove_equal(left, right, self._constraints.facts):
+            return None
+        comparison = compare(left, right, self._constraints, self._budget)
+        return comparison if comparison.status == "equal" else None
+
+
+def _fails_at(goal: Goal, point: Point) -> bool:
+    return fails(value_at(goal.gap, point), is_strict=goal.is_strict)
+
+
+def _with_optima_named(*sides: ex.Node) -> list[ex.Node]:
+    """No rule uses the value of an optimum, so its identities hold with any number in its place."""
+    optima = dict.fromkeys(part for side in sides for part in ex.walk(side) if isinstance(part, ex.Optimum))
+    names: dict[ex.Node, ex.Node] = {part: ex.Variable(f"optimum {n}", part.shape) for n, part in enumerate(optima)}
+    return [ex.substitute(side, names) if names else side for side in sides]
+
+
+@dataclass(frozen=True)
+class ProofLine:
+    """That `gap`, which equals `form`, stands in `relation` to 0, by `reason` and the lines that it `uses`."""
+
+    number: int
+    gap: ex.Node
+    form: ex.Node | None
+    relation: ex.Relation
+    reason: algebra.Remark
+    uses: tuple[int, ...]
+    identities: tuple[tuple[ex.Node, ex.Node], ...]
+    """What the reason rests on, beside the equality of `gap` and `form`."""
+    where: tuple[ex.Fact, ...]
+
+    def written(self, show: _Show, sign: Callable[[ex.Relation], str], formula: Callable[[str], str]) -> str:
+        sides = " = ".join(dict.fromkeys(map(show, filter(None, (self.gap, self.form)))))
+        claim = sides if self.form and ex.is_zero(self.form) else f"{sides} {sign(self.relation)} 0"
+        cases = " and ".join(formula(f"{show(fact.left)} {sign(fact.relation)} 0") for fact in self.where)
+        reasons = [f"by {', '.join(f'({number})' for number in self.uses)}"] if self.uses else []
+        reasons += [f"as {formula(f'{show(left)} = {show(right)}')}" for left, right in self.identities]
+        reason = self.reason.render(lambda node: formula(show(node)))
+        return f"{formula(claim)}{cases and f' where {cases}'}{''.join(f', {r}' for r in reasons)}: {reason}."
+
+
+@dataclass(frozen=True, repr=False)
+class Proof:
+    """Lines that each follow from earlier ones. The last is about the difference of the claim's sides."""
+
+    lines: tuple[ProofLine, ...]
+    symbols: Symbols
+    full_rank: tuple[ex.Variable, ...] = ()
+    """The matrices whose full rank an identity rests on."""
+
+    def __str__(self) -> str:
+        show = partial(to_unicode, symbols=self.symbols, sizes=False)
+        return "\n".join(f"({line.number}) {line.written(show, lambda r: r.sign, str)}" for line in self.lines)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        show = partial(to_latex, symbols=self.symbols)
+        rows = (line.written(show, lambda r: r.latex, lambda text: rf"\({text}\)") for line in self.lines)
+        return f"<ol>{''.join(f'<li>{escape(row)}</li>' for row in rows)}</ol>"
+
+
+def _relation_of(goal: Goal) -> ex.Relation:
+    return ex.Order(1, goal.is_strict, is_semidefinite=not goal.gap.is_scalar).relation
+
+
+def _lines_of(proof: Inference) -> Iterator[ProofLine]:
+    """That a number is positive needs no line."""
+    numbers: dict[int, int] = {}
+    for part in proof.walk():
+        goal, step = part.goal, part.step
+        if id(part) in numbers or (type(goal.gap) in (ex.Number, ex.Identity) and part is not proof):
+            continue
+        numbers[id(part)] = len(numbers) + 1
+        uses = tuple(sorted({numbers[id(premise)] for premise in part.premises if id(premise) in numbers}))
+        where = tuple(ex.Fact(given.gap, _relation_of(given), ex.zero(given.gap.shape)) for given in goal.given)
+        yield ProofLine(
+            len(numbers), goal.gap, step.form, _relation_of(goal), step.reason, uses, step.identities, where
+        )
+
+
+def proof_for(goal: Goal, symbols: Symbols, points: Sequence[Point], budget: Budget) -> Proof | None:
+    """`points` satisfy the facts, and serve to cut the search short."""
+    evaluator = _Evaluator(points, symbols.constraints, budget)
+    found = None
+    with suppress(ex.LimitExceeded):
+        found = prove(goal, symbols.constraints, evaluator)
+    if found is None:
+        return None
+    lines = tuple(_lines_of(found))
+    identities = [pair for line in lines for pair in (*line.identities, *[(line.gap, line.form)][: bool(line.form)])]
+    ranks = (variable for pair in identities if (seen := evaluator.comparison(*pair)) for variable in seen.full_rank)
+    return Proof(lines, symbols, tuple(dict.fromkeys(ranks)))
