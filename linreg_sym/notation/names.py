@@ -40,6 +40,21 @@ class NameParts(NamedTuple):
         return "_".join(filter(None, (self.base, *self.accents, self.subscript)))
 
 
+class Spelling(NamedTuple):
+    """A name as a course writes it: φ(x) has `arguments`, and w⁽⁰⁾ the `superscript` "(0)"."""
+
+    base: str
+    arguments: tuple[str, ...] = ()
+    superscript: str = ""
+
+    @property
+    def name(self) -> str:
+        """The identifier: `phi_x`, `k_xandz`, `w_at0`. It is never that of an entry, as `w_0` or `phi_n` would be."""
+        label = re.sub(r"[_()]", "", "and".join(self.arguments).replace("'", "prime") or self.superscript)
+        is_plain = self.arguments and not label.isdigit() and label not in INDEX_LETTERS
+        return extend_name(self.base, label if is_plain else f"at{label}")
+
+
 def split_name(name: str) -> NameParts:
     base, *rest = name.split("_")
     accents = tuple(sorted((part for part in rest if part in ACCENTS), key=ACCENTS.index))

@@ -10,7 +10,7 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.vocabulary import LAMBDA_SPELLINGS
-from linreg_sym.notation.names import extend_name, split_name
+from linreg_sym.notation.names import Spelling, extend_name, split_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,12 @@ class Symbols:
     """Whether any other letter may be a name too, as while shapes are being inferred."""
     facts: tuple[ex.Fact, ...] = ()
     """Equations and bounds among the symbols. Only values that satisfy them are considered."""
+    own_spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    """How the names are written that were declared as `phi(x)` or `w^{(0)}`."""
+
+    @cached_property
+    def has_own_spellings(self) -> bool:
+        return bool(self.own_spellings) or any(map(ex.argument_names, self.variables))
 
     @cached_property
     def constraints(self) -> ex.Constraints:

@@ -40,6 +40,7 @@ def table_for(root: ex.Node, first: Symbols, *others: Symbols) -> Symbols:
         },
         at_least=tuple(dict.fromkeys(pair for table in tables for pair in table.at_least)),
         facts=tuple(dict.fromkeys(f for table in tables for f in table.facts if agrees(f.left) and agrees(f.right))),
+        own_spellings={name: own for table in backwards for name, own in table.own_spellings.items()},
         names=declared | meanings,
     )
 

@@ -100,7 +100,16 @@ def _untidied(node: ex.Node, variable: ex.Node) -> Differentiation:
     return Differentiation(differential, isolated, termwise, termwise, distinct(laws), assumptions)
 
 
+def _require_all_defined(node: ex.Node, variable: ex.Variable) -> None:
+    for other in sorted(node.variables, key=repr):
+        if variable.name in ex.argument_names(other):
+            raise ex.DerivationError(
+                f"{other.name} is declared a function of {variable.name}, but not which. Define it with := instead."
+            )
+
+
 def _differential(node: ex.Node, variable: ex.Variable) -> Rewrite:
+    _require_all_defined(node, variable)
     _require_modest(node, "formula")
     plain = unconstrained(variable)
     inner = carry_out_derivatives(_swapped(node, variable, plain))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.declarations.naming import CALL, canonical_name
+from linreg_sym.notation.declarations.naming import CALL, canonical_name, own_spelling, with_spellings
 from linreg_sym.notation.limits import check_extent
 from linreg_sym.notation.names import INDEX_LETTERS, split_name
 from linreg_sym.notation.reading import read
@@ -28,6 +28,9 @@ def add_rows(symbols: Symbols, left: str, right: str) -> Symbols:
 
 
 def add_definition(symbols: Symbols, left: str, right: str) -> Symbols:
+    own = own_spelling(left)
+    if own and own.superscript:
+        symbols, left = with_spellings(symbols, left), own.name
     call = CALL.fullmatch(left)
     name = canonical_name(call[1] if call else left)
     parameters = tuple(read(part, symbols) for part in re.split("[,;|]", call[2])) if call else ()

@@ -110,7 +110,7 @@ def _require_sound(law: ex.Moments, variable: ex.Variable) -> None:
         raise ex.NotationError(
             "Only independent Gaussian entries of a vector can each have a distribution of their own."
         )
-    if variable.properties - {ex.Property.POSITIVE}:
+    if ex.Property.stated(variable.properties).keys() - {ex.Property.POSITIVE, ex.Property.FUNCTION_OF}:
         raise ex.NotationError(f"A distribution may take {variable.name} outside what it is declared to be.")
     if any(other.name == variable.name for other in ex.named_parts(*law)):
         raise ex.NotationError(f"The distribution of {variable.name} cannot rest on {variable.name} itself.")

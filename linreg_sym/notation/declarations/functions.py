@@ -6,9 +6,16 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.symbols import Symbols
 
 
+def _arguments_of(variable: ex.Variable, symbols: Symbols) -> list[str]:
+    """φ(x) is a function of x, if x is a symbol too."""
+    own = symbols.own_spellings.get(variable.name)
+    written = [name for name in own.arguments if type(symbols.names.get(name)) is ex.Variable] if own else []
+    return [*written, *ex.argument_names(variable)]
+
+
 def with_all_arguments(symbols: Symbols) -> Symbols:
     """A function of θ also names what θ is a function of, so that it moves with that where θ is not in sight."""
-    arguments = {v.name: names for v in symbols.variables if (names := ex.argument_names(v))}
+    arguments = {v.name: names for v in symbols.variables if (names := _arguments_of(v, symbols))}
     try:
         ordered = [name for name in TopologicalSorter(arguments).static_order() if name in arguments]
     except CycleError as error:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 
 from linreg_sym import expr as ex
-from linreg_sym.notation.declarations.naming import canonical_name, names_in
+from linreg_sym.notation.declarations.naming import canonical_name, names_in, with_spellings
 from linreg_sym.notation.limits import MAX_LABELS, MAX_LITERAL_SIZE
 from linreg_sym.notation.symbols import Symbols
 
@@ -105,7 +105,7 @@ def _with_plain_arguments(match: re.Match[str]) -> str:
 
 
 def add_shapes(symbols: Symbols, left: str, right: str, declared: dict[str, ex.Node]) -> Symbols:
-    names = names_in(left)
+    names, symbols = names_in(left), with_spellings(symbols, left)
     new: dict[str, ex.Node]
     if right in ("size", "integer", "positive integer"):
         new = {name: ex.Size(ex.size_symbol(name)) for name in names}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from linreg_sym import expr as ex
 from linreg_sym.notation.conventions import UNKNOWNS
 from linreg_sym.notation.elaboration import arithmetic, calls, runs
+from linreg_sym.notation.elaboration.conditioning import conditioned
 from linreg_sym.notation.elaboration.context import Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
 from linreg_sym.notation.elaboration.indexing import as_size, indexed, row_or_entry
@@ -231,12 +232,10 @@ def _sized_array(context: Context, name: str, arguments: tuple[Syntax, ...]) -> 
 
 
 def _conditional(context: Context, syntax: Syntax) -> ex.Node:
-    """Conditioning on what is not random changes nothing."""
-    operand, *conditions = syntax.children
-    is_pair = syntax.value.endswith("covariance") and len(conditions) > 1
-    if is_pair or any(v.distribution for condition in conditions for v in context.node(condition).variables):
-        raise ex.Unreadable("This conditional expectation is outside the notation.")
-    return context.node(syntax._replace(children=(operand,), value=syntax.value.removeprefix("conditional_")))
+    name = syntax.value.removeprefix("conditional_")
+    count = 2 if name == "covariance" else 1
+    moment = context.node(syntax._replace(children=syntax.children[:count], value=name))
+    return conditioned(context.fitting.apply_everywhere(moment), [*map(context.node, syntax.children[count:])])
 
 
 @reads("subscripted_function")

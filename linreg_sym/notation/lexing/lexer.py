@@ -4,6 +4,7 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.lexing import layout, markup, words  # noqa: F401  (they register their rules)
 from linreg_sym.notation.lexing.constraints import with_constraints
 from linreg_sym.notation.lexing.numbers import with_decimal_commas
+from linreg_sym.notation.lexing.own_spellings import with_own_spellings
 from linreg_sym.notation.lexing.scanner import Scanner
 from linreg_sym.notation.lexing.striking import without_struck
 from linreg_sym.notation.lexing.tokens import Token
@@ -17,4 +18,4 @@ def tokenize(text: str, symbols: Symbols) -> list[Token]:
     scan = Scanner(text, symbols)
     while scan.at < len(text):
         scan.step()
-    return with_constraints(with_decimal_commas(without_struck(scan.tokens), text), text)
+    return with_constraints(with_decimal_commas(with_own_spellings(without_struck(scan.tokens), symbols), text), text)

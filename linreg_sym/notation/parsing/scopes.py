@@ -288,7 +288,8 @@ def _called(lead: Lead, operand: Syntax, end: int) -> Syntax:
     arguments = operand.items() if set(operand.value.split()) <= set(",;|") or operand.kind != "list" else (operand,)
     name = lead.name
     if operand.kind == "list" and "|" in operand.value and name in ("expectation", "variance", "covariance"):
-        name = f"conditional_{name}"
+        # Cov(a | b, c) is a variance, and Cov(a, b | c) is not.
+        name = "conditional_variance" if name == "covariance" and operand.value[0] == "|" else f"conditional_{name}"
     result = Syntax("function", arguments, name, lead.start, end)
     if lead.sub is not EMPTY:
         result = Syntax("subscripted_function", (result, lead.sub), name, lead.start, end)

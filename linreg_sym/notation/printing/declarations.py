@@ -20,7 +20,7 @@ def write(symbols: Symbols) -> str:
     """Declarations that read back to the table."""
     groups: dict[str, list[str]] = {}
     for variable in symbols.variables:
-        groups.setdefault(_declared_as(variable), []).append(_spelled(variable))
+        groups.setdefault(_declared_as(variable), []).append(_spelled(variable, symbols))
     used = {size for variable in symbols.variables for side in ex.sizes_of(variable) for size in side.free_symbols}
     for name, node in symbols.names.items():
         if type(node) is ex.Size and node.symbol not in used:
@@ -35,7 +35,9 @@ def fact_entry(fact: ex.Fact, symbols: Symbols) -> str:
     return f"{to_text(fact.left, symbols)} {fact.relation.sign} {to_text(fact.right, symbols)}"
 
 
-def _spelled(variable: ex.Variable) -> str:
+def _spelled(variable: ex.Variable, symbols: Symbols) -> str:
+    if variable.name in symbols.own_spellings:
+        return to_text(variable, symbols)
     subscript = split_name(variable.name).subscript
     return variable.name if with_signs(subscript) == subscript else to_unicode(variable)
 
@@ -66,12 +68,12 @@ def premises(node: ex.Node) -> set[ex.Node]:
 def _statement(node: ex.Node, symbols: Symbols) -> str:
     if isinstance(node, ex.Variable) and (law := node.distribution):
         if isinstance(law, ex.AnyDistribution):
-            return f"{_spelled(node)}: random"
+            return f"{_spelled(node, symbols)}: random"
         moments = f"{'N' if law.is_gaussian else ''}({', '.join(to_text(part, symbols) for part in law)})"
         if law.by_rows:
             row = ex.Row(node, ex.Index("i")) if node.shape.is_matrix else ex.Entry(node, ex.Index("i"), ex.Number(1))
             return f"{to_text(row, symbols)} ~ {moments} iid"
-        return f"{_spelled(node)} ~ {moments}"
+        return f"{_spelled(node, symbols)} ~ {moments}"
     return f"{to_text(node, symbols)} := {to_text(node.args[0], symbols)}"
 
 

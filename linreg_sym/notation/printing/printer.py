@@ -124,7 +124,8 @@ class Printer:
 
     def base(self, node: ex.Node) -> str:
         starred = isinstance(node, ex.Variable | ex.Defined) and "star" in split_name(node.name).accents
-        return self.bracketed(node, starred or not self.is_atom(node))
+        own = self.symbols.own_spellings.get(node.name) if isinstance(node, ex.Variable | ex.Defined) else None
+        return self.bracketed(node, starred or bool(own and own.superscript) or not self.is_atom(node))
 
     def operand(self, node: ex.Node) -> str:
         """What follows an operator that covers a product."""
@@ -136,13 +137,24 @@ class Printer:
         return "-" * (node.value < 0) + (str(value) if value.denominator == 1 else self.fraction(*parts))
 
     def _Variable(self, node: ex.Variable | ex.Index) -> str:
-        return self.name(node.name)
+        return self.spelled(node.name)
+
+    def spelled(self, name: str) -> str:
+        own = self.symbols.own_spellings.get(name)
+        if own is None:
+            return self.name(name)
+        if own.superscript:
+            is_word = own.superscript.isalpha()
+            return f"{self.name(own.base)}^{{{self.name(own.superscript) if is_word else own.superscript}}}"
+        parts = (argument.partition("'") for argument in own.arguments)
+        arguments = (stem if stem.isdigit() else self.name(stem) + prime + more for stem, prime, more in parts)
+        return self.name(own.base) + self.bracket(", ".join(arguments))
 
     _Index = _Variable
 
     def _Defined(self, node: ex.Defined) -> str:
         parameters = self.symbols.parameters.get(node.name)
-        return self.name(node.name) + (self.bracket(", ".join(map(self.show, parameters))) if parameters else "")
+        return self.spelled(node.name) + (self.bracket(", ".join(map(self.show, parameters))) if parameters else "")
 
     def _Size(self, node: ex.Size) -> str:
         return self.name(node.symbol.name)
