@@ -64,7 +64,7 @@ def _error_scale(ax: Axes, held_out: np.ndarray, training: np.ndarray) -> None:
     usable = held_out[np.isfinite(held_out) & (held_out > 0)]
     if usable.size:
         ax.set_yscale("log")
-        lowest = training[training > usable.min() / 1000].min(initial=usable.min())
+        lowest = training[training > usable.min() / 1e5].min(initial=usable.min())
         ax.set_ylim(min(usable.min() / 20, lowest / 2), 2 * min(usable.max(), 500 * usable.min()))
 
 
