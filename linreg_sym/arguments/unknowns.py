@@ -53,7 +53,7 @@ def unknown_in(nodes: Iterable[ex.Node]) -> ex.Node | None:
     """The variable of interest where it is plain: that of an operator, the one solved for, or the usual one."""
     nodes = list(nodes)
     operated = [part.variable for node in nodes for part in ex.walk(node) if type(part) in _OPERATORS]
-    if len({variable_under(part) for part in operated}) == 1:
+    if len({variable_under(part) for part in operated}) == 1 and variable_under(operated[0]):
         return operated[0]
     variables = variables_of(*nodes)
     equations = [node for node in reversed(nodes) if type(node) is ex.Equation]

@@ -102,12 +102,17 @@ def _as_one_formula(claims: Sequence[Claim], rows_are_bare: bool, scope: Scope) 
 def judge_claim(claim: Claim, scope: Scope, target: Target) -> Verdict:
     allowed = (target.relation, ex.Relation.PLUS_CONSTANT)
     if others := [sign for sign in claim.relations if sign and sign not in allowed and sign.kind != "equality"]:
-        status: Status = "invalid" if others[0].kind == "inequality" else "undecided"
+        status: Status = "invalid" if others[0].kind == "inequality" or _states_a_law(claim, scope) else "undecided"
         return _at(claim.whole, status, "This is a statement, where a value is expected.")
     if len(claim.formulas) > _LONGEST_CHAIN:
         return _at(claim.whole, "undecided", f"The answer is a chain past the limit of {_LONGEST_CHAIN} formulas.")
     verdict_of = _as_equations if target.is_equation else _as_values
     return with_conditions(verdict_of(claim, scope, target), claim, scope)
+
+
+def _states_a_law(claim: Claim, scope: Scope) -> bool:
+    last = replace(claim.statement.sides[-1], is_distribution=True)
+    return claim.statement.relations[-1:] == (ex.Relation.DISTRIBUTED,) and bool(scope.line(last).readings)
 
 
 def with_conditions(verdict: Verdict, claim: Claim, scope: Scope) -> Verdict:

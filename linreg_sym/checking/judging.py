@@ -12,7 +12,7 @@ from linreg_sym.checking.wording import Words, joined, say, tested_at
 from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness, variables_of
 from linreg_sym.notation import Formula, Symbols, Syntax, to_unicode
 
-REASONED = (ex.ArgMin, ex.ArgMax, ex.AnyConstant)
+REASONED = (ex.Optimum, ex.AnyConstant)
 """The nodes that have no value of their own, so that a step with one is judged by `reasoning`."""
 _LONGEST_QUOTE = 120
 

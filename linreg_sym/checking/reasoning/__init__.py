@@ -1,4 +1,4 @@
-"""Steps that are no plain identities: ∝, + const, arg min, and one equation from another. All is told from values."""
+"""Steps that are no plain identities: ∝, + const, optima, inequalities, distributions and equations."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from linreg_sym import expr as ex
 from linreg_sym.arguments import unknown_in, with_sized_zero
 from linreg_sym.checking.judging import REASONED, judge
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
+from linreg_sym.checking.reasoning.distributions import judge_distribution
 from linreg_sym.checking.reasoning.equations import judge_equations
 from linreg_sym.checking.reasoning.inequalities import judge_inequality
 from linreg_sym.checking.reasoning.optima import judge_optima
@@ -34,6 +35,7 @@ def judge_step(
     """Whether `after` follows from `before`.
 
     Values are related by "=", "propto" or "+ const", and equations by "iff" (also written "=") or "implies".
+    With an inequality or "~", the claim is `before relation after`.
     """
     if (type(before) is ex.Equation) != (type(after) is ex.Equation):
         return Verdict("undecided", "An equation cannot be compared with a value.", answer=Formula(after, symbols))
@@ -41,7 +43,9 @@ def judge_step(
         return judge_step(before.right, after.right, symbols, "=", wrt, budget=budget)
     before, after = with_sized_zero(before, after)
     method = METHODS[ex.Relation(relation).kind]
-    if method is _of_equality and not any(ex.contains(side, ex.Equation, *REASONED) for side in (before, after)):
+    if method is _of_equality and not any(
+        ex.contains(side, ex.Equation, ex.Distribution, *REASONED) for side in (before, after)
+    ):
         return judge(after, before, symbols, budget=budget)
     chosen = unknown_in((before, after)) if wrt is None else wrt
     parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
@@ -60,17 +64,22 @@ def _only_names_a_value(before: ex.Equation, after: ex.Equation) -> bool:
 
 def _of_equality(step: Step) -> Verdict:
     kinds = {type(node) for side in (step.before, step.after) for node in ex.walk(side)}
-    if ex.Stack in kinds and any(len(getattr(side, "unknowns", ())) > 1 for side in (step.before, step.after)):
-        return _not_judged("A joint optimum")(step)
+    if kinds & {ex.Normal, ex.ChiSquare}:
+        return judge_distribution(step)
     if ex.Equation in kinds:
         return judge_equations(step)
-    return judge_optima(step) if kinds & {ex.ArgMin, ex.ArgMax} else judge_offset(step)
+    return judge_optima(step) if any(issubclass(kind, ex.Optimum) for kind in kinds) else judge_offset(step)
 
 
 def _up_to_constants(step: Step) -> Verdict:
-    if any(ex.contains(side, ex.Equation, ex.ArgMin, ex.ArgMax) for side in (step.before, step.after)):
+    if any(ex.contains(side, ex.Equation, ex.Optimum, ex.Distribution) for side in (step.before, step.after)):
         return _not_judged("This relation")(step)
     return judge_ratio(step) if step.relation == ex.Relation.PROPORTIONAL else judge_offset(step)
+
+
+def _of_description(step: Step) -> Verdict:
+    is_claim = step.relation == ex.Relation.DISTRIBUTED and isinstance(step.after, ex.Distribution)
+    return judge_distribution(step) if is_claim else _not_judged("This relation")(step)
 
 
 def _not_judged(called: str) -> Method:
@@ -83,5 +92,5 @@ METHODS: dict[Kind, Method] = {
     "up to constants": _up_to_constants,
     "approximation": _not_judged("An approximation"),
     "inequality": judge_inequality,
-    "description": _not_judged("This relation"),
+    "description": _of_description,
 }

@@ -14,6 +14,10 @@ from linreg_sym.evaluation import FIRST_BITS, Point, Undefined, Unsupported, Val
 OPTIMA = (ex.ArgMin, ex.ArgMax)
 
 
+class NoOptimum(Undefined):
+    """The objective of a minimum or a maximum has none for these data."""
+
+
 class Finding(NamedTuple):
     """A value is "probed" if nothing tried beats it, though the optimum is unknown; "none" means that there is none."""
 
@@ -38,8 +42,14 @@ def finding_at(sides: tuple[ex.Node, ex.Node], point: Point) -> Finding:
             if problem:
                 value = value_at(sides[1 - side], point)
                 return _against(problem, side, value, point, problem.minimisers(point))
-        alike = same(*(value_at(side, point) for side in sides))
-        return Finding("agree" if alike else "open" if alike is None else "differ")
+        values = []
+        for side, node in enumerate(sides):
+            try:
+                values.append(value_at(node, point))
+            except NoOptimum:
+                return Finding("none", side)
+        alike = same(*values)
+        return Finding("agree" if alike else "open" if alike is None else "differ", offered=point)
 
 
 def _between(problems: tuple[Problem, Problem], point: Point) -> Finding:
@@ -62,17 +72,32 @@ def _against(problem: Problem, side: int, value: Value, point: Point, best: Solu
     offered = problem.candidate(point, value)
     if offered is None or problem.value_at(offered) is None:
         return Finding("differ", side) if best.complete and len(best.members) == 1 else Finding("skipped")
+    if not problem.allows(offered):
+        return Finding("differ", side, offered)
     better = next((member for member in best.members if problem.beats(member, offered)), None)
     if better is None and not best.complete:
         better = problem.better_than(Chart(problem.unknown, offered))
     if better is not None:
         return Finding("differ", side, offered, better)
+    if problem.node.constraints and not best.complete:
+        return Finding("open")  # Random probes seldom meet a constraint, so they show nothing.
     return Finding("agree" if best.complete else "probed", is_unique=len(best.members) <= 1)
 
 
 @lru_cache(1 << 10)
 def _has_optimum(node: ex.Node) -> bool:
     return ex.contains(node, ex.Optimum)
+
+
+def _joined(node: ex.Node) -> ex.Node:
+    """min_w min_b f is min_{w, b} f."""
+    if not isinstance(node, ex.Minimum | ex.Maximum) or type(inner := node.objective) is not type(node):
+        return node
+    assert isinstance(inner, ex.Optimum)
+    unknowns = (*node.unknowns, *inner.unknowns)
+    if len(set(unknowns)) < len(unknowns) or any(unknown.shape.cols is not ex.ONE for unknown in unknowns):
+        return node
+    return node.rebuild((ex.subject_to(inner.body, node.constraints), ex.Stack(*unknowns)))
 
 
 def value_at(node: ex.Node, point: Point) -> Value:
@@ -82,19 +107,22 @@ def value_at(node: ex.Node, point: Point) -> Value:
     values: dict[ex.Node, Value] = {}
 
     def rule(part: ex.Node) -> ex.Node:
-        if not isinstance(part, OPTIMA):
+        if not isinstance(part, ex.Optimum):
             return part
         found = Problem(part).minimisers(point.changed(values))
         if not found.complete:
             raise Unsupported("an optimum inside it could not be found")
-        if len(found.members) != 1:
+        if not found.members and not part.is_place:
+            raise NoOptimum("an objective in it has no optimum")
+        if len(found.members) != 1 and part.is_place:
             raise Undefined("an objective in it has no single optimum")
         stand_in = ex.Variable(f"optimum {len(values)}", part.shape)
-        values[stand_in] = found.members[0].value(part.variable)
+        values[stand_in] = found.members[0].value(part.variable if part.is_place else part.objective)
         return stand_in
 
+    node = ex.transform(node, _joined)
     binders = [part for part in ex.walk(node) if isinstance(part, ex.ByVariable | ex.Repeated)]
-    if any(ex.contains(binder.args[0], *OPTIMA) for binder in binders):
+    if any(ex.contains(binder.args[0], ex.Optimum) for binder in binders):
         raise Unsupported("it has an optimum under another operator")
     resolved = ex.transform(node, rule)
     return point.changed(values).value(resolved)

@@ -8,7 +8,7 @@ from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import shapes_of
 from linreg_sym.checking.reasoning.findings import value_at
-from linreg_sym.checking.reasoning.step import Step
+from linreg_sym.checking.reasoning.step import BOTH_SIDES, Step
 from linreg_sym.checking.reasoning.violations import Search, least_of
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import Budget, Point
@@ -29,7 +29,6 @@ _TWO_ORDERS = (
     "Between symmetric matrices, {sign} may compare the entries or mean {definite}. As {definite} it is {first}, "
     "and for the entries it is {second}."
 )
-_BOTH_SIDES = "{answer_label} {ours}\n{reference_label} {theirs}"
 _AS_A_WORD = {"equal": "true", "different": "false", "undecided": "open"}
 
 
@@ -124,7 +123,7 @@ class _Claim:
 
     def _refuted(self, point: Point) -> Verdict:
         def counterexample() -> Counterexample | None:
-            comments = _BOTH_SIDES
+            comments = BOTH_SIDES
             if self.order.is_semidefinite:
                 least = least_of(value_at(self.gap, point), is_semidefinite=True)
                 comments += (
@@ -136,7 +135,7 @@ class _Claim:
 
     def asymmetric(self, point: Point | None) -> Verdict:
         message = "The semidefinite order is between symmetric matrices, and the difference of these is not symmetric."
-        return self.step.different(message, lambda: None if point is None else self._at(point, _BOTH_SIDES))
+        return self.step.different(message, lambda: None if point is None else self._at(point, BOTH_SIDES))
 
     def _at(self, point: Point, comments: str) -> Counterexample | None:
         self.step.renew()

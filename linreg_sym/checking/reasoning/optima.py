@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, written
 from linreg_sym.checking.reasoning.constants import changes_in_proportion, joint_change, with_constant_named
+from linreg_sym.checking.reasoning.constrained import is_met
 from linreg_sym.checking.reasoning.findings import OPTIMA, Finding, finding_at, problem_in
 from linreg_sym.checking.reasoning.search import Problem
 from linreg_sym.checking.reasoning.solutions import vanishes
-from linreg_sym.checking.reasoning.step import LEAST_AGREEING, Step
+from linreg_sym.checking.reasoning.step import BOTH_SIDES, LEAST_AGREEING, Step
 from linreg_sym.checking.verdict import Verdict
 from linreg_sym.evaluation import (
     FIRST_BITS,
@@ -87,9 +88,13 @@ def judge_optima(step: Step) -> Verdict:
 
 
 def _plain(node: ex.Node) -> ex.Node:
-    while type(node) is ex.Defined and ex.contains(node, *OPTIMA):
+    while type(node) is ex.Defined and ex.contains(node, ex.Optimum):
         node = node.body
     return with_constant_named(node)
+
+
+def _are_over_one_set(one: Problem, other: Problem) -> bool:
+    return one.unknown == other.unknown and set(one.node.constraints) == set(other.node.constraints)
 
 
 class _Trial:
@@ -109,7 +114,7 @@ class _Trial:
             return step.undecided(
                 step.say("The objective does not hold {name}, so it singles out no value."), "no unknown"
             )
-        if before and after and before.unknown == after.unknown:
+        if before and after and _are_over_one_set(before, after):
             if agreed := self._rescaled(before, after):
                 return self._alike("The two objectives differ by a positive factor and a constant at most", agreed)
             if agreed := self._sloped_alike(before, after):
@@ -151,7 +156,9 @@ class _Trial:
             kind = finding_at(self.sides, point).kind
             return point if kind == "differ" else kind == "agree"
 
-        optima = dict.fromkeys(part for side in self.sides for part in ex.walk(side) if isinstance(part, OPTIMA))
+        optima = dict.fromkeys(part for side in self.sides for part in ex.walk(side) if isinstance(part, ex.Optimum))
+        if any(part.constraints or len(part.unknowns) > 1 for part in optima):
+            return [f"the {Problem(part).noun} exists" for part in optima if tally.without]
         values = [side for side in self.sides if self.posed and not ex.contains(side, *OPTIMA)]
         needs = signs_needed([*map(Problem, optima)], values[0] if values else None, tally.agreeing, tally.without)
         # Where a rank is lost, a pseudo-inverse jumps, and one of two objectives may gain optimisers.
@@ -209,11 +216,12 @@ class _Trial:
             probed = "No better value was found near it or far from it." if tally.kinds["probed"] else ""
             return step.equal(self._claim(tally.is_unique), tally.agreed, probed, needs=lambda: self._needs(tally))
         for side in (tally.never_has_one, shrunk.never_has_one):
-            if side is not None and (problem := self.problems[side]):
+            parts = () if side is None else ex.walk(self.sides[side])
+            if side is not None and (problem := next((Problem(p) for p in parts if isinstance(p, ex.Optimum)), None)):
                 return step.different(
                     step.say(f"The objective of {{{_ROLES[side]}}} has no {problem.verb}r."),
                     None,
-                    self._mends,
+                    self._mends if self.posed else None,
                     "no value",
                 )
         if tally.kinds["open"]:
@@ -232,12 +240,19 @@ class _Trial:
     def _refuted(self, found: Finding) -> Verdict:
         step, problem = self.step, self.problems[found.side]
         if problem is None:
-            return step.different(step.say("{Unequal}."))
+            return step.different(step.say("{Unequal}."), lambda: self._values_at(found))
         posed, other = _ROLES[found.side], _ROLES[1 - found.side]
-        finding = step.say(
-            f"{{{other.capitalize()}}} gives a {{name}} that does not {problem.verb} the objective of {{{posed}}}."
-        )
+        fault = "meet the constraints" if found.offered and not found.better else f"{problem.verb} the objective"
+        finding = step.say(f"{{{other.capitalize()}}} gives a {{name}} that does not {fault} of {{{posed}}}.")
         return step.different(finding, lambda: self._counterexample(found, problem), self._mends)
+
+    def _values_at(self, found: Finding) -> Counterexample | None:
+        def search(point: Point) -> Point | None:
+            return point if finding_at(self.sides, point).kind == "differ" else None
+
+        assert found.offered is not None
+        point = self.step.in_small_numbers(found.offered, search) or found.offered
+        return self.step.counterexample(point, self.sides[1], self.sides[0], BOTH_SIDES)
 
     def _counterexample(self, found: Finding, problem: Problem) -> Counterexample | None:
         def search(point: Point) -> Finding | None:
@@ -247,8 +262,13 @@ class _Trial:
         if found.offered is None:
             return None
         found = self.step.in_small_numbers(found.offered, search) or found
-        assert found.offered is not None and found.better is not None
-        part, body = problem.node.variable, problem.node.body
+        assert found.offered is not None
+        if found.better is None:
+            broken = next(each for each in problem.node.constraints if not is_met(each, found.offered))
+            return self.step.counterexample(
+                found.offered, broken.left, broken.right, "the sides of a constraint are {ours} and {theirs}"
+            )
+        part, body = problem.node.variable, problem.node.objective
         given = f"{{{_ROLES[1 - found.side]}}} gives this {{name}}, where the objective is {{ours}}"
         value, place = (written(found.better.value(node), node.shape) for node in (body, part))
         return self.step.counterexample(found.offered, body, body, f"{given}\nbut it is {value} at {place}")
@@ -270,7 +290,12 @@ class _Trial:
         problem, before, repaired = problem_in(_plain(candidate)), self.problems[0], replace(self.step, after=candidate)
         with suppress(NoValue):
             if self._anchor is None:
-                return bool(before and problem and _Trial(repaired)._rescaled(before, problem))
-            gap = problem.gradient if problem else candidate - self.step.unknown.parts[0]
+                return bool(
+                    before
+                    and problem
+                    and _are_over_one_set(before, problem)
+                    and _Trial(repaired)._rescaled(before, problem)
+                )
+            gap = problem.gradient if problem else candidate - self.posed[0].node.variable
             return bool(vanishes(self._anchor, gap) and judge_optima(repaired))
         return False

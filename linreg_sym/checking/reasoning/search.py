@@ -10,6 +10,7 @@ from itertools import product
 from flint import arb, fmpq
 
 from linreg_sym import expr as ex
+from linreg_sym.checking.reasoning import constrained
 from linreg_sym.checking.reasoning.roots import crossings, grid
 from linreg_sym.checking.reasoning.solutions import (
     NONE,
@@ -30,6 +31,7 @@ from linreg_sym.evaluation import (
     Value,
     ball,
     degree,
+    entries,
     lazy,
     same,
     sign_of,
@@ -44,23 +46,27 @@ _FAR_END = 5
 
 @dataclass(frozen=True)
 class Problem:
-    """An arg min or an arg max."""
+    """An optimum, of which either the place or the value is asked for."""
 
-    node: ex.ByVariable
+    node: ex.Optimum
 
     @lazy
     def objective(self) -> ex.Node:
         """What is to be made least."""
-        return self.node.body if type(self.node) is ex.ArgMin else ex.negate(self.node.body)
+        return self.node.objective if self.node.is_least else ex.negate(self.node.objective)
 
     @lazy
     def unknown(self) -> Unknown:
-        return Unknown((self.node.variable,))
+        return Unknown(self.node.unknowns)
 
     @lazy
     def gradient(self) -> ex.Node:
         """By the entries that are free to move."""
-        part, variable = self.node.variable, variable_under(self.node.variable)
+        first, *others = map(self._gradient_by, self.node.unknowns)
+        return ex.Stack(first, *others) if others else first
+
+    def _gradient_by(self, part: ex.Node) -> ex.Node:
+        variable = variable_under(part)
         assert variable is not None
         gradient = ex.Derivative(self.objective, part if type(part) is ex.Entry else variable)
         if gradient.is_scalar or ex.Property.SYMMETRIC not in variable.properties:
@@ -69,11 +75,11 @@ class Problem:
 
     @property
     def verb(self) -> str:
-        return "minimise" if type(self.node) is ex.ArgMin else "maximise"
+        return "minimise" if self.node.is_least else "maximise"
 
     @property
     def noun(self) -> str:
-        return "minimum" if type(self.node) is ex.ArgMin else "maximum"
+        return "minimum" if self.node.is_least else "maximum"
 
     def value_at(self, point: Point) -> Value | None:
         try:
@@ -92,7 +98,10 @@ class Problem:
         """A point with a smaller objective than the chart's own, among some near and far."""
         chart.point.value(self.objective)
         rivals = self._rivals(chart, is_stationary)
-        return next((at for at in rivals if chart.admits(at) and self.beats(at, chart.point)), None)
+        return next((at for at in rivals if chart.admits(at) and self.beats(at, chart.point) and self.allows(at)), None)
+
+    def allows(self, point: Point) -> bool:
+        return all(constrained.is_met(constraint, point) for constraint in self.node.constraints)
 
     def _rivals(self, chart: Chart, is_stationary: bool) -> Iterator[Point]:
         start, count = chart.origin, len(chart.axes)
@@ -126,9 +135,13 @@ class Problem:
     def minimisers(self, point: Point) -> Solutions:
         """If they are complete and there are no members, the objective has no least value."""
         chart = Chart(self.unknown, point)
-        if len(chart.axes) == 1:
+        if len(chart.axes) == 1 and not self.node.constraints:
             return self._on_line(chart)
         point.value(self.objective)
+        if self.node.constraints or degree(self.objective, self.unknown.variables) is None:
+            found = constrained.minimisers(self.objective, self.node.constraints, chart)
+            if found.complete or self.node.constraints:
+                return found
         if self.unknown.kinks_in(self.objective):
             return UNKNOWN
         stationary = zeros_of(self.gradient, chart)
@@ -186,6 +199,8 @@ class Problem:
             if sign_of(value) != 1:
                 return None
             value = point.changed({part.base: value}).value(ex.Power(part.base, ex.divide(1, part.exponent)))
+        if type(part) is ex.Stack:
+            return placed if chart.admits(placed := chart.at(entries(value))) else None
         placed = chart.at([value]) if part.is_scalar else point.changed({part: value})
         is_shaped = part.is_scalar or same(chart.at(chart.coordinates(placed)).value(part), value)
         return placed if is_shaped and chart.admits(placed) else None

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from linreg_sym import expr as ex
 from linreg_sym.checking.counterexample import Counterexample, counterexample_with, written
 from linreg_sym.checking.judging import quoted, shapes_of
+from linreg_sym.checking.reasoning.findings import value_at
 from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Lazy, Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say, tested_at
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from linreg_sym.checking.conditions import Clause
 
 LEAST_AGREEING = 2
+BOTH_SIDES = "{answer_label} {ours}\n{reference_label} {theirs}"
 _MOST_VARIED = 14
 _SMALL_TRIES = 12
 _SMALL_STYLES = ("small", "small", "whole")
@@ -176,8 +178,8 @@ class Step:
     ) -> Counterexample | None:
         """The point with the values of two formulas, which the template `comments` shows as {ours} and {theirs}."""
         try:
-            ours, theirs = (written(point.value(node), node.shape) for node in (answer, reference))
-            floats = as_floats(point.value(answer), answer.shape)
+            ours, theirs = (written(value_at(node, point), node.shape) for node in (answer, reference))
+            floats = as_floats(value_at(answer, point), answer.shape)
             plain = counterexample_with(point, reference, variables_of(reference, answer), floats, "")
         except (NoValue, ex.LimitExceeded):
             return None
