@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.timing import Row
+from linreg_sym.homework.reviewing.desk import Desk
+from tests.benchmarks.timing import Row, best_of
 
 SYMBOLS = "X: N x M; y: N; t: N positive; w, z: M; lambda, alpha, beta: positive"
 RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
@@ -78,26 +79,51 @@ def write_class(folder, size):
     return expected
 
 
-def graded(size):
+def timed_grade(folder, source):
     """The seconds on the clock and of all processes, and the most megabytes that one process held."""
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "class").mkdir()
-        (folder / "assignment.toml").write_text(assignment_text())
-        expected = write_class(folder / "class", size)
-        command = [sys.executable, "-m", "linreg_sym", "grade", "assignment.toml", "class", "--out", "marks"]
-        began = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        with (folder / "marks" / "grades.csv").open(newline="") as file:
-            rows = list(csv.reader(file))[1:]
-    assert {row[0]: [float(cell) for cell in row[1:-2]] for row in rows if not row[-1]} == expected
+    command = [sys.executable, "-m", "linreg_sym", "grade", "assignment.toml", source, "--out", "marks"]
+    began = time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - began
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def settled_marks(folder):
+    with (folder / "marks" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if not row["review"]]
+    return {row["student"]: [float(row[f"q{n}"]) for n in range(1, len(QUESTIONS) + 1)] for row in rows}
+
+
+def graded(folder, size, target=""):
+    (folder / "class").mkdir()
+    (folder / "assignment.toml").write_text(assignment_text())
+    expected = write_class(folder / "class", size)
+    seconds, work, megabytes = timed_grade(folder, "class")
+    assert settled_marks(folder) == expected
+    measured = f"every mark as expected; {work:.3g} s of CPU, {megabytes:.0f} MB a process"
+    return Row(f"Grade {size:,} submissions of ten different answers ({measured})", seconds, target=target)
+
+
+def late_file(folder, name, source, words):
+    before = settled_marks(folder)
+    (folder / name).write_text(f"Handed in late.\n\n{(folder / 'class' / 'student-2.md').read_text()}")
+    seconds, work, _ = timed_grade(folder, source)
+    assert settled_marks(folder) == before | {Path(name).stem: before["student-2"]}
+    return Row(f"Add one late file to them, {words} ({work:.2g} s of CPU)", seconds, target="3 s")
+
+
+def decision(folder):
+    desk = Desk(folder / "marks")
+    with desk.current():
+        seconds = best_of(lambda: desk.decide("q1", desk.entries[:1], "1"), clock=time.perf_counter)
+    return Row("Save a decision on one of them, with the totals, the feedback and the summary", seconds)
+
+
 def run():
-    for size, target in ((100, ""), (1000, "60 s and 500 MB on two cores; at most ten times the row above")):
-        seconds, work, megabytes = graded(size)
-        measured = f"every mark as expected; {work:.3g} s of CPU, {megabytes:.0f} MB a process"
-        yield Row(f"Grade {size:,} submissions of ten different answers ({measured})", seconds, target=target)
+    with TemporaryDirectory() as small, TemporaryDirectory() as large:
+        yield graded(Path(small), 100)
+        yield graded(Path(large), 1000, "25 s and 500 MB on two cores; at most ten times the row above")
+        yield late_file(Path(large), "late.md", "late.md", "given alone")
+        yield late_file(Path(large), "class/later.md", "class", "given with the whole class")
+        yield decision(Path(large))

@@ -66,8 +66,9 @@ function command(key) {
 }
 
 function replay(key) {
-  if (press(key) || !isField(document.activeElement)) return;
+  if (press(key)) return;
   const field = document.activeElement;
+  if (!isField(field)) return key === "Enter" && field.click();
   if (key === "Backspace") field.value = field.value.slice(0, -1);
   else if (key.length === 1) field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
   field.dispatchEvent(new Event("input", { bubbles: true }));
