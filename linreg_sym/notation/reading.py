@@ -155,6 +155,8 @@ def elaborate_in(
             errors.append(error)
         if outcome is not None:
             rank = sum(choice.taken for choice in context.choices.values() if choice.is_ranked)
+            if isinstance(outcome, ex.Node) and shape not in (None, outcome.shape) and not context.is_literal:
+                rank += MAX_READINGS  # X_{-j} lacks a column if only that has the shape that is asked for.
             ranked.setdefault(rank, []).append(outcome)
             if not rank:  # The later ways cannot count any more.
                 context.choices |= {at: c._replace(ways=1) for at, c in context.choices.items() if c.is_ranked}

@@ -53,12 +53,17 @@ EXPECTED = {
     "svdvals(X)": d,
     r"\sigma_2(X)": d[1],
     "svdU(X) diag(w) svdV(X)^T": U * w @ Vt,
-    r"\sigma_{\max}(X^T) + sigma_min(X^T)": d[0] + d[-1],
+    r"\sigma_{\max}^2(X) + sigma_min(X)": d[0] ** 2 + d[-1],
     r"\kappa(X)": d[0] / d[-1],
     r"\|X\|_*": d.sum(),
     "np.linalg.cholesky(S)": np.linalg.cholesky(S),
     "qrR(X)": R,
     "qrQ(X)": X @ np.linalg.inv(R),
+    "(A ⊗ S)^-1 (I ⊗ X)^T X(:)": np.linalg.solve(np.kron(A, S), (X.T @ X).ravel("F")),
+    "X[1:, :-1] @ w[1:]": X[1:, :-1] @ w[1:],
+    "X(:, 2:end) * w(1:M-1)": X[:, 1:] @ w[:-1],
+    r"\max_i (x_i^T w - y_i)^2": ((X @ w - y) ** 2).max(),
+    r"\mathrm{diag}(w_j / (w_j^2 + c))": np.diag(w / (w**2 + c)),
     "X_{-2}": np.delete(X, 1, 0),
     "X_{-2} w_{-2}": np.delete(X, 1, 1) @ np.delete(w, 1),
     "A_{-1,-3}": A[1:, :2],
@@ -69,7 +74,6 @@ EXPECTED = {
     r"\sum_{i=1}^N X_{(i)}^T y_{(i)}": 4 * X.T @ y,
     r"\sum_{i=1}^M \prod_{j \ne i} (w_i - w_j)": sum(np.prod(w[i] - np.delete(w, i)) for i in range(3)),
 }
-NO_DERIVATIVE = ("sigma_min", r"\kappa", r"\|X\|_*")
 
 
 def test_every_operation_has_a_value_and_an_example():
@@ -96,7 +100,7 @@ def test_it_is_evaluated_compiled_and_printed(text):
         assert ls.parse(printed, SYMBOLS) == formula or ls.check(printed, formula, SYMBOLS), printed
 
 
-@pytest.mark.parametrize("text", [text for text in EXPECTED if not any(word in text for word in NO_DERIVATIVE)])
+@pytest.mark.parametrize("text", EXPECTED)
 def test_its_gradient_agrees_with_dual_numbers(text):
     formula = ls.parse(text, SYMBOLS)
     variable = min(formula.expr.variables, key=lambda variable: variable.name)
@@ -151,6 +155,12 @@ EIGH = "A: n x n symmetric; u: n; V, l := eigh(A); W, m := eigh(I + u u^T); w_i:
         (r"\frac{\partial vec(A X B)}{\partial vec(X)^T}", "B^T ⊗ A", "A, X: n x n; B: n x m", "equal"),
         (r"\sum_{i \ne j} A_{ij}", "1^T A 1 - tr(A)", "A: n x n", "undecided"),
         (r"\sum_{j=1, j \ne i}^n A_{ij}", "(A 1)_i - A_{ii}", "A: n x n", "equal"),
+        (r"\sum_{j<i} y_j + \sum_{j: j > i} y_j", r"\sum_{\substack{j=1 \\ j \ne i}}^n y_j", "y: n", "equal"),
+        (r"X^{(-i)T} y_{\setminus i}", "X^T y - x_i y_i", "X: N x M; y: N", "equal"),
+        ("X_{-j} X_{-j}^T", "X X^T - X_{:,j} X_{:,j}^T", "X: N x M", "equal"),
+        (r"\hat\beta_{(i)}", "X_{-i}^+ y_{-i}", "X: N x M; y: N; beta_hat := X^+ y", "undecided"),
+        (r"\|A \otimes B\|_2", r"\|A\|_2 \|B\|_2", "A: n x n; B: m x m", "equal"),
+        ("vec(I)^T vec(A)", "tr(A)", "A: n x n; b: m", "equal"),
         ("erf(30 + x^2)", "1", "x: scalar", "different"),
     ],
 )

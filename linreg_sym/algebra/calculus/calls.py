@@ -142,6 +142,23 @@ def of_singular_system(node: ex.Call, d: Differentiator) -> ex.Node:
     return ex.Diagonal(left.T * d(matrix) * right)
 
 
+@differential_of(ex.Call, when=_named("sigma_max", "sigma_min", "nuclear_norm"))
+def of_singular_value(node: ex.Call, d: Differentiator) -> ex.Node:
+    values = ex.Call(node.operand, "svdvals")
+    if node.name == "nuclear_norm":
+        return ex.ones(values.shape).T * d(values)
+    return d(
+        ex.Entry(values, ex.Number(1) if node.name == "sigma_max" else ex.size_node(values.shape.rows), ex.Number(1))
+    )
+
+
+@differential_of(ex.Call, when=lambda node: ex.is_call(node, "largest") and node.operand.shape.is_column)
+def of_largest(node: ex.Call, d: Differentiator) -> ex.Node:
+    wins = ex.Indicator(node.operand, node, ">=")
+    d.assume("positive", ex.Number(2) - ex.Norm(wins, "1"))
+    return wins.T * d(node.operand)
+
+
 @differential_of(ex.Call, when=lambda node: node.body is not None)
 def of_shorthand(node: ex.Call, d: Differentiator) -> ex.Node:
     assert node.body is not None

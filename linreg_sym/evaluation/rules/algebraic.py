@@ -10,6 +10,7 @@ from linreg_sym.evaluation.failures import Doubtful, Imprecise, Kink, Undefined,
 from linreg_sym.evaluation.interpreter import Scope, value_of
 from linreg_sym.evaluation.values import arithmetic, elementary, matrices
 from linreg_sym.evaluation.values.arithmetic import UNIT, Value, dimensions, entries, matrix, primal
+from linreg_sym.evaluation.values.decompositions import singular_values
 from linreg_sym.evaluation.values.draws import draw
 from linreg_sym.evaluation.values.spectra import principal_power, spectral_norm
 
@@ -162,7 +163,17 @@ def pay_for_spectrum(scope: Scope, value: Value) -> None:
     sweeps = scope.run.bits.bit_length()
     scope.run.budget.spend(sweeps * size**2 * (6 + size**3 * (0.02 + scope.run.bits / 20_000) * scope.run.bits / 384))
     if type(value) is arithmetic.Dual:
-        scope.pay_for_entries(value, size**2 * value.level)
+        scope.pay_for_entries(value, value.level * size / 10)
+
+
+def pay_for_eigenvalues(scope: Scope, value: Value) -> None:
+    """Those of an exact matrix are the roots of a polynomial, which is cheaper than to diagonalise it."""
+    if type(value) is fmpq_mat:
+        scope.run.budget.spend(
+            100 + min(dimensions(value)) ** 3 * (1 + arithmetic.height(value) / 20) * scope.run.bits / 384
+        )
+    else:
+        pay_for_spectrum(scope, value)
 
 
 def note_hidden_kinks(node: ex.Node, scope: Scope) -> None:
@@ -201,6 +212,8 @@ def _power(node: ex.Power, scope: Scope) -> Value:
         if type(exponent) is arb and exponent.contains_integer() and not matrices.is_positive_definite(base):
             raise Doubtful("it has an exponent that cannot be told from a whole number")
         pay_for_spectrum(scope, base)
+        if type(base) is arithmetic.Dual:
+            scope.pay_for_entries(base, dimensions(base)[0] ** 2 * base.level)
         scope.run.mingled.append((UNIT, exponent))
         result = principal_power(base, exponent)
     else:
@@ -234,8 +247,10 @@ def _norm(node: ex.Norm, scope: Scope) -> Value:
         note_hidden_kinks(node, scope)
         return elementary.sqrt(arithmetic.sum_of_squares(operand))
     if node.order == "spectral":
-        pay_for_spectrum(scope, operand)
-        return spectral_norm(operand)
+        pay_for_eigenvalues(scope, operand)
+        return (
+            singular_values(arithmetic.as_matrix(operand))[0] if type(operand) is fmpq_mat else spectral_norm(operand)
+        )
     scope.pay_for_entries(operand, 2)
     if node.order == "0":
         scope.switch(node, operand)

@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
-from linreg_sym.evaluation.rules.algebraic import pay_for_spectrum, position, shaped
+from linreg_sym.evaluation.rules.algebraic import pay_for_eigenvalues, pay_for_spectrum, position, shaped
 from linreg_sym.evaluation.values import decompositions, matrices
 from linreg_sym.evaluation.values.arithmetic import (
     UNIT,
     ZERO,
-    Dual,
     Value,
     as_matrix,
     diagonal_matrix,
@@ -127,9 +126,7 @@ def _cholesky(node: ex.Call, operand: Value, scope: Scope) -> Value:
 
 
 def _spectrum(find: Callable[[Value], list[Value]], operand: Value, scope: Scope) -> list[Value]:
-    if type(operand) is Dual:
-        pay_for_spectrum(scope, operand)
-    pay_for_spectrum(scope, operand)
+    pay_for_eigenvalues(scope, operand)
     values = find(operand)
     scope.run.mingled.append(values)
     return values

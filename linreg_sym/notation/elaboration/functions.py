@@ -8,7 +8,7 @@ from linreg_sym.notation.elaboration import arithmetic, calls, runs
 from linreg_sym.notation.elaboration.conditioning import conditioned
 from linreg_sym.notation.elaboration.context import Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
-from linreg_sym.notation.elaboration.indexing import as_size, indexed, row_or_entry
+from linreg_sym.notation.elaboration.indexing import as_size, indexed, part_in, row_or_entry
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
 
@@ -152,6 +152,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., ex.Node], range]] = {
             "sqrt": _sqrt,
             "prod_of": entry_product,
             "length": _length,
+            "log_softmax": lambda context, operand: ex.Apply(ex.Call(operand, "softmax"), "log"),
             "relu": lambda context, operand: ex.Max(operand, ex.Number(0)),
             "log2": lambda context, operand: _logarithm(operand, ex.Number(2)),
             "log10": lambda context, operand: _logarithm(operand, ex.Number(10)),
@@ -185,6 +186,8 @@ def _function(context: Context, syntax: Syntax) -> ex.Node:
         return calls.called(context, syntax)
     if name in ("eye", "ones", "zeros") and 1 <= len(arguments) <= 2:
         return _sized_array(context, name, arguments)
+    if name == "diag" and len(arguments) == 1 and (entries := runs.over_free_index(context, arguments[0])):
+        return _diag(context, entries)
     if name == "norm" and 1 <= len(arguments) <= 2:
         return _norm(context, syntax)
     if name in ("sum_of", "mean") and 1 <= len(arguments) <= 2:
@@ -246,6 +249,8 @@ def _subscripted(context: Context, syntax: Syntax) -> ex.Node:
         return (
             arithmetic.entrywise(operand, "log") if script.is_name("e") else _logarithm(operand, context.node(script))
         )
+    if syntax.value == "softmax":
+        return indexed(context, function, (script,))
     if syntax.value in ("max", "min") and len(function.children) == 1:
         return runs.extreme_over(context, syntax)
     if syntax.value in ("expectation", "variance", "covariance", "normal"):
@@ -294,11 +299,25 @@ def _call(context: Context, syntax: Syntax) -> ex.Node:
         return context.node(over("subscripted_function", applied, *scripts, value=function) if scripts else applied)
     if type(named) is ex.Defined and not scripts:
         return _defined_at(context, named, arguments)
+    if type(named) is ex.Variable and not scripts and (part := _matlab_part(context, named, syntax)) is not None:
+        return part
     if type(named) is ex.Variable and not scripts and _are_positions(context, named, arguments):
         return indexed(context, callee, tuple(arguments))
     if named is not None or "|" in syntax.value or name == "p":
         raise ex.Unreadable(f"{name}(...) is a function that has no definition here.")
     raise ex.UnknownName(f"{name} is neither a declared symbol nor a known function.", callee.span, name)
+
+
+def _matlab_part(context: Context, array: ex.Node, call: Syntax) -> ex.Node | None:
+    """X(:), X(:, 2:end) or w(1:K)."""
+    callee, *arguments = call.children
+    if len(arguments) == 1 and arguments[0].is_name(":"):
+        return ex.Call(array, "vec")
+    if ":" not in call.value:
+        return None
+    if call.value.count(",") != int(array.shape.is_matrix):
+        raise ex.Unreadable("A range needs one position for each axis, as in X(:, 1:K).")
+    return part_in(context, callee, call._replace(kind="list", children=tuple(arguments)))
 
 
 def _are_positions(context: Context, array: ex.Node, arguments: list[Syntax]) -> bool:

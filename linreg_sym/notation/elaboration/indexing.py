@@ -7,13 +7,15 @@ from dataclasses import replace
 import sympy
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.conventions import UNKNOWNS
 from linreg_sym.notation.elaboration.context import Bound, Context, reads
 from linreg_sym.notation.elaboration.entrywise import on_entries
-from linreg_sym.notation.elaboration.parts import AXIS, axes_in, part_of
+from linreg_sym.notation.elaboration.parts import AXIS, axes_in, is_end, part_of
 from linreg_sym.notation.elaboration.size_unification import is_unknown
 from linreg_sym.notation.limits import MAX_LITERAL_SIZE
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, is_plain_name, split_name
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over, product_of
+from linreg_sym.notation.symbols import Symbols
 
 _FIRST = ex.Number(1)
 _FROM_ZERO = "Entries are counted from 1, unless a sum runs from 0 to their number less one."
@@ -91,7 +93,7 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
         return _subscript(context, syntax._replace(children=(base.children[0], script)))
     if label == "+":
         return ex.Max(context.node(on_entries(base, "entries")), ex.Number(0))
-    if (part := _part(context, base, script)) is not None:
+    if (part := part_in(context, base, script)) is not None:
         return part
     parts = _parts(script)
     if base.kind == "ones" or (base.kind == "number" and base.value in "01") or _is_identity(context, base):
@@ -115,20 +117,41 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
     return indexed(context, base, parts)
 
 
-def _part(context: Context, base: Syntax, script: Syntax) -> ex.Node | None:
-    """X_{-i}, V_{:,1:M} or X_{(i)}, if it is one of these."""
-    is_left_out = script.kind == "bracket" and script.value == "(" and script.children[0].is_name(*INDEX_LETTERS)
+def part_in(context: Context, base: Syntax, script: Syntax) -> ex.Node | None:
+    """X_{-i}, V_{:,1:M}, x_{i,-j} or X_{(i)}, if it is one of these."""
+    is_left_out = script.kind == "bracket" and script.value in "([" and script.children[0].is_name(*INDEX_LETTERS)
     axes = [over("neg", script.children[0])] if is_left_out else axes_in(script)
-    if not axes or base.kind in ("ones", "number") or (base.kind == "name" and base.value not in context.symbols.names):
-        if axes and not is_left_out and base.kind == "name" and context.symbols.is_indexable(base.value):
+    if not axes or base.kind in ("ones", "number"):
+        return None
+    symbols = context.symbols
+    by_rows = symbols.row_matrix(base.value) if base.kind == "name" else None
+    if base.kind == "name" and base.value not in symbols.names and (by_rows is None or len(axes) == 1):
+        if not is_left_out and symbols.is_indexable(base.value):
             raise ex.Unreadable("A part can be taken only of an array that is declared under this name.")
         return None
-    array = context.node(base)
-    if array.is_scalar or (is_left_out and not _leaves_out(context, array, script.children[0])):
+    array = by_rows if by_rows is not None else context.node(base)
+    if array.is_scalar:
         return None
-    if not all(_are_indices(context, (axis,)) for axis in axes):
+    if len(axes) == 1 and axes[0].kind == "neg" and _may_be_refitted(array, axes[0], symbols, is_left_out):
+        raise ex.Unreadable("This may be a part, or the fit without one case: define it, or use another letter.")
+    if is_left_out and not _leaves_out(context, array, script.children[0]):
+        return None
+    places = [place for axis in axes for place in (axis.children if axis.kind == "range" else (axis,))]
+    if not all(is_end(place) or _are_indices(context, (place,)) for place in places):
         raise ex.Unreadable("The positions of a part are made of numbers, sizes and the letters i to n.")
-    return part_of(context, array, axes, lambda place, size: _position(context, place, size, 1))
+    part = part_of(context, array, axes, lambda place, size: _position(context, place, size, 1))
+    return ex.transpose(part) if by_rows is not None and part.shape.is_row else part
+
+
+def _may_be_refitted(array: ex.Node, axis: Syntax, symbols: Symbols, is_bracketed: bool) -> bool:
+    """Books write β̂_{(i)}, ŷ_{-i} and w_{-i} for what is fitted without case i."""
+    if not isinstance(array, ex.Variable | ex.Defined) or axis.children[0].kind != "name":
+        return False
+    if "hat" in split_name(array.name).accents or (is_bracketed and type(array) is ex.Defined):
+        return True
+    designs = [v for v in symbols.variables if v.shape.is_matrix and not v.shape.is_square]
+    is_weights = array.name in UNKNOWNS and any(design.shape.cols == array.shape.rows for design in designs)
+    return is_weights and axis.children[0].is_name("i", "n")
 
 
 def _leaves_out(context: Context, array: ex.Node, index: Syntax) -> bool:
@@ -207,6 +230,11 @@ def superscript_entry(context: Context, base: Syntax, script: Syntax) -> ex.Node
     """`y^{(i)}` and `x_j^{(i)}`, or None if the superscript is an exponent."""
     if script.kind != "bracket" or script.value != "(":
         return None
+    inner = script.children[0]
+    if inner.kind == "neg" and inner.children[0].is_name(*INDEX_LETTERS - context.symbols.names.keys()):
+        is_exponent = context.bound(inner.children[0].value) is not None and context.node(base).shape.is_square
+        if not is_exponent and (part := part_in(context, base, script)) is not None:
+            return part
     columns: tuple[Syntax, ...] = ()
     if base.kind == "subscript" and not context.symbols.has(base.children[0].value, base.value):
         base, columns = base.children[0], (base.children[1],)
@@ -327,16 +355,22 @@ def _repeated(context: Context, syntax: Syntax) -> ex.Node:
         if syntax.value == "prod" or any(piece.kind in ("quotient", "inverse") for piece in body.walk()):
             node = _around(context, syntax.value, names, body, (lower, left_out, sup))
             return ex.Product(node, *map(context.node, outside)) if outside else node
-        place = Syntax("node", (), "", *left_out.span, node=_position(context, left_out, None, 1))
-        condition = condition._replace(
-            children=tuple(place if side is left_out else side for side in condition.children)
-        )
     if condition is not None:
         if syntax.value == "prod":
             raise ex.Unreadable("A product over a condition is outside the notation.")
-        body = product_of([condition, body])
+        sides = [
+            _as_position(context, side) if side.is_name(*INDEX_LETTERS - {*names}) else side
+            for side in condition.children
+        ]
+        body = product_of([condition._replace(children=tuple(sides)), body])
     node = _over(context, ex.SumOver if syntax.value == "sum" else ex.ProductOver, names, body, lower, sup)
     return ex.Product(node, *map(context.node, outside)) if outside else node
+
+
+def _as_position(context: Context, letter: Syntax) -> Syntax:
+    """The i of ∑_{j ≠ i}, which may be free."""
+    is_free = context.bound(letter.value) is None and letter.value not in context.symbols.names
+    return letter._replace(kind="node", node=ex.Index(letter.value)) if is_free else letter
 
 
 def _around(
@@ -358,6 +392,10 @@ def _indices(context: Context, body: Syntax, sub: Syntax) -> tuple[list[str], Sy
     if sub.kind in ("empty", "number"):
         return _free_letters(context, body)[:1], sub, None
     items, separators = sub.items(), sub.value.split() if sub.kind == "list" else []
+    if separators[:1] == [":"] and len(items) > 2 and items[0].is_name(items[1].value):  # j : j ≠ i
+        return [items[0].value], EMPTY, over("list", *items[1:], value=" ".join(separators[1:]))
+    if separators == ["=", "!="] and len(stacked := items[1].factors()) == 2:  # The rows of a \\substack touch.
+        items, separators = (items[0], *stacked, items[2]), ["=", ",", "!="]
     if separators == ["=", ",", "!="] and items[0].is_name(items[2].value):
         return [items[0].value], items[1], over("list", *items[2:], value="!=")
     if separators == ["!="] and items[0].kind == "name":
@@ -367,11 +405,11 @@ def _indices(context: Context, body: Syntax, sub: Syntax) -> tuple[list[str], Sy
         return fresh[: 2 if is_pair and context.choose(sub, has_literal=False) else 1], EMPTY, sub
     if separators in (["<"], ["<="], [">"], [">="]) and items[0].kind == "name":
         letters = [item.value for item in items if item.is_name(*INDEX_LETTERS)]
-        return (
-            [name for name in letters if context.bound(name) is None and name not in context.symbols.names],
-            EMPTY,
-            sub,
-        )
+        fresh = [name for name in letters if context.bound(name) is None and name not in context.symbols.names]
+        used = [name for name in fresh if name in _free_letters(context, body)]
+        # ∑_{i<j} A_ij runs over both, ∑_{j<i} y_j is for one i, and ∑_{j<i} A_ij may be either.
+        is_single = len(fresh) == 2 and (used == fresh[:1] or (used and fresh[0] > fresh[1] and context.choose(sub)))
+        return fresh[:1] if is_single else fresh, EMPTY, sub
     count = len(items) - (separators[-1:] == ["="])
     names = [part for item in items[:count] for part in item.factors()]
     if set(separators[: count - 1]) - {","} or not all(p.kind == "name" and is_plain_name(p.value) for p in names):

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import reduce
 
+import sympy
+
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration import arithmetic
 from linreg_sym.notation.elaboration.context import Context, reads
@@ -122,6 +124,8 @@ def _array_quotient(context: Context, syntax: Syntax) -> ex.Node:
 def _item(context: Context, syntax: Syntax) -> ex.Node:
     """A number counts from 0. A letter stands for its entry, wherever its sum starts."""
     array, *keys = syntax.children
+    if any(key.kind == "range" for key in keys):
+        return _sliced(context, context.node(array), keys)
     if any(piece.is_name(":") for key in keys for piece in key.walk() if piece is not key):
         raise ex.Unreadable("A slice is outside the notation.")
     if array.kind != "name" and context.node(array).is_scalar:
@@ -130,6 +134,26 @@ def _item(context: Context, syntax: Syntax) -> ex.Node:
     if is_lettered and any(key.kind != "name" for key in keys):
         raise ex.Unreadable("Write these positions as a subscript, counted from 1.")
     return indexed(context, array, tuple(keys), origin=int(is_lettered))
+
+
+def _sliced(context: Context, array: ex.Node, keys: list[Syntax]) -> ex.Node:
+    """X[:, 1:] and w[:-1]. A slice leaves its upper end out, and a negative end counts back from the last."""
+    array = _as_column(array)
+    if len(keys) > sum(size is not ex.ONE for size in array.shape):
+        raise ex.ShapeError("it has no such part", array)
+    for key, size, name in zip(keys, array.shape, ("rows", "columns"), strict=False):
+        if key.kind == "range":
+            ends = (
+                ex.as_integer(context.node(end)) if end.kind != "empty" else blank
+                for end, blank in zip(key.children, (sympy.S.Zero, size), strict=True)
+            )
+            start, stop = (end + size if end is not None and end.is_negative else end for end in ends)
+            if start is None or stop is None:
+                raise ex.Unreadable("The ends of a slice are made of numbers and sizes.")
+            array = ex.Call(array, ex.size_node(start + 1), ex.size_node(stop), name)
+        elif not key.is_name(":"):
+            raise ex.Unreadable("A slice can stand only beside another slice.")
+    return array
 
 
 def _axis(operand: ex.Node, axis: ex.Node | None) -> int | None:

@@ -34,6 +34,11 @@ def _axis(group: list[Syntax]) -> Syntax:
     return Syntax("name", value=":") if group == [EMPTY, EMPTY] else over("range", *group)
 
 
+def is_end(syntax: Syntax) -> bool:
+    """MATLAB's `end`, which is lexed as three letters."""
+    return "".join(letter.value for letter in syntax.factors()) == "end"
+
+
 def part_of(context: Context, array: ex.Node, axes: list[Syntax], position: Position) -> ex.Node:
     if array.is_scalar:
         raise ex.ShapeError("it has no such part", array)
@@ -52,9 +57,12 @@ def _along(array: ex.Node, axis: Syntax, is_column: bool, position: Position) ->
     if axis.kind == "neg":
         return ex.Call(array, position(axis.children[0], size), "without_column" if is_column else "without_row")
     if axis.kind == "range":
-        if EMPTY in axis.children:
-            raise ex.Unreadable("A range needs both of its ends, counted from 1, as in 1:M.")
-        return ex.Call(array, *(position(end, size) for end in axis.children), "columns" if is_column else "rows")
+        first, last = axis.children
+        if last.kind == "empty":
+            raise ex.Unreadable("A range needs its last position, counted from 1, as in 2:M.")
+        start = ex.Number(1) if first.kind == "empty" else position(first, size)
+        stop = ex.size_node(size) if is_end(last) else position(last, size)
+        return ex.Call(array, start, stop, "columns" if is_column else "rows")
     if is_column:
         return ex.Row(ex.transpose(array), position(axis, size))
     return ex.transpose(ex.Row(array, position(axis, size)))

@@ -5,7 +5,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.arithmetic import largest_entry
 from linreg_sym.notation.elaboration.context import Context, reads
-from linreg_sym.notation.parsing.syntax import EMPTY, Syntax
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, over
 
 _FIRST = ex.Number(1)
 
@@ -21,8 +21,8 @@ def _run(context: Context, syntax: Syntax) -> ex.Node:
     return ex.transpose(_stacked(ex.transpose(terms.body), terms))
 
 
-def _stacked(block: ex.Node, over: ex.SumOver) -> ex.Node:
-    _, index, lower, upper = over.args
+def _stacked(block: ex.Node, terms: ex.SumOver) -> ex.Node:
+    _, index, lower, upper = terms.args
     count = ex.as_integer(upper - lower + 1)
     if count is None or ex.free_indices(lower) or ex.free_indices(upper):
         raise ex.Unreadable("The length of this list must be made of declared sizes.")
@@ -63,3 +63,18 @@ def extreme_over(context: Context, syntax: Syntax) -> ex.Node:
     terms = syntax._replace(kind="repeated", children=(function.children[0], script, EMPTY), value="sum")
     entries = ex.transpose(context.node(syntax._replace(kind="run", children=(terms,), value="scalars")))
     return largest_entry(entries) if syntax.value == "max" else -largest_entry(-entries)
+
+
+def over_free_index(context: Context, syntax: Syntax) -> ex.Node | None:
+    """The entries that diag(d_j / (d_j + λ)) lists, if its argument is a scalar with one free index."""
+    if not any(piece.kind == "subscript" for piece in syntax.walk()) or syntax.kind in ("run", "list"):
+        return None
+    try:
+        entry = context.node(syntax)
+    except ex.ShapeError:
+        return None
+    free = ex.free_indices(entry) - {bound.index for bound in context.bounds}
+    if not entry.is_scalar or len(free) != 1:
+        return None
+    index = Syntax("name", (), next(iter(free)).name, *syntax.span)
+    return context.node(over("run", over("repeated", syntax, index, EMPTY, value="sum"), value="scalars"))

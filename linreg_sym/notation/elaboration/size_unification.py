@@ -77,6 +77,9 @@ class Fitting:
         unknowns = _unknowns(difference)
         if len(unknowns) == 2 and self._solve_kronecker_sum(difference, *unknowns):
             return
+        if len(unknowns) == 1 and not difference.coeff(unknowns[0]):  # vec(I)
+            square = sympy.expand(unknowns[0] ** 2 - difference / (difference.coeff(unknowns[0], 2) or 1))
+            difference = unknowns[0] - sympy.sqrt(sympy.factor(square))
         if len(unknowns) > 1 or any(not difference.coeff(unknown) for unknown in unknowns):
             raise AmbiguousSize("The sizes of the blocks cannot be told: give an I or a 0 its size as a subscript.")
         if unknowns:

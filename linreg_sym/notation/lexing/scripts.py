@@ -24,6 +24,7 @@ _ACCENT_SUFFIX = re.compile(f"({'|'.join(ACCENTS)})(?![a-z])")
 _SHORT_SCRIPT = re.compile(r"\s*(?:\{[^{}]{1,40}\}|[*∗]|\\(?:ast|star)(?![a-z]))")
 _LONE_MINUS = re.compile(r"\{\s*-\s*\}|-(?=[\s_)\]},&=+-]|$)(?!\s*[0-9])")
 _EXTREME = re.compile(r"\s*(\{)?\s*(?:\\(?:rm\s+|[a-z]+\{)?)?(max|min)\}?\s*(?(1)\})")
+_SQUARE = re.compile(r"\^(?:2|\{2\})|²")
 _SCRIPT_NAMES = {("SIGN", "+"): "†", ("TIMES", "*"): "*", ("POSTFIX", "'"): "⊤"}
 
 
@@ -41,11 +42,20 @@ def _names_an_extreme(scan: Scanner) -> bool:
     """`\\lambda_{\\max}(A)` and `σ_min(X)` are functions, unless such a name is declared."""
     letter = scan.tokens[-1]
     script = _EXTREME.match(scan.text, scan.at) if letter.value in ("lambda", "sigma") else None
-    if script is None or scan.symbols.has(letter.value, script[2]) or not scan.bracket_follows(script.end()):
+    if (
+        script is None
+        or scan.symbols.has(letter.value, script[2])
+        or not scan.bracket_follows(_after_square(scan, script.end()))
+    ):
         return False
     scan.at = script.end()
     scan.operator(f"{letter.value}_{script[2]}", scan.tokens.pop().start)
     return True
+
+
+def _after_square(scan: Scanner, place: int) -> int:
+    square = _SQUARE.match(scan.text, place)
+    return square.end() if square else place
 
 
 def _name_goes_on(scan: Scanner) -> bool:
@@ -93,7 +103,9 @@ def _subscript_argument(scan: Scanner) -> None:
         scan.emit("NUMBER", scan.take(_DIGITS), start)
     elif first == "(":
         _parenthesis(scan)
-    elif len(pair) == 2 and set(pair) <= INDEX_LETTERS - scan.symbols.bases:
+    elif (first == "-" and pair[1:] in INDEX_LETTERS) or (
+        len(pair) == 2 and set(pair) <= INDEX_LETTERS - scan.symbols.bases
+    ):
         scan.argument()
         scan.argument()
     elif first.isascii() and first.isalpha():
@@ -216,4 +228,4 @@ def _final_transpose(tokens: list[Token]) -> int:
 def _takes_a_transpose(tokens: list[Token]) -> bool:
     """Whether a superscript such as `(i)T` or `*T` is two superscripts."""
     values = [token.value for token in tokens]
-    return values in (["*"], ["†"], ["-", "1"]) or (len(values) == 3 and values[::2] == ["(", "("])
+    return values in (["*"], ["†"], ["-", "1"]) or (len(values) in (3, 4) and values[0] == values[-1] == "(")

@@ -47,6 +47,7 @@ CALLED = _table(
     outer="outer",
     solve="solve",
     relu="relu ReLU",
+    log_softmax="log_softmax logsoftmax",
     diff="diff",
     log2="log2",
     log10="log10",

@@ -201,3 +201,11 @@ def _dots(scan: Scanner, piece: str, start: int) -> None:
     """They stay an error unless they turn out to stand inside a formula."""
     scan.fail(ex.Unreadable, "Dots can be read only between a first and a last term.", start)
     scan.tokens[-1].value = vocabulary.DOTS
+
+
+@lexes(r"\setminus", r"\backslash", r"\neg", "∖", "¬")
+def _without(scan: Scanner, piece: str, start: int) -> None:
+    if scan.script and scan.last_is("OPEN", "SEPARATOR"):
+        scan.emit("SIGN", "-", start)
+    else:
+        scan.fail(ex.Unreadable, f"{piece} can be read only in a subscript such as X_{{{piece} i}}.", start)

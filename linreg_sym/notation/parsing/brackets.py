@@ -111,12 +111,15 @@ def _square_bracket(before: Token, bracket: list[Token], symbols: Symbols) -> li
     )
     if not (is_array and are_positions and bracket[1:] and before.end == bracket[0].start and before.type != "OPEN"):
         return bracket
-    return [replace(bracket[0], type="CALL"), *_with_whole_axes(bracket[1:])]
+    return [replace(bracket[0], type="CALL"), *_with_whole_axes(bracket[1:], has_ranges=False)]
 
 
-def _with_whole_axes(tokens: list[Token]) -> list[Token]:
-    """Among positions, as in `X(:, 1)`, a colon is a name."""
-    return [replace(token, type="NAME") if token.value == ":" else token for token in tokens]
+def _with_whole_axes(tokens: list[Token], has_ranges: bool = True) -> list[Token]:
+    """Among positions, as in `X(:, 1)`, a colon is a name, unless it has a range's ends around it."""
+    return [
+        replace(token, type="NAME") if token.value == ":" and not (has_ranges and _ends_operand(tokens[:at])) else token
+        for at, token in enumerate(tokens)
+    ]
 
 
 def _with_cells(bracket: list[Token]) -> list[Token]:
@@ -133,7 +136,7 @@ def _with_cells(bracket: list[Token]) -> list[Token]:
 
 
 def _ends_operand(tokens: list[Token]) -> bool:
-    return tokens[-1].type in OPERAND_ENDS
+    return bool(tokens) and tokens[-1].type in OPERAND_ENDS
 
 
 def _unpaired(token: Token, source: Sequence[Token]) -> ex.NotationError:
@@ -185,7 +188,8 @@ def _is_call(base: str, label: str, inner: list[Token], symbols: Symbols) -> boo
     """Whether a round bracket holds the arguments of the name before it."""
     name = extend_name(base, label) if label and symbols.has(base, label) else base
     node = symbols.names.get(symbols.spellings.get(name, name))
-    if name in symbols.parameters or _has_list(inner):
+    is_range = type(node) is ex.Variable and any((token.type, token.value) == ("SEPARATOR", ":") for token in inner[:2])
+    if name in symbols.parameters or _has_list(inner) or is_range:
         return True
     if inner and inner[0].type == "NAME" and symbols.row_matrix(f"{base}({inner[0].value})") is not None:
         return len(inner) > 1 and inner[1].type in ("SUB", "SUP")

@@ -100,9 +100,8 @@ class _Reader:
             return self._read(syntax._replace(kind="function", children=tuple(diagonal), value="diag"))
         if kind == "bracket" and syntax.value in ("\\{", "<") and children[0].kind == "list":
             return syntax
-        if kind == "repeated" and children[1].value == "= , ," and _is_dots(children[1].children[2]):
-            index, first, _, last = children[1].children
-            return self.read(syntax._replace(children=(children[0], over("list", index, first, value="="), last)))
+        if kind == "list" and syntax.value == "= , ," and _is_dots(children[2]):  # i = 1, ..., N
+            return syntax._replace(children=(children[1], children[0], children[3]), value="<= <=")
         if kind == "transpose" and (row := _as_row(children[0])):
             return syntax._replace(children=(self.read(row),))
         if row := _as_row(syntax):

@@ -9,7 +9,7 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.vocabulary import OPERATORS
 from linreg_sym.notation.limits import check_depth
 from linreg_sym.notation.names import LETTER_NAMES
-from linreg_sym.notation.parsing.syntax import Syntax
+from linreg_sym.notation.parsing.syntax import EMPTY, Syntax
 
 _NUMPY = re.compile(
     r"@|\b(?:np|numpy|scipy|linalg)\.|\.(?:dot|sum|mean|transpose|reshape|trace|max|min|var|std|ravel|flatten)\(|\.shape\["
@@ -169,8 +169,10 @@ class _Converter:
         return self.make(tree, "item", self.convert(array), *map(self.convert, keys))
 
     def _slice(self, tree: ast.Slice) -> Syntax:
-        if tree.lower or tree.upper or tree.step:
-            raise self.refuse(tree, "A slice")
+        if tree.step:
+            raise self.refuse(tree, "A slice with a step")
+        if tree.lower or tree.upper:
+            return self.make(tree, "range", *(self.convert(end) if end else EMPTY for end in (tree.lower, tree.upper)))
         return self.make(tree, "name", value=":")
 
     def _joined(self, tree: ast.expr, name: str, parts: list[ast.expr]) -> Syntax:

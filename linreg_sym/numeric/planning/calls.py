@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
 from linreg_sym.numeric.planning.nodes import NumpyCall, Slice
 from linreg_sym.numeric.planning.rewriting import rule
+from linreg_sym.numeric.planning.rows import NeedsLoop, Vectoriser
+from linreg_sym.numeric.planning.terms import product, term_of
 
 CODE = {
     "softmax": "scipy.special.softmax({0}, axis=-1)",
     "logsumexp": "scipy.special.logsumexp({0}, axis=-1)",
-    "clip": "np.clip({0}, {1}, {2})",
     "largest": "np.max({0})",
 }
 # These get their arrays with two axes each, also a vector, and a decomposition is made once for all its factors.
@@ -28,11 +31,17 @@ CODE_ON_MATRICES = {
     "chol": "np.linalg.cholesky(symmetric({0}))",
     "without_row": "np.delete({0}, {1}, axis=0)",
 }
+_FLAT = ("vec", "eig", "svdvals")
 FACTORS = {
     name: (f"thin_{whole}({{0}})", place)
     for whole in ("svd", "qr")
     for place, name in enumerate(ex.DECOMPOSITIONS[whole])
 }
+
+
+def _is_kronecker(node: ex.Node) -> bool:
+    """Of two matrices, whose code takes them as they are."""
+    return node.params[:1] == (CODE_ON_MATRICES["kron"],) and all(factor.shape.is_matrix for factor in node.args)
 
 
 def _with_two_axes(array: ex.Node) -> ex.Node:
@@ -57,10 +66,47 @@ def log_softmax(node: ex.Apply, context: PlanContext) -> ex.Node | None:
     return NumpyCall(*inner.args, "scipy.special.log_softmax({0}, axis=-1)", node.shape)
 
 
+@rule(ex.Product, law="(B ⊗ A) vec(X) = vec(A X Bᵀ), so no Kronecker product is formed")
+def kronecker_times_vector(node: ex.Product, context: PlanContext) -> ex.Node | None:
+    arrays = [place for place, factor in enumerate(node.args) if not factor.is_scalar]
+    if not arrays or not node.args[arrays[-1]].shape.is_column:
+        return None
+    for place in reversed(arrays[:-1]):
+        factor = node.args[place]
+        is_flipped = type(factor) is ex.Transpose
+        factor = factor.args[0] if is_flipped else factor
+        if _is_kronecker(factor):
+            right, left = map(ex.transpose, factor.args) if is_flipped else factor.args
+            sizes = map(ex.size_node, (left.shape.cols, right.shape.cols))
+            folded = ex.Call(ex.Product(*node.args[place + 1 :]), *sizes, "reshape")
+            return ex.Product(*node.args[:place], ex.Call(ex.Product(left, folded, ex.transpose(right)), "vec"))
+    return None
+
+
+@rule(ex.Inverse, law="(A ⊗ B)⁻¹ = A⁻¹ ⊗ B⁻¹")
+def inverse_of_kronecker(node: ex.Inverse, context: PlanContext) -> ex.Node | None:
+    factors = node.operand.args
+    if not _is_kronecker(node.operand) or not all(factor.shape.is_square for factor in factors):
+        return None
+    return ex.Call(*map(ex.invert, factors), "kron")
+
+
+@rule(ex.SumOver, law="Σ eᵢ fᵢ is the array of the fᵢ")
+def listed(node: ex.SumOver, context: PlanContext) -> ex.Node | None:
+    term, count = term_of(node.body), node.shape.rows
+    if node.args[2:] != (ex.Number(1), ex.size_node(count)) or term.chain[:1] != (
+        ex.Row(ex.Identity(count), node.index),
+    ):
+        return None
+    with suppress(NeedsLoop):
+        return Vectoriser(node.index, node.lower, count, context).table(product(term.scale.node, *term.chain[1:]))
+    return None
+
+
 @rule(ex.Call)
 def coded(node: ex.Call, context: PlanContext) -> ex.Node | None:
     name = node.name
-    if name in CODE and (name == "clip" or not node.operand.is_scalar):
+    if name in CODE and not node.operand.is_scalar:
         return NumpyCall(*node.args, CODE[name], node.shape)
     if name == "rows":
         array, first, _ = node.args
@@ -75,6 +121,6 @@ def coded(node: ex.Call, context: PlanContext) -> ex.Node | None:
         operands, template = [_with_two_axes(node.operand), *_further_operands(node)], CODE_ON_MATRICES[name]
     else:
         return node.body
-    if not node.shape.is_matrix:
+    if node.is_scalar or (node.shape.is_vector and name not in _FLAT):
         template = f"np.ravel({template})[0]" if node.is_scalar else f"np.ravel({template})"
     return NumpyCall(*operands, template, node.shape)
