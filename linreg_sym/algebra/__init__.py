@@ -28,6 +28,7 @@ from linreg_sym.algebra.signs import Sign, sign_of
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.blocks import multiply_blocks
 from linreg_sym.algebra.simplify.expansion import expand
+from linreg_sym.algebra.simplify.facts import use_facts
 from linreg_sym.algebra.simplify.logarithms import expand_logs
 from linreg_sym.algebra.simplify.sums import in_matrix_form, to_matrix_form, to_sums
 from linreg_sym.algebra.simplify.tidying import tidy

@@ -138,6 +138,8 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
         solved = _if_possible(stationary, lambda equation: equation.solve(variable))
     except ex.DerivationError as error:
         raise ex.DerivationError(f"A minimum was sought where {work._text(stationary._line)}. {error}") from error
+    if not solved._facts_about(variable):
+        solved = _if_possible(solved, Derivation.use_facts)
     found = solved.record(name).confirm_minimum()
     if found.minima[-1][0].is_local:
         raise ex.DerivationError(f"The only candidate is {name} = {found.result}. {found.steps[-1].notes[-1]}")

@@ -8,7 +8,7 @@ from linreg_sym.evaluation.export import Table, as_floats, as_text, distribution
 from linreg_sym.evaluation.failures import Imprecise, NoValue, Undefined, Unsupported
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
-from linreg_sym.evaluation.sampling.schedule import sample_points
+from linreg_sym.evaluation.sampling.schedule import point_around, sample_points
 from linreg_sym.evaluation.values.arithmetic import Value, ball, dimensions, entries, matrix, sign_of
 from linreg_sym.evaluation.values.draws import OPEN_STYLES
 from linreg_sym.evaluation.witnesses import sizes_that_must_exceed_one, small_witness

@@ -17,6 +17,7 @@ from linreg_sym.algebra.calculus.derivatives import (
 )
 from linreg_sym.algebra.calculus.differentials import Differentiator
 from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE, TRACE_TRANSPOSE
+from linreg_sym.algebra.simplify.facts import DECLARED
 from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.solving.constants import INCREASING
@@ -30,6 +31,9 @@ _READING_OFF = (GRADIENT, MATRIX_GRADIENT, JACOBIAN)
 
 
 class Calculus(Board):
+    def _facts_about(self, variable: ex.Node) -> list[ex.Fact]:
+        return [fact for fact in self.symbols.facts if underlying_variable(variable) in fact.variables]
+
     def _subject(self, variable: ex.Node) -> Objective:
         """The last line or, after an equation or a differential, what that came from."""
         is_solving = False
@@ -49,6 +53,10 @@ class Calculus(Board):
                 return Objective(form.body, form.body, variable, stated, any(INCREASING in step.laws for step in chain))
             if chain[-1].up_to_constant and underlying_variable(variable) not in chain[-1].variables:
                 raise ex.DerivationError(f"The constant of the last line may depend on {self._text(variable)}.")
+            if self._facts_about(variable) and any(DECLARED in step.laws for step in chain):
+                raise ex.DerivationError(
+                    f"The last line rests on a fact about {self._text(variable)}, so it cannot vary."
+                )
             form = self._latest(form) if type(form) is ex.Defined else form
             is_named = type(label) in (ex.Defined, ex.Derivative) or algebra.length(label) < algebra.length(form) / 4
             is_equal = all(step.relation != ex.Relation.PROPORTIONAL for step in chain)

@@ -23,6 +23,12 @@ from linreg_sym.derivation.moves.writing import Writing
 from linreg_sym.derivation.render.prose import listing, sentence
 from linreg_sym.notation import split_name
 
+_BOUNDS: dict[tuple[bool, bool], Kind] = {
+    (False, True): "positive",
+    (False, False): "nonnegative",
+    (True, True): "positive definite",
+    (True, False): "positive semidefinite",
+}
 _JOINING = (
     "The objective is convex, so a local minimum is the minimum. {0} counts only if it is positive, and {1} only "
     "if it is negative. As {0} is never above {1}, at most one of them counts. If neither does, the objective rises "
@@ -37,7 +43,8 @@ class Optima(Calculus, Rewriting, Writing):
             raise ex.DerivationError("Take a gradient, set it to zero and solve, before testing for a minimum.")
         variable = self.objective.variable
         point = self._solution(variable)
-        found = self._tested(self.objective, point, (*self._assumed_of_data(variable), *_admissible(variable, point)))
+        admissible = (*_admissible(variable, point), *self._within_bounds(variable, point))
+        found = self._tested(self.objective, point, (*self._assumed_of_data(variable), *admissible))
         board = self
         if found.hessian is not None:
             board = self.hessian(variable, note=note or "The second derivative tells what kind of point this is.")
@@ -48,6 +55,21 @@ class Optima(Calculus, Rewriting, Writing):
             board = board._remark(remark)
         board = board._with_minimum(self.objective._replace(is_local=bool(found.doubt)), point, found.assumptions)
         return replace(board, outcome=board._explicit(point))
+
+    def _within_bounds(self, variable: ex.Node, point: ex.Node) -> tuple[algebra.Assumption, ...]:
+        """The point was found without the facts about its variable, so it has to meet them."""
+        needs = []
+        for fact in self._facts_about(variable):
+            order = fact.relation.order
+            if order is None or type(variable) is not ex.Variable or ex.free_indices(fact.left - fact.right):
+                raise ex.DerivationError(
+                    f"A declared fact confines {self._text(variable)}, and a minimum on that set is not derived. "
+                    "State it as a constraint of the minimum instead."
+                )
+            large, small = (fact.left, fact.right)[:: order.direction]
+            gap = algebra.tidy(ex.substitute(large - small, {variable: point}))
+            needs.append(algebra.Assumption(_BOUNDS[order.is_semidefinite and not gap.is_scalar, order.is_strict], gap))
+        return algebra.unproved(*needs)
 
     def _tested(
         self, objective: Objective, point: ex.Node | None = None, given: tuple[algebra.Assumption, ...] = ()
@@ -173,7 +195,7 @@ class Optima(Calculus, Rewriting, Writing):
         board = board._then(algebra.Rewrite(joined, "Join the cases.", (), needed)).substitute(right, left)
         board = board._follow(algebra.soft_threshold(board._line), "join")
         inside = inside_domain(stated or form, variable, board._line, board._assumed_of_data(variable), self._text)
-        return board._with_minimum(subject, board._line, inside)
+        return board._with_minimum(subject, board._line, (*inside, *self._within_bounds(variable, board._line)))
 
 
 def _admissible(variable: ex.Node, point: ex.Node) -> tuple[algebra.Assumption, ...]:
@@ -183,13 +205,17 @@ def _admissible(variable: ex.Node, point: ex.Node) -> tuple[algebra.Assumption, 
         ex.Property.SYMMETRIC in varied.properties
         and algebra.justify(algebra.Assumption("symmetric", point)) is not None
     )
-    kept = {ex.Property.POSITIVE, ex.Property.FULL_RANK}
+    kept = {ex.Property.POSITIVE, ex.Property.NONNEGATIVE, ex.Property.FULL_RANK}
     if varied.properties - kept - ({ex.Property.SYMMETRIC, ex.Property.SPD} if is_symmetric else set()):
         raise ex.DerivationError(
             f"The stationary point need not be the kind of matrix that {varied.name} is declared to be, "
             "and a minimum under that constraint is not derived."
         )
-    kinds: dict[ex.Property, Kind] = {ex.Property.POSITIVE: "positive", ex.Property.SPD: "positive definite"}
+    kinds: dict[ex.Property, Kind] = {
+        ex.Property.POSITIVE: "positive",
+        ex.Property.NONNEGATIVE: "nonnegative",
+        ex.Property.SPD: "positive definite",
+    }
     return algebra.unproved(
         *(algebra.Assumption(kind, point) for key, kind in kinds.items() if key in varied.properties)
     )

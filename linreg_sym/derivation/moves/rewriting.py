@@ -40,6 +40,10 @@ class Rewriting(Board):
         tidied = algebra.tidy(self._line)
         return self._follow([algebra.Rewrite(tidied, "Simplify.")] * (tidied != self._line), "simplify")
 
+    def use_facts(self) -> Self:
+        """Shorten the line by the declared equations, and by properties such as orthonormal columns."""
+        return self._follow(algebra.use_facts(self._line, self.symbols.facts), "shorten by the declarations")
+
     def to_matrix_form(self) -> Self:
         """Write sums over rows with matrices."""
         return self._follow(algebra.to_matrix_form(self._line), "write with matrices")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice, permutations
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import sympy
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.evaluation import NoValue, as_floats, point_around
 from linreg_sym.notation import Formula, Symbols, python_name
 from linreg_sym.numeric import ArgumentError, CompileError, NumericalError, lambdify
 from linreg_sym.numeric.arguments import as_array, bind_sizes, require_finite, with_properties
@@ -20,6 +22,8 @@ _SIZES = (30, 5, 3, 4, 6, 7, 2, 8)
 _MOST_ORDERS, _MOST_SEEDS = 24, 12
 # Where entries are drawn from. With None they are normal, and scalars are near 1.
 _RANGES = (None, (0.1, 1.5), (-1.5, -0.1), (-3, 3), (0.05, 0.95), (0.05, 0.3), (1, 9), (-0.2, 0.2), (-30, 30))
+_WITHOUT_IDENTITY = {ex.Property.SKEW, ex.Property.RANK}
+Scope = tuple[float, float] | None
 
 
 class Data(NamedTuple):
@@ -47,12 +51,16 @@ def data_sets(symbols: Symbols, given: Mapping[str, Any]) -> Iterator[Data]:
     draws = [(sizes, SEED, scope) for scope in _RANGES[:2] for sizes in sizings]
     draws[1:1] = [(sizings[0], SEED, scope) for scope in _RANGES[1:]]
     draws += [(sizings[0], seed, scope) for seed in range(_MOST_SEEDS) for scope in _RANGES]
+    is_met = False
     for sizes, seed, scope in draws:
-        random = np.random.default_rng(seed)
-        drawn = {name: _drawn(v, sizes, random, scope) for name, v in variables.items() if name not in own}
-        yield Data(drawn | own, {size.name: length for size, length in sizes.items()})
-        if not drawn and len(sizings) == 1:
-            return
+        with suppress(NoValue):
+            drawn = _drawn(symbols, own, sizes, seed, scope)
+            is_met = True
+            yield Data(drawn | own, {size.name: length for size, length in sizes.items()})
+            if not drawn and len(sizings) == 1:
+                return
+    if not is_met:
+        raise ArgumentError("No data were found that satisfy the declared facts. Pass arrays that do.")
 
 
 def broken(assumption: algebra.Assumption, symbols: Symbols, data: Data) -> bool:
@@ -116,9 +124,13 @@ def _sizings(symbols: Symbols, fixed: dict[sympy.Symbol, int]) -> Iterator[dict[
         if free
         else []
     )
-    allowed = [sizes for sizes in orders if all(a.xreplace(sizes) >= b.xreplace(sizes) for a, b in symbols.at_least)]
+    allowed = [
+        sizes
+        for sizes in orders
+        if all(a.xreplace(sizes) >= b.xreplace(sizes) for a, b in symbols.constraints.at_least)
+    ]
     if not allowed:
-        constraints = " and ".join(f"{larger} >= {smaller}" for larger, smaller in symbols.at_least)
+        constraints = " and ".join(f"{larger} >= {smaller}" for larger, smaller in symbols.constraints.at_least)
         given = ", ".join(f"{size} = {length}" for size, length in fixed.items())
         raise ArgumentError(
             f"This derivation needs {constraints}" + (f", but the arrays give {given}." if given else ".")
@@ -127,29 +139,49 @@ def _sizings(symbols: Symbols, fixed: dict[sympy.Symbol, int]) -> Iterator[dict[
 
 
 def _drawn(
-    variable: ex.Variable,
-    sizes: Mapping[sympy.Symbol, int],
-    random: np.random.Generator,
-    scope: tuple[float, float] | None,
+    symbols: Symbols, own: Mapping[str, Any], sizes: Mapping[sympy.Symbol, int], seed: int, scope: Scope
+) -> dict[str, Any]:
+    """Whatever has a property or stands in a fact comes from the evaluator's sampler."""
+    left = {python_name(v.name): v for v in symbols.variables if python_name(v.name) not in own}
+    facts = [fact for fact in symbols.facts if not fact.variables.isdisjoint(left.values())]
+    confined = {variable for fact in facts for variable in fact.variables}
+    fixed: dict[ex.Node, Any] = {
+        v: np.reshape(own[python_name(v.name)], _lengths(v, sizes)).tolist() for v in confined - set(left.values())
+    }
+    point = point_around(fixed, facts, sizes, seed, "positive" if scope and scope[0] > 0 else "generic")
+    random, drawn = np.random.default_rng(seed), {}
+    for name, variable in left.items():
+        if variable in confined or variable.properties - {ex.Property.POSITIVE}:
+            value = as_floats(point.value(variable), variable.shape)
+            drawn[name] = value if variable.is_scalar else np.array(value)
+            if variable not in confined and ex.Property.kind_of(variable.properties) != "rigid":
+                drawn[name] = _well_conditioned(drawn[name], variable, scope)
+        else:
+            drawn[name] = _entrywise(variable, sizes, random, scope)
+    return drawn
+
+
+def _lengths(variable: ex.Variable, sizes: Mapping[sympy.Symbol, int]) -> tuple[int, ...]:
+    return tuple(int(size.xreplace(sizes)) for size in variable.shape)
+
+
+def _entrywise(
+    variable: ex.Variable, sizes: Mapping[sympy.Symbol, int], random: np.random.Generator, scope: Scope
 ) -> Any:
-    """Well-conditioned values: square matrices are far from singular."""
-    rows, cols = (int(size.xreplace(sizes)) for size in variable.shape)
-    properties = variable.properties
-    if ex.Property.DIAGONAL in properties:
-        return np.diag(random.uniform(0.5, 1.5, rows))
-    if scope is None and (variable.is_scalar or ex.Property.POSITIVE in properties):
+    lengths, is_positive = _lengths(variable, sizes), ex.Property.POSITIVE in variable.properties
+    if scope is None and (variable.is_scalar or is_positive):
         scope = (0.5 if variable.is_scalar else 0.1, 1.5)
-    array = random.uniform(*scope, (rows, cols)) if scope else random.standard_normal((rows, cols))
-    if ex.Property.POSITIVE in properties or (variable.is_scalar and ex.Property.SPD in properties):
-        array = abs(array)
+    array = random.uniform(*scope, lengths) if scope else random.standard_normal(lengths)
+    array = abs(array) if is_positive else array
     if variable.is_scalar:
         return array.item()
-    if not variable.shape.is_matrix:
-        return array.ravel()
-    if ex.Property.ORTHOGONAL in properties:
-        return np.linalg.qr(array).Q
-    if not variable.shape.is_square:
+    return _well_conditioned(array, variable, scope) if variable.shape.is_matrix else array.ravel()
+
+
+def _well_conditioned(array: Any, variable: ex.Variable, scope: Scope) -> Any:
+    """A square matrix is moved far from the singular ones, if adding a multiple of I keeps its properties."""
+    stated = ex.Property.stated(variable.properties)
+    if not (variable.shape.is_matrix and variable.shape.is_square) or stated.keys() & _WITHOUT_IDENTITY:
         return array
-    is_negative = scope and scope[1] < 0 and not properties & {ex.Property.SPD, ex.Property.POSITIVE}
-    array = (array + array.T) / 2 if ex.Property.SYMMETRIC in properties else array
-    return array / np.linalg.norm(array, 2) + (-1.5 if is_negative else 1.5) * np.eye(rows)
+    is_negative = scope and scope[1] < 0 and ex.Property.kind_of(variable.properties) == "subspace"
+    return array / np.linalg.norm(array, 2) + (-1.5 if is_negative else 1.5) * np.eye(len(array))

@@ -5,13 +5,14 @@ Which symbol gives way changes with the seed, so that ab = 0 is met both by a = 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
 from flint import fmpq
 
 from linreg_sym import expr as ex
+from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.dependence import degree
 from linreg_sym.evaluation.facts import scaling
 from linreg_sym.evaluation.facts.conditions import CONES, Condition
@@ -30,9 +31,11 @@ _SHRINKING = [fmpq(1, 1 << exponent) for exponent in (0, 1, 2, 4, 8, 14, 24, 48)
 class Facts:
     """The facts of one comparison, with the values that were found for them."""
 
-    def __init__(self, facts: Sequence[ex.Fact], survey: Survey) -> None:
+    def __init__(self, facts: Sequence[ex.Fact], budget: Budget, fixed: Values | None = None) -> None:
+        self.fixed = fixed or {}
+        """Values that do not give way."""
         facts = [*facts, *_spelled_out(facts)]
-        self.conditions = [Condition(f, Survey((f.left, f.right), survey.budget).free_indices) for f in facts]
+        self.conditions = [Condition(f, Survey((f.left, f.right), budget).free_indices) for f in facts]
         self.variables = frozenset(variable for condition in self.conditions for variable in condition.variables)
         self.equations = [condition for condition in self.conditions if condition.is_equation]
         self._groups = _connected(sorted(self.conditions, key=_difficulty))
@@ -57,7 +60,7 @@ class Facts:
         """The scope's values, moved until they satisfy the equations, or all the facts."""
         starts: Values = {variable: scope.value(variable) for variable in self.variables}
         groups = ([each for each in group if with_bounds or each.is_equation] for group in self._groups)
-        return self._joined(_Attempt(group, scope.run, 1, starts).mended() for group in groups)
+        return self._joined(_Attempt(group, scope.run, 1, starts, self.fixed).mended() for group in groups)
 
     @staticmethod
     def _joined(parts: Iterator[Values | None]) -> Values | None:
@@ -71,7 +74,7 @@ class Facts:
     def _searched(self, group: list[Condition], run: Run) -> Values | None:
         for number in range(_ATTEMPTS):
             with suppress(NoValue):
-                if (values := _Attempt(group, run, number, {}).mended()) is not None:
+                if (values := _Attempt(group, run, number, self.fixed, self.fixed).mended()) is not None:
                     return values
         return None
 
@@ -121,7 +124,10 @@ def _connected(conditions: list[Condition]) -> list[list[Condition]]:
 class _Attempt:
     """One draw of the symbols of a group. An even `number` draws U with orthonormal columns if UᵀU = I is a fact."""
 
-    def __init__(self, group: list[Condition], run: Run, number: int, starts: Mapping[ex.Node, Value]) -> None:
+    def __init__(
+        self, group: list[Condition], run: Run, number: int, starts: Values, fixed: Container[ex.Node]
+    ) -> None:
+        self.fixed = fixed
         self.group, self.kept = group, list[Condition]()
         self.random = Random(f"{run.seed} {number // 2}")
         seed = run.seed + number * _SEED_STEP
@@ -137,7 +143,9 @@ class _Attempt:
                     self.properties[variable] = ex.Property.closed({*self.properties[variable], name}, variable.shape)
         drawing = Scope(self.run, {})
         self.values: Values = {
-            variable: starts[variable] if starts else drawing.value(ex.Variable(variable.name, variable.shape, stated))
+            variable: starts[variable]
+            if variable in starts
+            else drawing.value(ex.Variable(variable.name, variable.shape, stated))
             for variable, stated in self.properties.items()
         }
         self.scope = Scope(self.run, self.values)
@@ -162,7 +170,7 @@ class _Attempt:
         return False
 
     def _proposals(self, condition: Condition) -> Iterator[Values | None]:
-        variables = sorted(condition.variables, key=lambda _: self.random.random())
+        variables = sorted((v for v in condition.variables if v not in self.fixed), key=lambda _: self.random.random())
         scalable = [v for v in variables if ex.Property.kind_of(self.properties[v]) != "rigid"]
         sides = [[v for v in scalable if v in side.variables] for side in condition.sides]
         with suppress(NoValue):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice, product
 from typing import Any
 
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.budget import Budget
+from linreg_sym.evaluation.budget import WORK_LIMIT, Budget
 from linreg_sym.evaluation.facts.solving import Facts
 from linreg_sym.evaluation.interpreter import Sizes
 from linreg_sym.evaluation.lazy import lazy
@@ -30,7 +30,7 @@ class Sampler:
             constraints,
             budget,
         )
-        self.facts = Facts(constraints.facts, self.survey) if constraints.facts else None
+        self.facts = Facts(constraints.facts, budget) if constraints.facts else None
         implied = [pair for variable in self.survey.with_properties for pair in ex.implied_bounds(variable)]
         self.at_least = tuple(dict.fromkeys((*constraints.at_least, *implied))) if implied else constraints.at_least
 
@@ -108,3 +108,11 @@ def sample_points(
     sampler = Sampler(nodes, constraints, budget or Budget())
     yield from sampler.generic()
     yield from sampler.varied(sampler.sizings + sampler.large_sizings)
+
+
+def point_around(
+    fixed: Mapping[ex.Node, Any], facts: Sequence[ex.Fact], sizes: Mapping[Any, int], seed: int, style: str
+) -> Point:
+    """A point at which some variables are given, as floats or lists of them, and the others meet the facts."""
+    point = Point(sizes, seed, style, Budget(20 * WORK_LIMIT)).changed(fixed)
+    return point.copy(facts=Facts(facts, point.run.budget, dict(point.given))) if facts else point

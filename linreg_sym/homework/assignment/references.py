@@ -212,7 +212,8 @@ def _own_symbols(node: ex.Node, derived: Symbols) -> Symbols:
     """What the result is written in, without the rest of its derivation's symbols."""
     sizes = ex.sizes_in(node)
     bounds = tuple(pair for pair in derived.at_least if all(side.free_symbols <= set(sizes) for side in pair))
-    symbols = Symbols({size.name: ex.Size(size) for size in sizes}, at_least=bounds)
+    facts = tuple(fact for fact in derived.facts if fact.variables <= node.variables)
+    symbols = Symbols({size.name: ex.Size(size) for size in sizes}, at_least=bounds, facts=facts)
     return symbols.with_names(*sorted(node.variables, key=repr))
 
 

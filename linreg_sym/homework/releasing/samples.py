@@ -25,9 +25,11 @@ from linreg_sym.evaluation import (
     Value,
     ball,
     dimensions,
+    distributions_at,
     entries,
     precision,
     sample_points,
+    variables_of,
 )
 from linreg_sym.notation import Symbols
 
@@ -54,11 +56,14 @@ class Sample:
         if ex.implied_dependence(node):
             raise Unsupported("no values are stored for the derivative of a symbol")
         given: dict[ex.Node, Any] = {ex.Index(name): position for name, position in self.indices.items()}
-        for variable in node.variables:
+        for variable in variables_of(node):
             if variable.name in self.inputs:
                 rows = self._numbers[variable.name]
                 given[variable] = rows[0][0] if variable.is_scalar else rows
-        return Point({ex.size_symbol(name): size for name, size in self.sizes.items()}, budget=budget).changed(given)
+        point = Point({ex.size_symbol(name): size for name, size in self.sizes.items()}, budget=budget).changed(given)
+        if distributions_at(point, node):
+            raise Unsupported("no distribution is stored for a symbol that is not Gaussian")
+        return point
 
 
 def digest(point: Point, node: ex.Node) -> str:
@@ -92,8 +97,9 @@ def samples_of(reference: ex.Node, symbols: Symbols, named: Sequence[ex.Variable
             if point.distinct and len(found[is_generic]) < (MOST_GENERIC if is_generic else _MOST_VARIED):
                 with suppress(NoValue):
                     found[is_generic].append(_sample(point, reference, named))
-    # Signs and scales matter only to a formula with branches.
-    has_branches = any(map(ex.branching_of, ex.walk(reference)))
+    # Signs and scales matter only to a formula with branches, or on a set that may have several pieces.
+    in_pieces = symbols.facts or any(ex.Property.kind_of(v.properties) == "rigid" for v in reference.variables)
+    has_branches = in_pieces or any(map(ex.branching_of, ex.walk(reference)))
     return found[True] + list(islice(found[False], _MOST_VARIED if has_branches else MOST_GENERIC - len(found[True])))
 
 
@@ -104,7 +110,12 @@ def _sample(point: Point, reference: ex.Node, named: Sequence[ex.Variable | ex.D
         with suppress(NoValue):
             inputs[node.name] = list(_rows(point.value(node)))
     indices = {name.name: int(position) for name, position in point.given.items() if type(name) is ex.Index}
-    return Sample({str(size): count for size, count in point.sizes.items()}, indices, inputs, value)
+    sample = Sample({str(size): count for size, count in point.sizes.items()}, indices, inputs, value)
+    replayed = sample.point(reference, Budget())
+    # A root that a fact needs is stored rounded, which a value of 0 or a rank does not survive.
+    if point.run.facts and digest(replayed, reference) != value:
+        raise Imprecise("its inputs cannot be stored exactly")
+    return sample
 
 
 def _rows(value: Value) -> Iterator[str]:
