@@ -59,6 +59,7 @@ OWN_SYMBOLS = {
 # These speak of every function, direction or entry, which is beyond the checker.
 # tests/algebra/test_laws.py checks the rules that they stand beside.
 SCHEMATIC = {
+    "what is declared holds",
     "a step is flat off its jump",
     "chain rule, entry by entry",
     "only the largest entry moves the maximum norm",
