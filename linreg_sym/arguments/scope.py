@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from linreg_sym import expr as ex
 from linreg_sym.arguments.iterates import Update, iterate_of, update_in, with_iterates
-from linreg_sym.arguments.labels import Label, is_undefined, label_in, name_of, parsed
+from linreg_sym.arguments.labels import Label, bare_name, is_undefined, label_in, name_of, parsed
 from linreg_sym.arguments.lines import Line, neighbours_shapes
 from linreg_sym.arguments.stand_ins import with_constants, with_declared_spellings, with_unknowns
 from linreg_sym.arguments.statements import Clause, is_new_word
@@ -51,9 +51,13 @@ class Scope:
             return Line(side.source, side.span, error=error)
         syntax = with_constants(syntax, self.symbols)
         syntax = with_unknowns(syntax, self.symbols) if solved else syntax
+        syntax = syntax.transform(self._written_out) if self.faults else syntax
         line = Line(side.source, side.span, syntax=syntax)
         if self.faults and (used := sorted(_names_in(syntax) & self.faults.keys())):
-            return replace(self.faults[used[0]], syntax=None)
+            fault = self.faults[used[0]]
+            # The readings of a definition are not those of a line that uses it.
+            shared = ex.Unreadable(str(fault.error), fault.span) if fault.readings else fault.error
+            return replace(fault, error=shared, syntax=None)
         try:
             return replace(
                 line, node=elaborate(syntax, self.symbols, shape, None, variable, is_literal=self.is_literal)
@@ -70,6 +74,14 @@ class Scope:
             if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
                 return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
             return replace(line, error=error)
+
+    def _written_out(self, piece: Syntax) -> Syntax:
+        """A definition with several readings, such as `S_0 = I / alpha`, is settled where it is used."""
+        fault = self.faults.get(bare_name(piece) or "")
+        if fault is None or fault.syntax is None or not fault.readings:
+            return piece
+        body = fault.syntax.transform(lambda part: part._replace(start=piece.start, end=piece.end))
+        return Syntax("bracket", (body,), "(", piece.start, piece.end, piece.joint)
 
     def note_update(self, label: Label | None, value: Syntax, shape: ex.Shape | None = None) -> None:
         """Before `label = value` is read. Where a scalar is asked for, the w_{k+1} of a vector is an entry."""

@@ -27,6 +27,8 @@ def with_declared_spellings(syntax: Syntax, symbols: Symbols) -> Syntax:
     """With y for an undeclared Y, N for n, w_0 for w^0 and E for E_D, where nothing else of that name is declared."""
 
     def respelled(piece: Syntax) -> Syntax:
+        if piece.kind in ("subscript", "power") and piece.children[0].is_name("x"):
+            return piece  # x_i and x^{(i)} are rows.
         name = _declared_spelling(piece, symbols) if piece.kind in ("name", "power", "subscript") else None
         if name is not None and piece.value not in bound:
             return Syntax("name", (), name, piece.start, piece.end, piece.joint)
@@ -45,8 +47,13 @@ def with_declared_spellings(syntax: Syntax, symbols: Symbols) -> Syntax:
 def _declared_spelling(piece: Syntax, symbols: Symbols) -> str | None:
     if piece.kind == "name":
         other = piece.value.swapcase() if len(piece.value) == 1 else piece.value.lower()
-        node = None if piece.value in symbols.bases else symbols.names.get(other)
-        is_array = type(node) is ex.Variable and other in (*RESPONSES, *WEIGHTS) and piece.value != "T"
+        is_taken = (
+            piece.value in symbols.names
+            or piece.value in symbols.families
+            or (piece.value in symbols.bases and other != "X")
+        )
+        node = None if is_taken else symbols.names.get(other)
+        is_array = type(node) is ex.Variable and other in (*RESPONSES, *WEIGHTS, "X") and piece.value != "T"
         return other if is_array or (type(node) is ex.Size and other in EXAMPLE_COUNTS) else None
     base, script = piece.children[0], piece.children[1].unbracketed()
     node = symbols.names.get(base.value) if base.kind == "name" else None

@@ -121,8 +121,10 @@ def release(
     out: _Out,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier notebook.")] = False,
 ) -> None:
-    """Write the students' notebook and the Gradescope autograder."""
+    """Write the students' notebook and answer sheets, and the Gradescope autograder."""
     from linreg_sym import homework
 
     notebook, autograder = homework.release(assignment, out, force=force)
-    typer.echo(f"Hand out:  {notebook}\nKeep back: {autograder} (it holds the references)")
+    typer.echo(
+        f"Hand out:  {notebook}, or the .md or .tex sheet beside it\nKeep back: {autograder} (it holds the references)"
+    )

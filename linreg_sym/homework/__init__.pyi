@@ -5,7 +5,9 @@ from .errors import AssignmentError as AssignmentError
 from .errors import HomeworkError as HomeworkError
 from .exporting.filling import export as export
 from .grading import grade as grade
+from .helpers import NeedsReview as NeedsReview
 from .helpers import assert_answer as assert_answer
+from .helpers import awaiting_review as awaiting_review
 from .helpers import score_answer as score_answer
 from .marking.answers import mark_answer as mark_answer
 from .marking.marks import Mark as Mark

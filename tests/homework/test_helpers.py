@@ -1,7 +1,9 @@
+import json
+
 import pytest
 import sympy
 
-from linreg_sym.homework import AssignmentError, assert_answer, score_answer
+from linreg_sym.homework import AssignmentError, NeedsReview, assert_answer, awaiting_review, score_answer
 
 SYMBOLS = "X: N x M; y: N; w: M"
 REFERENCE = "X^T (Xw - y)"
@@ -34,3 +36,16 @@ def test_other_kinds_of_answer_and_reference(assignment):
 def test_a_bad_reference_is_the_instructors_error():
     with pytest.raises(AssignmentError, match="reference"):
         score_answer("y", "X X", SYMBOLS)
+
+
+def test_an_unsettled_answer_is_found_in_what_the_other_grader_wrote(tmp_path, capsys):
+    score_answer(r"\mystery", REFERENCE, SYMBOLS)
+    printed = {"output_type": "stream", "text": capsys.readouterr().out.splitlines(True)}
+    with pytest.raises(NeedsReview) as raised:
+        assert_answer("I do not know", REFERENCE, SYMBOLS)
+    (tmp_path / "hw.ipynb").write_text(json.dumps({"cells": [{"source": ["Needs review: no"], "outputs": [printed]}]}))
+    (tmp_path / "results.json").write_text(json.dumps({"tests": [{"output": f"q1 failed\n  {raised.value}"}]}))
+    assert [(path.name, cause) for path, cause in awaiting_review(tmp_path)] == [
+        ("hw.ipynb", r"The command \mystery is outside the notation."),
+        ("results.json", "No formula was found in the answer."),
+    ]

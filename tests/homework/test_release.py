@@ -84,7 +84,7 @@ def test_the_notebook_is_valid_and_holds_no_reference(released):
     assert not any(part in text for part in ("^-1", "^{-1}", "inv(", "max(", "det", ":="))
     stored = json.loads(magic_cells(released[0])[0].partition("\n")[2])
     assert all("w_hat" not in sample["inputs"] for sample in stored["questions"][0]["samples"])
-    assert [path.name for path in released[0].parent.iterdir()] == ["format-1.ipynb"]
+    assert sorted(path.suffix for path in released[0].parent.iterdir()) == [".ipynb", ".md", ".tex"]
 
 
 def test_an_untouched_notebook_is_unanswered(shell, released, tmp_path):
@@ -152,3 +152,17 @@ open("sheet.md", "w").write(markdown_sheet(stored, {"closed": "inv(X'X) X'y"}))
     subprocess.run([sys.executable, "-X", "utf8", "-c", program], cwd=tmp_path, check=True, env=os.environ | path)
     (result,) = grade(FROZEN / "format-1.toml", tmp_path / "sheet.md", tmp_path / "marks")
     assert (result.total, result.review) == (1, "")
+
+
+@pytest.mark.parametrize("suffix", [".md", ".tex"])
+def test_an_answer_sheet_is_read_back(suffix, tmp_path):
+    prompt = r"Give **half** of $X^T y$ (50% & no_more):" + "\n\n1. once\n2. as `X'y`"
+    tables = f"[[question]]\nid = 'q1'\nprompt = '''{prompt}'''\nreference = 'X^T y / 2'\n[[question]]\nid = 'q2'"
+    (tmp_path / "hw.toml").write_text(tables)
+    sheet = release(tmp_path / "hw.toml", tmp_path)[0].with_suffix(suffix)
+    text = sheet.read_text("utf-8")
+    assert suffix == ".md" or r"Give \textbf{half} of $X^T y$ (50\% \& no\_more)" in text
+    second = "## q2" if suffix == ".md" else r"\section*{q2"
+    sheet.write_text(text.replace(second, f"$0.5 X^T y$\n\n{second}"), "utf-8")
+    (result,) = grade(tmp_path / "hw.toml", sheet, tmp_path / "marks")
+    assert ([mark.points for mark in result.marks.values()], result.review) == ([1, 0], "")

@@ -227,3 +227,17 @@ def test_a_counted_number_never_takes_an_answer_from_a_typed_label():
 
 def test_a_comment_that_is_never_closed_hides_nothing():
     assert list(sections_of("1: A <!-- B\n3: C")[0]) == ["1", "3"]
+
+
+def test_answers_are_found_by_their_place_in_the_outline():
+    text = r"""\def\ans#1{Answer: #1} \section{Trees} \section{Regression} \subsection{Notation}
+        \begin{enumerate} \item P \ans{A} \begin{itemize} \item a \end{itemize} \item \ans{B} \end{enumerate} Hint.
+        \subsection{Systems} \begin{enumerate} \item C \end{enumerate}"""
+    found = sections_of(text, ("2.1.1", "2.1.2", "2.2.1"), "a.tex")[0]
+    assert {label: " ".join(answer.split()) for label, answer in found.items()} == {
+        "2.1.1": "P Answer: A a",
+        "2.1.2": "Answer: B",
+        "2.2.1": "C",
+    }
+    text = "# PS1-5 Weights\n### (a)\n#### i.\nA\n#### ii.\nB\n### (b)\nC"
+    assert sections_of(text, ("5ai", "5aii", "5b"))[0] == {"5ai": "A", "5aii": "B", "5b": "C"}

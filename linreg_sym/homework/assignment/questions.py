@@ -30,6 +30,9 @@ class Key(Protocol):
     def formula(self) -> Formula | None: ...
 
     @property
+    def is_rounded(self) -> bool: ...
+
+    @property
     def inputs(self) -> frozenset[str]:
         """The names of the variables that it depends on."""
 
@@ -49,6 +52,10 @@ class ReferenceKey:
     @property
     def is_equation(self) -> bool:
         return type(self.formula.expr) is ex.Equation
+
+    @property
+    def is_rounded(self) -> bool:
+        return bool(self.tolerance)
 
     @cached_property
     def inputs(self) -> frozenset[str]:
@@ -70,6 +77,7 @@ class NoKey:
     is_equation: bool = False
     formula: None = None
     inputs: frozenset[str] = frozenset()
+    is_rounded: bool = False
 
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
         return Verdict("undecided", "There is no reference to hold it against.", answer=Formula(answer, symbols))

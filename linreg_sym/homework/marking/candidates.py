@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Line, Scope
+from linreg_sym.arguments import Claim, Line, Scope
 from linreg_sym.checking import Verdict, judge_claim, value_verdicts, with_conditions
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.assignment.rules import Breach
@@ -53,8 +53,18 @@ class Candidate:
 
 def candidates_in(question: Question, stated: Stated, scope: Scope) -> list[Candidate]:
     """Where other answers are accepted too, a claim is held against the one that suits it best."""
+    stated = replace(stated, claim=_without_rounding(stated.claim, question))
     options = [list(_candidates(variant, stated, scope)) for variant in question.variants]
     return max(options, key=lambda own: (bool(own[-1].verdict), own[-1].fits and own[-1].is_open, own[-1].fits))
+
+
+def _without_rounding(claim: Claim, question: Question) -> Claim:
+    """`b = 2/3 ≈ 0.67` gives 2/3, and `b ≈ 0.667` gives 0.667 where there is a tolerance."""
+    if ex.Relation.APPROXIMATES not in claim.relations or question.key.inputs:
+        return claim
+    if place := claim.relations.index(ex.Relation.APPROXIMATES):
+        return replace(claim, formulas=claim.formulas[:place], relations=claim.relations[:place])
+    return replace(claim, relations=(ex.Relation.EQUALS, *claim.relations[1:])) if question.key.is_rounded else claim
 
 
 def _candidates(question: Question, stated: Stated, scope: Scope) -> Iterator[Candidate]:

@@ -11,9 +11,10 @@ from linreg_sym.arguments import Line, Scope, equation_of
 from linreg_sym.checking import Verdict, judge_line, judge_step
 from linreg_sym.homework.assignment.questions import Chain, Question
 from linreg_sym.homework.marking import cues
-from linreg_sym.homework.marking.claims import Stated
+from linreg_sym.homework.marking.claims import Stated, is_another_quantity
 from linreg_sym.homework.marking.restatements import Writings, is_atom
 from linreg_sym.homework.marking.side_calculations import SideCalculation
+from linreg_sym.homework.marking.steps import is_written_as
 
 _EQUALS = ex.Relation.EQUALS
 
@@ -24,6 +25,8 @@ class Entry(NamedTuple):
     line: Line
     relation: ex.Relation
     stated: Stated | None = None
+    is_afterthought: bool = False
+    """Whether it stands within a sentence, after the chain could have ended."""
 
 
 @dataclass
@@ -51,7 +54,8 @@ class Working:
         working = [s for s in claims if (shows_a_claim or not s.is_condition) and not s.claim.is_definition]
         last = next((stated for stated in reversed(working) if not stated.is_remark), None)
         for stated in working:
-            if (stated.is_remark or _is_mention(stated)) and self._has_arrived():
+            is_beside = (stated.is_remark and not stated.goes_on) or _is_mention(stated)
+            if is_beside and self._has_arrived() and not self._is_announcement():
                 is_reason = not is_solved and stated.label is None and not stated.is_condition
                 if is_reason and (aside := self._aside(stated)).status == "different":
                     self.asides.append(aside)
@@ -59,7 +63,15 @@ class Working:
             entries = self._equations(stated, stated is last) if is_solved else self._values(stated)
             if stated.span.is_preamble and any(entry.line.node is None for entry in entries):
                 continue
-            self.entries += [entry._replace(stated=stated) for entry in entries]
+            if (
+                entries
+                and self._is_announcement()
+                and stated.claim.relations[0] is None
+                and len(stated.claim.formulas) > 1
+            ):
+                self.entries.clear()
+            is_afterthought = bool(entries) and not stated.span.alone and self._has_arrived()
+            self.entries += [entry._replace(stated=stated, is_afterthought=is_afterthought) for entry in entries]
             is_working = not entries and not stated.span.is_preamble and not stated.is_condition
             if is_working and not _is_mention(stated):
                 self.asides.append(self._aside(stated))
@@ -79,14 +91,30 @@ class Working:
         if result is None:
             return bool(self.entries) and last is None
         if self.chain.goal is not None:
-            return Writings(self.question).of(result) == Writings(self.question).of(self.chain.goal)
+            return is_written_as(result, self.chain.goal)
         return self.question.rules.breach(result, self.question.symbols) is None
 
+    def _is_announcement(self) -> bool:
+        """Whether all that has been read is a sentence such as "We want to show that H² = H"."""
+        first = self.entries[0].stated if len(self.entries) == 1 else None
+        is_told = self.chain.goal is not None or type(self.chain.start) is ex.Equation
+        return first is not None and is_told and bool(first.span.before.strip("§ ")) and self._has_arrived()
+
     def _aside(self, stated: Stated) -> SideCalculation:
-        nodes = [line.node for line in self.scope.lines(stated.claim.formulas)]
+        nodes, relations = [line.node for line in self.scope.lines(stated.claim.formulas)], stated.claim.relations[1:]
+        start, label = self.chain.start, stated.label
+        # `E = ...` multiplies out what is to be differentiated.
+        if (
+            type(start) is ex.Derivative
+            and label
+            and label.name
+            and nodes[0]
+            and self.step(start.body, nodes[0], _EQUALS)
+        ):
+            nodes, relations = [start.body, *nodes], stated.claim.relations
         statuses = {
             self.step(before, after, relation or _EQUALS).status if before and after else "undecided"
-            for (before, after), relation in zip(pairwise(nodes), stated.claim.relations[1:], strict=True)
+            for (before, after), relation in zip(pairwise(nodes), relations, strict=True)
         }
         status = "different" if "different" in statuses else "equal" if statuses == {"equal"} else "undecided"
         return SideCalculation(stated, nodes[0], nodes[-1], status)
@@ -96,7 +124,8 @@ class Working:
         relations = [_EQUALS if sign is None or sign.kind == "equality" else sign for sign in claim.relations]
         entries = [Entry(*pair) for pair in zip(claim.values(self.scope, shape), relations, strict=True)]
         first = entries[0].line.node
-        goes_on = claim.relations[0] is not None and claim.label is None
+        if first is not None and is_another_quantity(self.question, stated, first):
+            return []
         is_put_forward = stated.span.alone or (cues.concludes(stated.span) and bool(self.entries or self.asides))
         is_named = claim.label is not None and is_put_forward
         stands_alone = len(entries) == 1 and claim.label is None and is_put_forward and not _is_mention(stated)
@@ -105,7 +134,7 @@ class Working:
         if len(entries) > 1 and first is not None and self._is_start(first):
             return entries[1:]
         # Any other claim belongs to the chain only if it opens with a value that the chain has had.
-        return entries if goes_on or (fits and (is_named or stands_alone)) or self._resumes(first) else []
+        return entries if stated.goes_on or (fits and (is_named or stands_alone)) or self._resumes(first) else []
 
     def _is_start(self, node: ex.Node) -> bool:
         writings = Writings(self.question)

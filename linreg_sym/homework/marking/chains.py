@@ -19,9 +19,9 @@ from linreg_sym.homework.marking.claims import stated_in
 from linreg_sym.homework.marking.copying import FORM_UNCHECKED
 from linreg_sym.homework.marking.formulas import NO_FORMULA, breach_mark, group_of
 from linreg_sym.homework.marking.marks import BLANK, Mark, Reading, earning, for_review, is_misshapen, node_reading
-from linreg_sym.homework.marking.restatements import Writings
+from linreg_sym.homework.marking.restatements import Writings, length_of
 from linreg_sym.homework.marking.side_calculations import SideCalculation
-from linreg_sym.homework.marking.steps import is_written_as, steps_among
+from linreg_sym.homework.marking.steps import is_written_as, may_be_steps, steps_among
 
 
 @dataclass
@@ -69,6 +69,9 @@ class _Walk:
             self.doubts.append(f"The step to line {number} is not settled. {remark}".strip())
         elif not verdict and self._recovers(entry):
             remark = "This is right again."
+        elif not verdict and entry.is_afterthought and not self.slips:
+            status = "undecided"
+            self.doubts.append(f"Line {number} does not follow, and may be only a remark.")
         elif not verdict:
             status, remark = "slip", f"This does not follow from the line before. {verdict.hint}".strip()
             mistake = None if _drops_the_problem(self.current, node) else verdict.mistake
@@ -187,8 +190,11 @@ def _doubts_beside(walk: _Walk, mark: Mark) -> Iterator[str]:
 
 
 def _stopped_short(question: Question, walk: _Walk, mark: Mark, where: str) -> Mark:
-    if _steps(walk, walk.reached) >= walk.working.chain.steps:
-        walk.doubts.append(f"The chain has enough steps, but stops short: {where}.")
+    chain = walk.working.chain
+    # The last step to a claim is often made in words: "and a square is never negative".
+    is_claim = chain.relation not in (None, ex.Relation.EQUALS)
+    if _steps(walk, walk.reached) >= (1 if is_claim else chain.steps):
+        walk.doubts.append(f"The chain stops short: {where}.")
     walk.doubts += filter(None, [mark.review])
     return mark
 
@@ -202,6 +208,8 @@ def _scored(question: Question, walk: _Walk) -> Mark:
         slip = walk.slips[-1]
         slip.mistake = _slip_of_shape(question, walk.working)
         slip.is_carried, slip.is_understood = True, slip.mistake is not None
+        if slip.mistake is None and walk.misshapen > 1:
+            walk.doubts.append(f"The shapes do not conform from line {slip.line} on, which may be one slip or several.")
         return _shares(question, walk, "unreadable")
     if chain.relation is not None:
         return _shown(question, walk)
@@ -224,6 +232,9 @@ def _scored(question: Question, walk: _Walk) -> Mark:
     if not verdict and len(walk.carried) == 1 and not (slip := walk.carried[0]).is_understood:
         slip.mistake = None if _drops_the_problem(chain.start, walk.current) else verdict.mistake
         slip.is_understood = slip.mistake is not None
+    reference = question.key.formula
+    if not verdict and reference is not None and 2 * length_of(result) <= length_of(reference.expr):
+        walk.doubts.append("After the slip, what is left is a much easier problem.")
     return _shares(question, walk, "" if verdict else group_of(question, result))
 
 
@@ -249,7 +260,7 @@ def _shown(question: Question, walk: _Walk) -> Mark:
     if not _add_up_to([entry.relation for entry in walk.working.entries], chain.relation):
         walk.doubts.append(f"The relations in the chain do not add up to “{chain.relation.sign}”.")
         return for_review(walk.doubts[-1])
-    if walk.carried:
+    if walk.slips:
         walk.doubts.append("The chain arrives at the other side through a line that is wrong.")
     return _shares(question, walk, "")
 
@@ -282,6 +293,11 @@ def _steps(walk: _Walk, lines: list[ex.Node]) -> int:
     return steps_among(working.question, working.chain, lines) + (len(beside) if lines else 0)
 
 
+def _distinct_lines(working: Working) -> list[ex.Node]:
+    by_text = {"".join(entry.line.text.split()): entry.line.node for entry in working.entries}
+    return [node for node in by_text.values() if node is not None]
+
+
 def _shares(question: Question, walk: _Walk, ending: str) -> Mark:
     """The share of the steps that were shown, less the cost of each slip."""
     chain = walk.working.chain
@@ -294,6 +310,8 @@ def _shares(question: Question, walk: _Walk, ending: str) -> Mark:
     steps = _steps(walk, walk.reached[: unknown.progress]) if unknown else _steps(walk, walk.reached) + walk.misshapen
     if unknown is None and steps < chain.steps and any(not line.latex for line in walk.readings[: -1 - walk.misshapen]):
         walk.doubts.append("There are enough steps only if a line whose shapes do not conform counts as one.")
+    if not walk.slips and steps < chain.steps <= may_be_steps(question, chain, _distinct_lines(walk.working)):
+        walk.doubts.append("There are enough steps only if lines that rearrange one another count.")
     is_bare = unknown is None and steps <= 1 and steps < chain.steps
     cost = sum(1 - question.credit.get(slip.mistake or "", 1 - chain.slip) for slip in walk.slips)
     # Until a person has settled a step, the points that hang on it are not earned.

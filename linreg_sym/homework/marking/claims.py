@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from linreg_sym import expr as ex
 from linreg_sym.arguments import Claim, Clause, Label, Row, Scope, claims_in, rows_in
 from linreg_sym.documents import Span
+from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.limits import MAX_FORMULAS
 from linreg_sym.homework.marking import cues
 from linreg_sym.notation.conventions import solution_of
@@ -38,12 +39,24 @@ class Stated:
         return cues.is_alternative(self.span) or self.claim.is_alternative
 
     @property
+    def goes_on(self) -> bool:
+        """Whether it opens with a relation, and so continues the line before."""
+        return self.claim.relations[0] is not None and self.label is None
+
+    @property
     def is_remark(self) -> bool:
         return cues.is_remark(self.span) and not self.is_boxed and not self.is_hedged
 
     @property
     def name_count(self) -> int:
         return len({token.value for side in self.claim.formulas for token in side.tokens if token.type == "NAME"})
+
+
+def is_another_quantity(question: Question, stated: Stated, value: ex.Node) -> bool:
+    """As the `w = ...` after a gradient is: the answer is a function of w, and so cannot be the value of w."""
+    name = solution_of(stated.label.name) if stated.label and stated.label.name else ""
+    is_input = name in question.key.inputs and name not in question.rules.asked and not question.key.is_equation
+    return is_input and all(variable.name != name for variable in value.variables)
 
 
 def stated_in(spans: list[Span], scope: Scope, unknown: str | None = None) -> list[Stated]:

@@ -5,13 +5,17 @@ This is decided without regard to which formula is right, so that offering sever
 
 from __future__ import annotations
 
+import re
+
 from linreg_sym import expr as ex
 from linreg_sym.arguments import Label
 from linreg_sym.homework.assignment.questions import Question
 from linreg_sym.homework.marking import cues
 from linreg_sym.homework.marking.candidates import Candidate
+from linreg_sym.homework.marking.claims import is_another_quantity
 from linreg_sym.homework.marking.marks import is_misshapen
 from linreg_sym.notation import split_name
+from linreg_sym.notation.conventions import solution_of
 
 _LINES_OF_A_CALCULATION = 3
 """So many values for one quantity are steps towards the last; two may be two answers."""
@@ -31,11 +35,15 @@ def offered_in(question: Question, candidates: list[Candidate]) -> list[Candidat
         or symbols
         or _last_claim(candidates)
     )
-    candidates = [c for c in candidates if not _is_another_quantity(question, c)] or candidates
+    candidates = [
+        c for c in candidates if not (c.node and is_another_quantity(question, c.stated, c.node))
+    ] or candidates
     fitting = [c for c in candidates if c.fits and not _is_working(question, c, candidates)]
     fitting = [c for c in fitting if not c.stated.claim.is_definition] or fitting
     fitting = [c for c in fitting if not _is_explained(c, fitting)]
     fitting = _without_remarks(question, fitting)
+    if any(_is_called_as_in_prompt(question, c) for c in fitting):
+        fitting = [c for c in fitting if _is_called_as_in_prompt(question, c) or not cues.noun_for(c.stated.span)]
     if fitting:
         end = candidates.index(fitting[-1])
         offered = [
@@ -58,7 +66,7 @@ def _quantity(candidate: Candidate) -> tuple[str, ...] | None:
 def _spoken_of(label: Label | None) -> tuple[str, ...] | None:
     if label is None:
         return None
-    return ("" if label.name else label.core.kind, *(split_name(name).base for name in label.names))
+    return ("" if label.name else label.core.kind, *map(solution_of, label.names))
 
 
 def _gives_what_is_asked(question: Question, candidate: Candidate) -> bool:
@@ -67,13 +75,10 @@ def _gives_what_is_asked(question: Question, candidate: Candidate) -> bool:
     return is_value and asked is not None and _quantity(candidate) == asked
 
 
-def _is_another_quantity(question: Question, candidate: Candidate) -> bool:
-    """As the `w = ...` after a gradient is: the answer is a function of w, and so cannot be the value of w."""
-    label, node = candidate.stated.label, candidate.node
-    variable = label and question.symbols.names.get(split_name(label.name).base)
-    if type(variable) is not ex.Variable or question.key.is_equation or _gives_what_is_asked(question, candidate):
-        return False
-    return node is not None and variable.name in question.key.inputs and variable not in node.variables
+def _is_called_as_in_prompt(question: Question, candidate: Candidate) -> bool:
+    """As in "the intercept is 2, and the slope is 3", where the intercept is asked for."""
+    noun = cues.noun_for(candidate.stated.span)
+    return bool(noun) and noun in re.findall(r"\w+", question.prompt.lower())
 
 
 def _without_remarks(question: Question, fitting: list[Candidate]) -> list[Candidate]:
@@ -107,6 +112,9 @@ def _is_last_word(question: Question, candidate: Candidate, answer: Candidate, i
     if not is_later or stated.is_remark or stated.claim.is_definition:
         return False
     if stated.label is None:
+        is_equation = len(stated.claim.formulas) > 1 and stated.claim.relations[0] is None
+        if cues.is_subject(stated.span) or (is_equation and answer.stated.label and not question.key.is_equation):
+            return False
         return stated.span.alone or (cues.concludes(stated.span) and candidate.node is None)
     if _gives_what_is_asked(question, candidate) or _quantity(candidate) == _quantity(answer):
         return True
@@ -124,7 +132,8 @@ def _is_working(question: Question, candidate: Candidate, candidates: list[Candi
         return True
     is_equation = len(stated.claim.formulas) > 1 and not stated.label
     later = [c for c in candidates[candidates.index(candidate) :] if c.stated is not stated]
-    return is_equation and any(c.stated.label or c.stated.span.alone or c.fits for c in later)
+    is_beside = stated.claim.relations[0] is None and any(c.stated.label and c.fits for c in candidates)
+    return is_equation and (is_beside or any(c.stated.label or c.stated.span.alone or c.fits for c in later))
 
 
 def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) -> bool:
@@ -134,6 +143,10 @@ def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) 
     if earlier.breach is not None and last.breach is None:
         return True
     ours, theirs = _quantity(earlier), _quantity(last)
+    tags = {split_name(c.stated.label.name).subscript if c.stated.label else "" for c in (earlier, last)}
+    nouns = {cues.noun_for(c.stated.span) for c in (earlier, last)}
+    if any(len(pair) == 2 and all(pair) for pair in (tags, nouns)):
+        return True  # As w_OLS leads to w_ridge.
     if earlier.stated is last.stated or (ours and ours == theirs):
         lines = [c for c in candidates if c.stated is last.stated or (theirs and _quantity(c) == theirs)]
         return len(lines) >= _LINES_OF_A_CALCULATION and last.breach is None

@@ -10,8 +10,9 @@ _REMARK = re.compile(
     r"^\W*(?:(?:and|but|also|now) )?(?:note|notice|remark|observe|nb|n\.b|check|sanity|compare|cf|recall|hint|aside"
     r"|incidentally|moreover|furthermore|by the way|in (?:particular|contrast|comparison|the (?:special|limit))"
     r"|as an? (?:\w+ )?(?:check|aside|remark|bonus)|to (?:check|verify|confirm)|(?:for|if|when|as|with|at|setting) §"
-    r"|without|this is (?:indeed )?(?:a|the) (?:\w+ )?(?:min|max))"
-    r"|\b(?:which|this|that|it) (?:\w+ )?(?:reduces|tends|generali[sz]es)\b"
+    r"|letting|without|this is (?:indeed )?(?:a|the) (?:\w+ )?(?:min|max))"
+    r"|\b(?:recovers?|would|special case|setting (?:this|it|that) (?:equal )?to zero)\b"
+    r"|§\W* \([a-z][^)]*§$|\b(?:which|this|that|it) (?:\w+ )?(?:reduces|tends|generali[sz]es)\b"
     r"|§.* (?:unlike|instead of|rather than|compared (?:to|with)|because|since|provided|as long as|whereas)\b[^,]*$"
 )
 _CONCLUSION = re.compile(
@@ -22,22 +23,29 @@ _SAID_OF = re.compile(r"(?:is|are|has|exists)\b(?! (?:the|our|my) (?:final )?(?:
 _DONE_WITH = re.compile(
     r"\b(?:(?:multiply|divid)\w* [^§]*\b(?:by|with)|add\w*|subtract\w*|mov\w+|factor\w* out|invert\w*|inverse of)$"
 )
-_GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|either|(?:could|might|may) (?:also )?be)(?: it is| it['’]s)?\W*$")
+_GUESS = re.compile(
+    r"\b(?:maybe|perhaps|possibly|either|(?:could|might|may) (?:also )?be)(?: it is| it['’]s)?\W*$"
+    r"|\bone of\W*(?:§\W*)?$"
+)
 _OPEN_ALTERNATIVE = re.compile(
     r"^[^§]*\b(?:or (?:maybe|perhaps|possibly|the other|vice|its|the (?:opposite|reverse)|something|so\b|not\b)[^§]*$"
-    r"|up to (?:an? |the |some )?(?:sign|transpos|order)|give or take)|^\W*or\b[^§]*$"
+    r"|up to (?:an? |the |some )?(?:sign|transpos|order)|give or take)|^[^\w§]*or\b[^§]*$"
 )
 _SAME_AGAIN = re.compile(r"\bor\W+(?:equivalently|simply|more|in|as|using|written)\b")
 _DENIAL_BEFORE = re.compile(
-    r"(?:\b(?:not|never|cannot|neither|nor)|n['’]t)"
+    r"(?:\b(?:not|never|cannot|neither|nor|anything but|except)|n['’]t)"
     r"(?: (?:be|is|equal|to|just|simply|given|by|get|think|believe|that|it|the|answer))*\W*$"
     r"|\b(?:wrong|incorrect|false|mistaken|tempting)\b(?: \w+){0,4}[:,]?$"
 )
 _DENIAL_AFTER = re.compile(
-    r"^[^\w§]*(?:(?:but|which|that|this|it) )*(?:(?:is|was|would be|seems) (?:\w+ly )?(?:wrong|incorrect|false)"
+    r"^[^\w§]*(?:(?:but|no|which|that|this|it),? )*(?:(?:is|was|would be|seems) (?:\w+ly )?(?:wrong|incorrect|false)"
     r"|(?:is not|isn['’]t|cannot be|can['’]t be) (?:right|correct|it\b|true|the (?:right|correct|answer|solution))"
     r"|(?:does not|doesn['’]t) (?:work|hold))"
 )
+_NAMED = re.compile(r"\b(?:the|an?|our|its) (?:\w+ ){0,2}?(\w+) (?:is|are|equals)(?: about| then| just)?$")
+_DOING = re.compile(r"\b(?:invert|inverse|reciprocal|add|appl[yi]|multipl|replac|instead|transpos|negat|plus|minus)\w*")
+_TO_DO = re.compile(r"\b(?:invert|apply|solution (?:of|to)|solves)\b")
+_INVERTED = re.compile(r"\b(?:inverse|precision|reciprocal)\b")
 _OPERATION = "(?:inverse|reciprocal|negative|transpose|square root|square|half|logarithm|opposite|sum|product)"
 _WORKED_ON = re.compile(
     rf"(?i)\b(?:(?:its|their) {_OPERATION}|{_OPERATION} of (?:this|that|it|these|those|the (?:two|above))"
@@ -65,9 +73,23 @@ def is_alternative(span: Span) -> bool:
     return span.hedged and not any(_SAME_AGAIN.search(words) for words in (span.before[-40:], span.after[:40]))
 
 
-def reservation(span: Span) -> str:
+def noun_for(span: Span) -> str:
+    """The "slope" of "the slope is §"."""
+    found = _NAMED.search(span.before)
+    return found[1] if found else ""
+
+
+def unread_word(span: Span, last_words: str, is_labelled: bool, may_be_inverted: bool) -> str:
+    """A word that may make a wrong formula right, as in "§ with § added" and "the precision is §"."""
+    found = [_DOING.search(f"{span.after} {last_words.lower()}")]
+    if not is_labelled:
+        found += [_TO_DO.search(span.before), _INVERTED.search(span.before) if may_be_inverted else None]
+    return next((match[0] for match in found if match), "")
+
+
+def reservation(span: Span, last_words: str = "") -> str:
     """Why the writer does not simply stand by the formula, if so."""
-    if _DENIAL_BEFORE.search(span.before) or _DENIAL_AFTER.search(span.after):
+    if _DENIAL_BEFORE.search(span.before) or any(map(_DENIAL_AFTER.search, (span.after, last_words.lower()))):
         return "The words beside the formula say that it is “not” the answer."
     if _GUESS.search(span.before) or (_OPEN_ALTERNATIVE.search(span.after) and not _SAME_AGAIN.search(span.after)):
         return "The formula is offered only as one possibility."

@@ -35,11 +35,13 @@ def mark_formula(question: Question, passage: Formulas, scope: Scope) -> Mark:
     if operation := cues.operation_after(passage.last_words):
         return _review(f"The words “{operation}” may be part of the answer, and words are not read.", offered)
     label = offered[-1].stated.label
-    mark = mark_conclusion(question, offered, candidates, scope)
+    mark = mark_conclusion(question, offered, candidates, scope, passage.last_words)
     return replace(mark, name=label.name if label and label.is_plain else "")
 
 
-def mark_conclusion(question: Question, offered: list[Candidate], candidates: list[Candidate], scope: Scope) -> Mark:
+def mark_conclusion(
+    question: Question, offered: list[Candidate], candidates: list[Candidate], scope: Scope, last_words: str = ""
+) -> Mark:
     """Points are lost only if none of the other `candidates` may be the answer."""
     *others, final = offered
     if operation := next((c.stated.span.operation for c in offered if c.stated.span.operation), ""):
@@ -50,16 +52,21 @@ def mark_conclusion(question: Question, offered: list[Candidate], candidates: li
         return _review(cause, offered)
     # Of forms that agree, one that the question allows is enough.
     mark = _mark(question, next((c for c in reversed(offered) if c.breach is None), final))
-    if mark.points and (reservation := cues.reservation(final.stated.span)):
+    span = final.stated.span
+    last_words = last_words if span is candidates[-1].stated.span else ""
+    if reservation := cues.reservation(span, last_words):
         return _review(reservation, offered)
+    if not others and final.stated.is_hedged and span.after.lstrip(", (").startswith("or "):
+        return _review(CONFLICT, offered)
     if mark.outcome not in ("wrong", "partial"):
         return mark
     aside = [c for c in candidates if c not in offered and not c.is_quoted]
     rivals = [c for c in aside if (c.verdict and c.breach is None) or _is_unread_working(c)]
     if rivals:
         return _review("It is not clear which formula is meant as the answer.", [*offered, rivals[-1]])
-    if reservation := cues.reservation(final.stated.span):
-        return _review(reservation, offered)
+    word = cues.unread_word(span, last_words, final.stated.label is not None, "inverse" in mark.mistakes)
+    if word and word not in question.prompt.lower():
+        return _review(f"The word “{word}” may be part of the answer, and words are not read.", offered)
     if _is_wrapped(question, candidates, final, scope):
         return _review("The formula may begin on the line before.", offered)
     if _is_dashed(question, final, scope):

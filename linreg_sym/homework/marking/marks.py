@@ -14,6 +14,7 @@ from linreg_sym.notation import Symbols, to_latex, to_text
 
 Outcome = Literal["right", "partial", "wrong", "blank", "review"]
 SIGNS = {"right": "✓", "slip": "✗", "undecided": "?"}
+NEEDS_REVIEW = "Needs review: "
 _DECIMALS = 4
 
 
@@ -122,10 +123,10 @@ def is_misshapen(error: Exception | None) -> bool:
 
 def feedback_rows(mark: Mark) -> Iterator[Row]:
     """The feedback with the answer as it was read, for all that shows no page of its own."""
+    if mark.review:
+        yield Remark(f"{NEEDS_REVIEW}{mark.review}")
     if mark.feedback and mark.review != mark.feedback:
         yield Remark(mark.feedback)
-    if mark.review:
-        yield Remark(f"Needs review: {mark.review}")
     for number, reading in enumerate(mark.readings, 1):
         step = f"{number}. {SIGNS.get(reading.status, ' ')} {relation_sign(reading.relation):1}"
         yield from reading.alternatives or [Echo(step if reading.status else "Read as:", reading.text, reading.latex)]

@@ -25,8 +25,8 @@ class SideCalculation(NamedTuple):
             return False
         if type(first) is ex.Derivative:
             bodies = [part.body for line in lines for part in ex.walk(line) if type(part) is ex.Derivative]
-            return any(_is_part(first.body, ex.unfold(body)) for body in bodies)
-        return any(_is_part(first, line) for line in lines)
+            return any(is_part(first.body, ex.unfold(body)) for body in bodies)
+        return any(is_part(first, line) for line in lines)
 
     def undone_in(self, line: ex.Node) -> ex.Node | None:
         """The line with the first formula in the place of the last, if it took that over."""
@@ -36,7 +36,7 @@ class SideCalculation(NamedTuple):
         return None if undone == line else undone
 
 
-def _is_part(part: ex.Node, whole: ex.Node) -> bool:
+def is_part(part: ex.Node, whole: ex.Node) -> bool:
     return _replaced(whole, part, ex.Variable("part", part.shape)) != whole
 
 

@@ -3,32 +3,73 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.checking import judge
 from linreg_sym.checking.progress import form_of, restates
 from linreg_sym.homework.assignment.questions import Chain, Question
 from linreg_sym.homework.assignment.rules import visible_parts
-from linreg_sym.homework.marking.restatements import Writings, is_padded, length_of
+from linreg_sym.homework.marking.restatements import Writings, is_atom, is_padded, length_of
+from linreg_sym.homework.marking.side_calculations import is_part
 
 
 def steps_among(question: Question, chain: Chain, lines: Sequence[ex.Node]) -> int:
     writings = Writings(question, chain.is_literal)
     writings.add(chain.start)
-    before, was_step, steps = chain.start, True, 0
-    earlier = [writings.plain(chain.start)]
-    for line in map(writings.plain, lines):
+    earlier, steps, was_step, has_reworked = [writings.plain(chain.start)], 0, True, False
+    for written in lines:
+        before, line = earlier[-1], writings.plain(written)
         if not chain.is_literal and restates(line, earlier):
             continue
+        is_new = writings.add(line)
+        was_step = is_new or (was_step and not chain.is_literal and _tidies(before, line))
+        # A known property may finish a calculation, but cannot stand in for all of it.
+        if chain.goal is not None and not has_reworked and only_asserts(question, before, line):
+            is_new = was_step = False
         earlier.append(line)
-        # Collecting like terms or moving a transpose inwards is a step too, if the line before came about honestly.
-        tidies = was_step and length_of(line) <= length_of(before) and not is_padded(before)
-        is_new = writings.add(line) or (tidies and not chain.is_literal)
-        was_step = is_new and not (chain.goal is not None and only_asserts(question, before, line))
-        before, steps = line, steps + was_step
-        if chain.goal is not None and is_written_as(line, chain.goal):
+        steps, has_reworked = steps + was_step, has_reworked or is_new
+        if _has_arrived(question, chain, line, writings.plain(lines[-1])):
             break
     return steps
+
+
+def _tidies(before: ex.Node, line: ex.Node) -> bool:
+    """Collecting like terms is a step, and so is moving a transpose inwards, unless the line before was padded."""
+    # H H for H² does nothing, and neither does an equation that is only negated.
+    must_shrink = type(line) is ex.Equation or not any(type(part) is ex.Variable for part in _letters(line))
+    return length_of(line) + must_shrink <= length_of(before) and not is_padded(before)
+
+
+def _letters(node: ex.Node) -> list[ex.Node]:
+    return (
+        [node] if not node.args or type(node) is ex.Defined else [part for arg in node.args for part in _letters(arg)]
+    )
+
+
+def _has_arrived(question: Question, chain: Chain, line: ex.Node, last: ex.Node) -> bool:
+    """Whether the result stands in the line already, so that what follows can only take its wrapping off."""
+    if chain.goal is not None:
+        return is_written_as(line, chain.goal)
+    if type(last) is not ex.Equation:
+        return not is_atom(last) and last in ex.walk(line) and last not in ex.walk(chain.start)
+    results = [value for name, value in (last.args, last.args[::-1]) if name == question.unknown]
+    is_solved = any(
+        name == question.unknown and not name.variables & value.variables
+        for name, value in (line.args, line.args[::-1])
+    )
+    return bool(results) and (is_solved or (not is_atom(results[0]) and is_part(results[0], line)))
+
+
+def may_be_steps(question: Question, chain: Chain, lines: Sequence[ex.Node]) -> int:
+    """The most that a person might count, who sees `½ · 2 Xᵀ(Xw - y)` as a step towards `Xᵀ(Xw - y)`."""
+    start = Writings(question)
+    start.add(chain.start)
+    return sum(
+        not is_padded(line) and not (chain.goal is not None and only_asserts(question, before, line))
+        for before, line in pairwise([chain.start, *lines])
+        if line not in start and not (chain.goal is not None and is_written_as(before, chain.goal))
+    )
 
 
 def is_written_as(line: ex.Node, goal: ex.Node) -> bool:

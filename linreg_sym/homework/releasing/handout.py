@@ -1,13 +1,14 @@
 """Invisible marks around the text that a released notebook hands out, so that it is never taken for an answer.
 
-They are Markdown comments, which outlast a change of the prompt in the assignment and tools that drop cell metadata.
+They are comments, in Markdown or LaTeX,
+which outlast a change of the prompt in the assignment and tools that drop cell metadata.
 Every later release must read them.
 """
 
 import re
 from hashlib import sha256
 
-_OPENING = re.compile(r"<!-- handout ([0-9a-f]{8}) -->")
+_OPENING = re.compile(r"(?:% )?<!-- handout ([0-9a-f]{8}) -->")
 _CLOSING = "<!-- end of handout -->"
 
 
@@ -15,8 +16,10 @@ def _digest(text: str) -> str:
     return sha256("".join(text.split()).encode()).hexdigest()[:8]
 
 
-def handed_out(text: str) -> str:
-    return f"<!-- handout {_digest(text)} -->\n\n{text}\n\n{_CLOSING}"
+def handed_out(text: str, is_latex: bool = False) -> str:
+    comment = "% " if is_latex else ""
+    inside = f"\n\n{text}\n\n{comment}"
+    return f"{comment}<!-- handout {_digest(inside)} -->{inside}{_CLOSING}"
 
 
 def without_handout(text: str) -> tuple[str, bool]:

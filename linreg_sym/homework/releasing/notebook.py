@@ -1,4 +1,4 @@
-"""`release`: the students' notebook and the instructor's autograder."""
+"""`release`: the students' notebook and answer sheets, and the instructor's autograder."""
 
 from __future__ import annotations
 
@@ -10,7 +10,13 @@ from linreg_sym.homework.assignment.loading import load_assignment
 from linreg_sym.homework.assignment.questions import Assignment
 from linreg_sym.homework.outputs import staged
 from linreg_sym.homework.releasing.gradescope import autograder_name, write_autograder
-from linreg_sym.homework.releasing.sheets import first_line, question_markdown, title_markdown
+from linreg_sym.homework.releasing.sheets import (
+    first_line,
+    latex_sheet,
+    markdown_sheet,
+    question_markdown,
+    title_markdown,
+)
 from linreg_sym.homework.releasing.stored import load_stored, stored_text
 
 _HOW = (
@@ -21,7 +27,10 @@ _HOW = (
 
 
 def release(assignment: str | Path, out: str | Path, *, force: bool = False) -> tuple[Path, Path]:
-    """Write `student/NAME.ipynb` and `instructor/autograder.zip`, and return their paths."""
+    """Write `student/NAME.ipynb` and `instructor/autograder.zip`, and return their paths.
+
+    Answer sheets in Markdown and LaTeX go beside the notebook.
+    """
     source, out = Path(assignment), Path(out)
     loaded = load_assignment(source)
     notebook = Path("student", f"{source.stem}.ipynb")
@@ -29,19 +38,24 @@ def release(assignment: str | Path, out: str | Path, *, force: bool = False) -> 
     with staged(out, notebook, force) as folder:
         for path in (notebook, autograder):
             (folder / path.parent).mkdir()
-        (folder / notebook).write_text(json.dumps(_notebook(loaded), indent=1, ensure_ascii=False) + "\n", "utf-8")
+        stored = stored_text(loaded)
+        public = load_stored(stored)
+        (folder / notebook).write_text(
+            json.dumps(_notebook(public, stored), indent=1, ensure_ascii=False) + "\n", "utf-8"
+        )
+        for suffix, sheet in ((".md", markdown_sheet(public)), (".tex", latex_sheet(public))):
+            (folder / notebook).with_suffix(suffix).write_text(sheet, "utf-8")
         write_autograder(folder / autograder, source)
     return out / notebook, out / autograder
 
 
-def _notebook(assignment: Assignment) -> dict[str, Any]:
-    stored = stored_text(assignment)
+def _notebook(assignment: Assignment, stored: str) -> dict[str, Any]:
     cells = [
         _cell("markdown", title_markdown(assignment, _HOW)),
         _cell("code", "%load_ext linreg_sym"),
         _cell("code", f"%%homework\n{stored}", jupyter={"source_hidden": True}),
     ]
-    for question in load_stored(stored).questions:
+    for question in assignment.questions:
         cells.append(_cell("markdown", question_markdown(question)))
         # IPython refuses a cell magic with nothing under it.
         cells.append(_cell("code", f"%%answer {question.id}\n{first_line(question)}\n", editable=True))

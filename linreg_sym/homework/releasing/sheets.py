@@ -9,9 +9,15 @@ from collections.abc import Mapping
 
 from linreg_sym.homework.assignment.questions import Assignment, Question, counted
 from linreg_sym.homework.releasing.handout import handed_out
+from linreg_sym.homework.releasing.latex_prose import as_latex, escaped
 from linreg_sym.notation import to_latex
 
 _HOW = "Write each answer under its question, in LaTeX, plain text or NumPy. Leave the questions as they are."
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath, amssymb, bm, parskip}
+
+\begin{document}"""
+_ROOM = "% Your answer goes here.\n"
 
 
 def markdown_sheet(assignment: Assignment, answers: Mapping[str, str] = {}) -> str:
@@ -22,18 +28,33 @@ def markdown_sheet(assignment: Assignment, answers: Mapping[str, str] = {}) -> s
     return "\n\n".join(parts) + "\n"
 
 
+def latex_sheet(assignment: Assignment) -> str:
+    def section(title: str, *paragraphs: str) -> str:
+        text = "\n\n".join(as_latex(paragraph) for paragraph in paragraphs if paragraph)
+        return f"\\section*{{{escaped(title)}}}\n\n{handed_out(text, is_latex=True)}"
+
+    parts = [_PREAMBLE, section(assignment.title, assignment.introduction, _HOW)]
+    for question in assignment.questions:
+        parts += [section(_heading(question), question.prompt, question.instructions, _symbols(question)), _ROOM]
+    return "\n\n".join([*parts, "\\end{document}\n"])
+
+
 def title_markdown(assignment: Assignment, how: str) -> str:
     return _section(f"# {assignment.title}", assignment.introduction, how)
 
 
 def question_markdown(question: Question) -> str:
-    symbols = f"<small>Symbols: `{question.symbols}`</small>" if question.symbols.names else ""
+    symbols = _symbols(question) and f"<small>{_symbols(question)}</small>"
     return _section(f"## {_heading(question)}", question.prompt, question.instructions, symbols)
 
 
 def first_line(question: Question) -> str:
     """What a chain starts from."""
     return to_latex(question.chain.start, question.symbols) if question.chain else ""
+
+
+def _symbols(question: Question) -> str:
+    return f"Symbols: `{question.symbols}`" if question.symbols.names else ""
 
 
 def _heading(question: Question) -> str:

@@ -140,7 +140,7 @@ def _stored_key(question: Question, hidden: Sequence[ex.Defined]) -> dict[str, A
         "is_equation": key.is_equation,
         "unknown": None if unknown is None else unknown.name,
         "inputs": sorted(key.inputs),
-        "is_rounded": bool(key.tolerance),
+        "is_rounded": key.is_rounded,
         "samples": [] if values is None else [asdict(sample) for sample in samples_of(values, symbols, named)],
     }
 

@@ -49,6 +49,8 @@ class _Opening(NamedTuple):
     level: int
     is_label: bool = False
     is_counted: bool = False
+    may_go_on: bool = False
+    """Whether the heading may belong to the answer that it closes."""
 
 
 def sections_in(name: str, data: bytes, ids: Sequence[str]) -> Sections:
@@ -173,7 +175,9 @@ class _Cutter:
             opening = self._under(heading, line) if heading else self._opening(line)
             is_comment = is_fenced and heading and passage.text[heading.start : heading.end].lstrip().startswith("#")
             if opening is not None and (opening.question or not is_comment):
+                closed = self.question
                 self.open(opening.question, opening.level)
+                self.cut_short = closed if opening.may_go_on else self.cut_short
                 self.lines.append(opening.rest)
                 self.is_counted = opening.is_counted if opening.is_label else self.is_counted
                 self.cut_short = None if opening.is_label else self.cut_short
@@ -210,7 +214,7 @@ class _Cutter:
         if _WORDS_FOR_AN_ANSWER.search(title) or not self._is_ended_by(heading):
             return None
         self.outer_level = level
-        return _Opening(None, f"{title} {line}", level)
+        return _Opening(None, f"{title} {line}", level, may_go_on=not number and not _OTHER_MATTER.search(title))
 
     def _is_ended_by(self, heading: Heading) -> bool:
         """Whether a heading that is no label closes the present answer, and is not one of its own."""

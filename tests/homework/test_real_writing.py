@@ -1,0 +1,168 @@
+"""Answers as people write them: with working, remarks, hedges and names of their own."""
+
+import pytest
+
+from linreg_sym.homework import mark_answer
+from linreg_sym.homework.assignment.loading import lone_question
+from linreg_sym.homework.marking.answers import mark_answers
+from linreg_sym.homework.marking.borrowing import with_earlier_names
+from linreg_sym.homework.marking.marks import feedback_text
+
+SYMBOLS = "X: N x M; y: N; w, w_0: M; lambda, alpha, beta: positive"
+PARTS = {
+    "RIDGE": r"(X^T X + \lambda I)^{-1} X^T y",
+    "WRONG": r"(X^T X - \lambda I)^{-1} X^T y",
+    "OLS": "(X^T X)^{-1} X^T y",
+    "GRAD": r"X^T (Xw - y) + \lambda w",
+    "SYSTEM": r"(X^T X + \lambda I) w = X^T y",
+    "PRECISION": r"\alpha I + \beta X^T X",
+}
+OPEN = "for review"
+
+
+def written(text):
+    for name, formula in PARTS.items():
+        text = text.replace(name, formula)
+    return text
+
+
+def question(reference, **keys):
+    keys = {key: written(value) if isinstance(value, str) else value for key, value in keys.items()}
+    return lone_question({"symbols": SYMBOLS, "reference": written(reference), "points": 4, **keys})
+
+
+def points(asked, text):
+    mark = mark_answer(asked, written(text))
+    return OPEN if mark.review else mark.points
+
+
+WEIGHTS = question("RIDGE", name="w")
+GRADIENT = question("GRAD")
+COVARIANCE = question("(PRECISION)^{-1}", name="S_N")
+SOLVE = question("RIDGE", start="GRAD = 0", wrt="w")
+DIFFERENTIATE = question("GRAD", start=r"\nabla_w (\frac12 \|Xw - y\|^2 + \frac\lambda2 \|w\|^2)")
+EXPAND = question("w^T X^T X w - 2 y^T X w + y^T y", start="(Xw - y)^T (Xw - y)", forbid=["brackets"])
+REMARKS = [
+    r"For $\lambda = 0$ that is $w = OLS$.",
+    r"Letting $\lambda \to 0$ recovers $OLS$.",
+    r"Least squares would give $w = OLS$.",
+    r"Note that $X^T X + \lambda I$ has an inverse, since $w^T X^T X w \ge 0$.",
+    r"The fitted values are $\hat y = X w$.",
+    "The Hessian\n$$X^T X + \\lambda I$$\nis positive definite.",
+]
+
+
+@pytest.mark.parametrize("remark", REMARKS)
+def test_a_remark_after_the_conclusion_changes_nothing(remark):
+    assert [points(WEIGHTS, f"$$w = {result}$$\n{remark}") for result in ("RIDGE", "WRONG")] == [4, 0]
+    assert points(SOLVE, f"$SYSTEM$\n$w = RIDGE$\n{remark}") == 4
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "expected"),
+    [
+        (WEIGHTS, r"Least squares has $w_{OLS} = OLS$. With the penalty, $w_{ridge} = RIDGE$.", 4),
+        (WEIGHTS, r"$w = RIDGE$ (and not $OLS$)", 4),
+        (WEIGHTS, r"Copy the question: $OLS$. Answer: $RIDGE$", 4),
+        (WEIGHTS, r"$w = (X^T X + \lambda I)^{-1} X^T Y$", 4),
+        (GRADIENT, "$$\\nabla E = GRAD$$ At the optimum $$SYSTEM$$ $$w = RIDGE$$", 4),
+        (GRADIENT, r"The gradient is $X^T (Xw + y) + \lambda w$. It vanishes at $w = -RIDGE$.", 0),
+        (GRADIENT, r"$\nabla E_D = X^T (Xw - y)$ and $\nabla E_W = \lambda w$, so $\nabla E = GRAD$", 4),
+        (GRADIENT, "X'(Xw – y) + lambda w", 4),
+        (COVARIANCE, r"The prior has $S_0 = \alpha^{-1} I$, so $S_N = (S_0^{-1} + \beta X^T X)^{-1}$", 4),
+        (question("w - w_0"), "w - w^0", 4),
+        (question("w_0^T w_0 / N"), "w^{0T} w^0 / n", 4),
+        (question("2", prompt="Give the intercept."), "The intercept is $2$ and the slope is $3$.", 4),
+        (question("2", prompt="Give the intercept."), "The slope is $2$ and the intercept is $3$.", OPEN),
+    ],
+)
+def test_the_conclusion_is_told_from_what_stands_around_it(asked, text, expected):
+    assert points(asked, text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("$RIDGE$ is wrong.", "I don't think it is $RIDGE$.", "Anything but $RIDGE$", "$RIDGE$? No, that is false."),
+        *("Perhaps $RIDGE$", "$RIDGE$, or its negative", "$RIDGE$, up to sign", "$RIDGE$, or with $X X^T$ in it"),
+        "One of $X^T y$, $RIDGE$",
+    ],
+)
+def test_a_hedge_or_a_denial_earns_nothing_by_itself(text):
+    assert points(WEIGHTS, text) == OPEN
+
+
+@pytest.mark.parametrize(
+    ("asked", "text"),
+    [
+        (WEIGHTS, r"$OLS$, with $\lambda I$ added to $X^T X$"),
+        (WEIGHTS, "the solution of $SYSTEM$"),
+        (WEIGHTS, r"Invert $X^T X + \lambda I$ and apply it to $X^T y$"),
+        (COVARIANCE, "The precision is $PRECISION$."),
+        (COVARIANCE, "I find $PRECISION$. Then take its inverse."),
+        (question("X^T y"), "I find $X^T y$, and the answer is its negative."),
+    ],
+)
+def test_words_that_may_be_part_of_the_answer_are_never_passed_over(asked, text):
+    assert points(asked, text) == OPEN
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "expected"),
+    [
+        (SOLVE, "- SYSTEM\n- w = RIDGE", 4),
+        (SOLVE, "We want to reach $w = RIDGE$. $$SYSTEM$$ $$w = RIDGE$$", 4),
+        (SOLVE, "(X X^T + \\lambda I) w = X^T y\nw = (X X^T + \\lambda I)^{-1} X^T y", 3),
+        (SOLVE, "\\lambda w = 0\nw = 0", OPEN),
+        (SOLVE, "\\lambda w = X^T y\nw = X^T y / \\lambda", OPEN),
+        (SOLVE, "-X^T (Xw - y) - \\lambda w = 0\nw = RIDGE", 0),
+        (SOLVE, "GRAD + w = w\nw = RIDGE", 0),
+        (SOLVE, "2 w = 2 RIDGE\nw = RIDGE", OPEN),
+        (DIFFERENTIATE, "= GRAD + w - w = GRAD", 0),
+        (DIFFERENTIATE, r"= \frac\lambda\lambda (GRAD) = GRAD", OPEN),
+        (DIFFERENTIATE, r"$\nabla_w \frac\lambda2 \|w\|^2 = \lambda w$, so the gradient is $GRAD$.", 4),
+        (
+            DIFFERENTIATE,
+            r"$\nabla_w \frac\lambda2 \|w\|^2 = 2 \lambda w$, so $\nabla E = X^T (Xw - y) + 2 \lambda w$",
+            3,
+        ),
+        (DIFFERENTIATE, r"$$E = \frac12 (Xw - y)^T (Xw - y) + \frac\lambda2 w^T w$$ $$\nabla E = GRAD$$", 4),
+        (EXPAND, "= w^T X^T X w - w^T X^T y - y^T X w + y^T y = w^T X^T X w - 2 y^T X w + y^T y", 4),
+        (EXPAND, "= w^T X^T X w - w^T X^T y - y^T X w - y^T y = w^T X^T X w - 2 y^T X w - y^T y", 3),
+    ],
+)
+def test_only_real_steps_count_and_a_slip_counts_once(asked, text, expected):
+    assert points(asked, text) == expected
+
+
+def test_a_formula_of_the_prompt_in_another_form_is_flagged():
+    expand = question("w^T X^T X w - 2 y^T X w + y^T y", prompt=r"Multiply out $\|Xw - y\|^2$.")
+    texts = ("(y - Xw)^T (y - Xw)", r"\|y - Xw\|^2", "y^T y - 2 w^T X^T y + w^T X^T X w")
+    assert [points(expand, text) for text in texts] == [OPEN, OPEN, 4]
+    compact = question(r"\|Xw - y\|^2", prompt=r"Write $\sum_i (w^T x_i - y_i)^2$ with matrices.")
+    assert [points(compact, text) for text in (r"\sum_n (y_n - x_n^T w)^2", "(Xw - y)^T (Xw - y)")] == [OPEN, 4]
+
+
+def test_feedback_does_not_mend_the_answer():
+    for asked, text in ((question("OLS"), "(X^T X)^{-1} X y"), (SOLVE, "X X w + \\lambda w = X^T y\nw = X y")):
+        assert "did you mean" not in feedback_text(mark_answer(asked, text))
+    assert mark_answer(question("N - M"), "N^2 + 7").counterexample == ""
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("$C = (PRECISION)^{-1}$", r"\beta C X^T y", [1, 1]),
+        ("$C = (PRECISION)^{-1}$", "C X^T y", [1, 0]),
+        ("$C = PRECISION$", r"\beta C X^T y", [0, 1]),
+        ("With $A = PRECISION$ it is $A^{-1}$.", r"\beta A^{-1} X^T y", [1, 1]),
+        ("$(PRECISION)^{-1}$", r"\beta C X^T y", [1, None]),
+    ],
+)
+def test_a_name_carries_over_from_an_earlier_answer(loaded, first, second, expected):
+    references = map(written, ("(PRECISION)^{-1}", r"\beta (PRECISION)^{-1} X^T y"))
+    tables = (f"[[question]]\nid = 'q{number}'\nreference = '{text}'\n" for number, text in enumerate(references, 1))
+    assignment = loaded(f"symbols = '{SYMBOLS}'\n{''.join(tables)}")
+    answers = {"q1": [written(first)], "q2": [second]}
+    marks = {label: mark_answers(assignment[label], texts) for label, texts in answers.items()}
+    assert [mark.points for mark in with_earlier_names(assignment, answers, marks).values()] == expected
