@@ -173,6 +173,6 @@ class Working:
 def _is_mention(stated: Stated) -> bool:
     """A formula that a sentence speaks of, as in "since XᵀX is invertible"."""
     span, claim = stated.span, stated.claim
-    if len(claim.formulas) > 1 or claim.relations[0] is not None or span.alone:
+    if len(claim.formulas) > 1 or claim.relations[0] is not None:
         return False
-    return stated.name_count <= 1 or cues.is_subject(span)
+    return (stated.name_count <= 1 and not span.alone) or cues.is_subject(span)
