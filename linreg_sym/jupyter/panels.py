@@ -119,8 +119,10 @@ class Desk(Panel, Generic[_Work]):
         return f'{_style()}<div class="linreg linreg-still">{"".join(view[:-1])}{draft}{note}</div>'
 
     def _ipython_display_(self) -> None:
-        self._copied = self._copy(self.work.view())
-        self._copies.append(display({"text/html": self._copied}, raw=True, display_id=True))
-        # In a student's notebook the copy is all that a viewer without widgets should see.
-        bundle, hidden = self._repr_mimebundle_(), self.still() if self._store.is_kept else {}
-        display({kind: content for kind, content in bundle.items() if kind not in hidden}, raw=True)
+        bundle = self._repr_mimebundle_()
+        if self._store.is_kept:
+            self._copied = self._copy(self.work.view())
+            self._copies.append(display({"text/html": self._copied}, raw=True, display_id=True))
+            # In a student's notebook the copy stands in for the widget, and the still picture would give all away.
+            bundle = {kind: content for kind, content in bundle.items() if kind not in self.still()}
+        display(bundle, raw=True)

@@ -38,11 +38,6 @@ def execute(path):
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {key: value for key, value in cell.metadata.items() if key == "tags"}
-        if "outputs" in cell:
-            # The copy of an empty board says less than the still picture after it.
-            cell.outputs = [
-                out for out in cell.outputs if "linreg-still" not in out.get("data", {}).get("text/html", "")
-            ]
         for output in cell.get("outputs", ()):
             data = output.get("data", {})
             data.pop(WIDGET_VIEW, None)
