@@ -1,12 +1,26 @@
 """Cutting a document's displays into chains: sides joined by relations, across rows and displays."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import constant_letters, continued, statements_in, with_constants
-from linreg_sym.auditing.reading import Functions
+from linreg_sym.arguments import (
+    Label,
+    Outcome,
+    constant_letters,
+    continued,
+    label_in,
+    neighbours_shapes,
+    statements_in,
+    with_constants,
+)
+from linreg_sym.auditing.edits import Edit
+from linreg_sym.auditing.reading import Functions, read_side
+from linreg_sym.auditing.symbols.from_prose import Stated
 from linreg_sym.auditing.vocabulary import Wording
 from linreg_sym.documents import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Display
 from linreg_sym.notation import Side, Statement, Symbols, Syntax, parse_syntax
@@ -25,6 +39,9 @@ class Term:
     syntax: Syntax | None = None
     node: ex.Node | None = None
     error: ex.NotationError | None = None
+    label: Label | None = None
+    alternatives: Sequence[ex.Node] = ()
+    """The other readings of a side that has several."""
 
     @property
     def text(self) -> str:
@@ -49,6 +66,16 @@ class Term:
         return self.display.line_at(self.side.span[0])
 
 
+class Conflict(NamedTuple):
+    """A side whose usual shapes do not conform. An `edit` mends that, or another shape than the `stated` one."""
+
+    term: Term
+    edit: Edit | None
+    is_certain: bool
+    """Whether no shapes that the text allows would do."""
+    stated: Stated | None = None
+
+
 @dataclass(eq=False)
 class Chain:
     terms: list[Term]
@@ -64,7 +91,22 @@ class Chain:
     said: frozenset[str] = frozenset()
     """The names whose shapes are declared or stated, and do not come from use."""
     functions: Functions = field(default_factory=dict)
-    clocks: frozenset[str] = frozenset()
+    order: int = 0
+    """The number of its display among all formulas."""
+    conflict: Conflict | None = None
+
+    def read(self, terms: Sequence[Term] | None = None, *conventions: str) -> list[Outcome]:
+        """Each side, or why it cannot be read. A bare 0 or I takes the shape of its neighbour."""
+        terms = self.terms if terms is None else terms
+        outcomes = [self.read_syntax(t.syntax, None, *conventions) if t.syntax else t.error for t in terms]
+        triples = zip(terms, outcomes, neighbours_shapes(outcomes), strict=True)
+        return [self.read_syntax(t.syntax, shape, *conventions) if shape else read for t, read, shape in triples]  # type: ignore[arg-type,misc]
+
+    def read_syntax(self, syntax: Syntax, shape: ex.Shape | None = None, *conventions: str) -> Outcome:
+        try:
+            return read_side(syntax, self.symbols, self.functions, self.conventions.union(conventions), shape)
+        except ex.NotationError as error:
+            return error
 
     @property
     def display(self) -> Display:
@@ -81,7 +123,7 @@ def chains_in(displays: Sequence[tuple[Display, Symbols]], wording: Wording) -> 
     refused: list[Display] = []
     latest: Chain | None = None
     distance = 0
-    for display, symbols in displays:
+    for order, (display, symbols) in enumerate(displays):
         distance += not display.is_inline
         try:
             statements = _statements(display, wording.for_parsing(symbols, ()))
@@ -91,6 +133,7 @@ def chains_in(displays: Sequence[tuple[Display, Symbols]], wording: Wording) -> 
         for number, statement in enumerate(statements):
             terms = [Term(side, display) for side in statement.sides]
             chain = Chain(terms, list(statement.relations), statement.connective, symbols, distance, len(chains))
+            chain.order = order
             if display.is_inline or latest is None or not _continue(latest, chain, is_first=not number):
                 chains.append(chain)
                 latest = latest if display.is_inline else chain
@@ -141,3 +184,5 @@ def _parse(chains: list[Chain], wording: Wording) -> None:
         if constant_letters([term.syntax for term in chain.terms if term.syntax]) - chain.symbols.names.keys():
             for term in chain.terms:
                 term.syntax = term.syntax and with_constants(term.syntax, chain.symbols)
+        for term in chain.terms:
+            term.label = label_in(term.side, replace(symbols, names=chain.symbols.names), term.syntax)

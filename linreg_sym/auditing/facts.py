@@ -6,14 +6,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
 from linreg_sym.auditing.opaque import DISTRIBUTION, Call
 from linreg_sym.auditing.reading import DATA, PARAMETERS
-from linreg_sym.notation import split_name
+from linreg_sym.notation import Syntax, split_name
 from linreg_sym.notation.conventions import NOISE
 
 _NEAREST = 4
@@ -48,7 +47,7 @@ class Head(NamedTuple):
 
     name: str
     parameters: tuple[ex.Node, ...]
-    solve: Callable[[ex.Node], ex.Node]
+    solve: Callable[[ex.Node], ex.Node | None]
 
 
 def names_in(*nodes: ex.Node) -> set[str]:
@@ -56,33 +55,34 @@ def names_in(*nodes: ex.Node) -> set[str]:
     return {variable.name for node in nodes for variable in node.variables} | calls - {DISTRIBUTION}
 
 
-def head_of(node: ex.Node) -> Head | None:
-    if type(node) is ex.Variable:
-        return Head(node.name, (), lambda value: value)
-    if type(node) is Call:
-        return None if node.name == DISTRIBUTION else Head(node.name, node.args, lambda value: value)
-    undo = _undoing(node)
-    inner = undo and head_of(undo[0])
-    return inner._replace(solve=lambda value: inner.solve(undo[1](value))) if undo and inner else None
-
-
-def _undoing(node: ex.Node) -> tuple[ex.Node, Callable[[ex.Node], ex.Node]] | None:
-    """The one part of the node that is not fixed, and how to get it from the node's value."""
-    if type(node) in (ex.Inverse, ex.Transpose):
-        return node.args[0], ex.invert if type(node) is ex.Inverse else ex.transpose
-    if type(node) is ex.Apply and node.function == "log":
-        return node.operand, lambda value: ex.Apply(value, "exp")
-    if type(node) is ex.Quotient and node.numerator == ex.Number(1):
-        return node.denominator, ex.invert
-    if type(node) is ex.Product and node.args[:-1] == (ex.Number(-1),):
-        return node.args[-1], ex.negate
-    if type(node) is ex.Power and node.is_scalar and node.exponent == ex.Number(2):
-        return node.base, lambda value: ex.Power(value, ex.Number(Fraction(1, 2)))
+def name_in(node: ex.Node) -> str:
+    """The name of a variable or a function, or of an array of which the node is any entry or row."""
     if type(node) in (ex.Entry, ex.Row):
         indices = [index for index in node.args[1:] if index != ex.Number(1)]
         is_whole = all(type(index) is ex.Index for index in indices) and 0 < len(indices) == len(set(indices))
-        return (node.args[0], lambda value: _assembled(node, value)) if is_whole else None
-    return None
+        return name_in(node.args[0]) if is_whole and type(node.args[0]) is ex.Variable else ""
+    return node.name if type(node) in (ex.Variable, Call) and node.name != DISTRIBUTION else ""
+
+
+def head_of(chain: Chain, term: Term) -> Head | None:
+    label = term.label
+    if label is None or term.node is None or not label.name:
+        return None
+    core = chain.read_syntax(label.core) if label.wrappers else term.node
+    is_flipped = type(core) is ex.Transpose
+    core = core.args[0] if is_flipped else core
+    if not isinstance(core, ex.Node) or not name_in(core):
+        return None
+
+    def solve(value: ex.Node) -> ex.Node | None:
+        solved = chain.read_syntax(label.solved(Syntax("node", node=value))) if label.wrappers else value
+        return _whole(core, solved.T if is_flipped else solved) if isinstance(solved, ex.Node) else None
+
+    return Head(name_in(core), core.args if type(core) is Call else (), solve)
+
+
+def _whole(part: ex.Node, value: ex.Node) -> ex.Node:
+    return _assembled(part, value) if type(part) in (ex.Entry, ex.Row) else value
 
 
 def _assembled(part: ex.Node, value: ex.Node) -> ex.Node:
@@ -129,19 +129,19 @@ class Facts:
         count = next((n for n, relation in enumerate(chain.relations) if relation not in EQUALITIES), None)
         terms = chain.terms[: None if count is None else count + 1]
         # The first of a chain's forms is preferred, and the latest definition comes first, so they go in backwards.
-        for term in terms[1:][:_NEAREST] + terms[-1:] * (len(terms) > _NEAREST + 1):
-            self._define(term, terms[:1], chain.place)
-        self._define(terms[0], terms[1:][:2] + terms[3:][-1:], chain.place)
+        for term in terms[1:][:_NEAREST] + terms[_NEAREST + 1 :][-1:]:
+            self._define(chain, term, terms[:1])
+        self._define(chain, terms[0], terms[1:][:2] + terms[3:][-1:])
         if count is not None and chain.relations[count] == "~":
             for subject in dict.fromkeys((terms[0], terms[-1])):
                 self._note_law(subject.node, chain.terms[count + 1].node, chain.place)
 
-    def _define(self, term: Term, forms: list[Term], place: int) -> None:
-        head = term.node and head_of(term.node)
+    def _define(self, chain: Chain, term: Term, forms: list[Term]) -> None:
+        head, place = head_of(chain, term), chain.place
         if not head or term.node is None:
             return
         for form in reversed(forms):
-            value = form.node
+            value = None if form.alternatives else form.node
             if value is not None and (head.name in names_in(value) or is_a_fit(head, value)):
                 continue
             is_usable = value is not None and value.shape == term.node.shape and not ex.contains(value, *_NO_VALUE)
@@ -157,10 +157,10 @@ class Facts:
     def _define_noise(self, term: Term, model: ex.Node, place: int) -> None:
         """y = Xβ + ε also says what ε is."""
         *signal, noise = ex.terms_of(model)
-        head = head_of(noise)
-        if term.node and signal and head and split_name(head.name).base in NOISE and head.name not in names_in(*signal):
-            body = head.solve(term.node - ex.add(*signal))
-            self.add(Definition(head.name, None if ex.free_indices(body) else body, (), place, term))
+        name = name_in(noise)
+        if term.node and signal and split_name(name).base in NOISE and name not in names_in(*signal):
+            body = _whole(noise, term.node - ex.add(*signal))
+            self.add(Definition(name, None if ex.free_indices(body) else body, (), place, term))
 
     def _note_law(self, subject: ex.Node | None, law: ex.Node | None, place: int) -> None:
         variable = subject.args[0] if type(subject) is ex.Entry else subject

@@ -11,6 +11,8 @@ from typing import Self
 from linreg_sym import expr as ex
 
 _POSITIVE = frozenset({ex.Property.POSITIVE})
+_OUTCOMES = 3
+"""With two, any two random variables would be perfectly correlated."""
 _STAND_IN = "opaque"
 DISTRIBUTION = "N(mean, covariance)"
 
@@ -68,16 +70,16 @@ def _form(name: str, argument: ex.Node) -> ex.Node:
 
 
 def _outcomes(node: ex.Node, variables: Collection[ex.Node], name: str) -> list[ex.Node]:
-    """The node at two outcomes of the random variables, which need not be independent."""
+    """The node at a few outcomes of the random variables, which need not be independent."""
     present = [variable for variable in node.variables if variable in variables]
     return [
         ex.substitute(node, {v: _parameter(f"{name} {v.name} {number}", v.shape, v.properties) for v in present})
-        for number in range(2)
+        for number in range(_OUTCOMES)
     ]
 
 
 def _weights(name: str, is_integral: bool = False) -> list[ex.Node]:
-    weights: list[ex.Node] = [_parameter(f"{name} {number}", ex.SCALAR, _POSITIVE) for number in range(2)]
+    weights: list[ex.Node] = [_parameter(f"{name} {number}", ex.SCALAR, _POSITIVE) for number in range(_OUTCOMES)]
     return weights if is_integral else [weight / ex.add(*weights) for weight in weights]
 
 
@@ -87,8 +89,9 @@ def _mean(node: ex.Node, variables: Collection[ex.Node], name: str = "mean", is_
 
 
 def _covariance(node: ex.Node, variables: Collection[ex.Node]) -> ex.Node:
-    left, right = (first - second for first, second in (_outcomes(side, variables, "mean") for side in node.args))
-    return ex.multiply(*_weights("mean"), left, right.T)
+    left, right = node.args
+    means = [_mean(side, variables) for side in (left, right)]
+    return _mean(left * right.T, variables) - means[0] * means[1].T
 
 
 def with_dependence(nodes: Sequence[ex.Node], is_dependent: Callable[[str, set[str]], bool]) -> list[ex.Node]:
@@ -113,7 +116,11 @@ def with_stand_ins(nodes: Sequence[ex.Node], is_random: Callable[[ex.Variable], 
     """The nodes, with values for their opaque parts. A mean over variables that all have a distribution stays."""
     means = [part for node in nodes for part in ex.walk(node) if type(part) in (ex.Expectation, ex.Covariance)]
     averaged = frozenset().union(*(mean.variables for mean in means))
-    random = {variable for variable in averaged if variable.distribution or is_random(variable)} or averaged
+    # Nobody asks for the mean of a constant, and what also stands outside the means is one.
+    alone = {v for mean in means for part in mean.args if len(part.variables) == 1 for v in part.variables}
+    random = {variable for variable in averaged if variable.distribution or is_random(variable)} | alone
+    outside = (ex.substitute(node, {mean: ex.zero(mean.shape) for mean in means}) for node in nodes)
+    random = random or set(averaged.difference(*(node.variables for node in outside)) or averaged)
     is_known = all(variable.distribution for variable in random)
 
     def rule(node: ex.Node) -> ex.Node:

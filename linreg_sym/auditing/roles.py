@@ -5,24 +5,27 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, product, takewhile
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import label_in
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
-from linreg_sym.auditing.decisions import Rulings, about, finding
-from linreg_sym.auditing.excuses import PLAIN_SLIPS, TELLING_SLIPS, differ_by_constants, is_negated, unexplained
-from linreg_sym.auditing.facts import Facts, head_of, is_a_fit, names_in
+from linreg_sym.auditing.cues import Cues
+from linreg_sym.auditing.decisions import about, as_suspect, confirmed, decided, finding, holding, slipped, unread
+from linreg_sym.auditing.facts import Facts, head_of, is_a_fit, name_in, names_in
+from linreg_sym.auditing.failures import PLAIN_SLIPS, TELLING_SLIPS, Failure, is_closed, one_sided
 from linreg_sym.auditing.findings import Finding
 from linreg_sym.auditing.opaque import MEANS, Call, is_distribution
 from linreg_sym.auditing.reading import DATA, PARAMETERS
-from linreg_sym.auditing.steps import Line, Trial, shown, step_text, where
+from linreg_sym.auditing.shape_faults import shape_fault
+from linreg_sym.auditing.steps import Line, Trial, step_text, where
 from linreg_sym.notation.conventions import solution_of
 
-_INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _CONNECTIVES = ("implies", "iff")
 _MOST_CONDITIONS = 12
+_MOST_READINGS = 16
 _RECENT = 3
 _LEAST_CLAIM_PARTS = 7
+_LEAST_FORM_PARTS = 5
 _NAMED_SLIPS = (*TELLING_SLIPS, "missing-term", "term-by-term", "extra-term", "symbol")
 _DEFINITION = "This is taken as a definition."
 
@@ -30,9 +33,11 @@ _DEFINITION = "This is taken as a definition."
 class Judge:
     """Goes through the chains in order, and remembers what later ones may build on."""
 
-    def __init__(self, chains: Sequence[Chain], facts: Facts, cues: frozenset[str]) -> None:
+    def __init__(self, chains: Sequence[Chain], facts: Facts, cues: Sequence[Cues]) -> None:
+        """`cues` has those that hold in each section."""
         self._chains = chains
-        self._facts, self._cues, self._rulings = facts, cues, Rulings()
+        self._facts, self._cues = facts, cues
+        self._stated: dict[ex.Node, Line] = {}
         self._conditions: deque[Line] = deque(maxlen=_MOST_CONDITIONS)
         self._afterthoughts: list[Line] = []
         self._derived: Chain | None = None
@@ -51,25 +56,52 @@ class Judge:
                 following = self._chains[chain.place + 1 : chain.place + _MOST_CONDITIONS]
                 self._afterthoughts = [stated[c] for c in following if c in stated and c.distance == chain.distance]
                 yield from self._findings(chain)
+            self._note_value(chain)
+
+    def _note_value(self, chain: Chain) -> None:
+        """After Var(w) = σ² I, the one may be put for the other."""
+        first, *rest = chain.terms
+        forms = [
+            term
+            for term, _ in zip(rest, takewhile(EQUALITIES.__contains__, chain.relations), strict=False)
+            if term.node
+        ]
+        if first.node and forms and first.node.variables and not name_in(first.node) and self._faulty.isdisjoint(forms):
+            self._stated[first.node] = Line(chain, (first, forms[-1]))
 
     def _findings(self, chain: Chain) -> Iterator[Finding]:
         for place in range(len(chain.relations)):
             try:
-                outcome = self._finding(chain, place)
+                outcome = self._over_readings(chain, place)
             except (ex.LinregError, RecursionError):
                 before, after = chain.terms[place : place + 2]
                 text = step_text(before.text, chain.relations[place], after.text)
                 outcome = finding("undecided", "With its definitions written out, this cannot be read.", after, text)
-            if outcome.is_blamed:
+            if outcome.is_blamed or (outcome.suspect and outcome.mistake):
                 self._faulty.add(chain.terms[place + 1])
             yield outcome
         first = chain.terms[0]
-        if not chain.relations and (invalid := self._rulings.invalid(chain, first, first.text)):
+        if not chain.relations and (invalid := shape_fault(chain, first, first.text)):
             yield invalid
         forms = [term for term in chain.terms[1:] if term.node is not None and not ex.is_zero(term.node)]
-        if forms and set(chain.relations) <= {*EQUALITIES, "propto", "~"}:
+        if forms and forms[-1] not in self._faulty and set(chain.relations) <= {*EQUALITIES, "propto", "~"}:
             self._last_form[_key(first)] = Line(chain, (forms[-1],))
         self._previous = chain
+
+    def _over_readings(self, chain: Chain, place: int) -> Finding:
+        """The finding that all readings of the two sides agree on."""
+        terms = chain.terms[place : place + 2]
+        outcomes, firsts = [], [term.node for term in terms]
+        try:
+            for nodes in islice(product(*((term.node, *term.alternatives) for term in terms)), _MOST_READINGS):
+                terms[0].node, terms[1].node = nodes
+                outcomes.append(self._finding(chain, place))
+        finally:
+            terms[0].node, terms[1].node = firsts
+        if len({outcome.status for outcome in outcomes}) == 1:
+            return outcomes[0]
+        doubt = next(str(term.error) for term in terms if term.alternatives)
+        return finding("undecided", doubt, terms[1], outcomes[0].step)
 
     def _stated_in_prose(self, chain: Chain) -> Line | None:
         """An inline equation that is neither a definition nor an identity."""
@@ -81,20 +113,33 @@ class Judge:
 
     def _trial(self, before: Line, after: Line, relation: str = "=", is_premise: bool = False) -> Trial:
         conditions = (*self._conditions, *self._afterthoughts)
-        return Trial(before, after, relation, self._facts, self._cues, conditions, is_premise)
+        return Trial(
+            before,
+            after,
+            relation,
+            self._facts,
+            self._cues[after.chain.display.section],
+            conditions,
+            self._stated,
+            is_premise,
+        )
 
     def _finding(self, chain: Chain, place: int) -> Finding:
         relation, (before, after) = chain.relations[place], chain.terms[place : place + 2]
         text = step_text(before.text, relation, after.text)
         for term in (after,) if place else (before, after):
-            if invalid := self._rulings.invalid(chain, term, text):
+            if invalid := shape_fault(chain, term, text):
                 return invalid
+        if relation.kind == "inequality" and (proved := self._inequality(chain, place)):
+            return proved
         is_in_derivation = place and chain.relations[place - 1] in EQUALITIES and after.node and after.node.variables
-        if relation == "approx" or (relation in _INEQUALITIES and is_in_derivation):
-            kind = "approximation" if relation == "approx" else "inequality"
-            return finding("undecided", f"An {kind} is not judged.", after, text)
+        if relation.kind == "approximation" or (relation.kind == "inequality" and is_in_derivation):
+            doubt = (
+                "An approximation is not judged." if relation.kind == "approximation" else "No proof of this was found."
+            )
+            return finding("undecided", doubt, after, text)
         if relation == "~" and not place and (restated := self._restatement(chain, "=")):
-            return self._rulings.confirmed(restated) or about(restated, "given", "This is taken as stated.")
+            return confirmed(restated) or about(restated, "given", "This is taken as stated.")
         if relation.kind not in ("equality", "up to constants") and not (
             relation == "~" and is_distribution(before.node)
         ):
@@ -102,10 +147,36 @@ class Judge:
         if relation is ex.Relation.DEMANDS and before.node and after.node:
             self._conditions.append(Line(chain, (before, after)))
             return finding("given", "This is taken as a condition.", after, text)
+        if (before.node is None or after.node is None) and self._only_names(chain, place):
+            return (not place and self._misstated(self._restatement(chain, "="))) or finding(
+                "given", _DEFINITION, after, text
+            )
         if after.node is None:
-            return _unread(chain, after, text)
+            return unread(after, text, chain.said)
         relation = relation if relation.kind == "up to constants" else ex.Relation.EQUALS
         return self._step(chain, place, relation, text) if place else self._opening(chain, relation, text)
+
+    def _inequality(self, chain: Chain, place: int) -> Finding | None:
+        """One that has a proof. One that fails is left alone, as the text is apt to have its hypotheses in words."""
+        before, after = chain.terms[place : place + 2]
+        if not all(term.node and not ex.contains(term.node, Call, *MEANS) for term in (before, after)):
+            return None
+        trial = self._trial(Line(chain, (before,)), Line(chain, (after,)), chain.relations[place], is_premise=True)
+        is_claim = sum(map(_parts, trial.written)) >= _LEAST_CLAIM_PARTS and not one_sided(trial, trial.as_declared)[0]
+        return about(trial, "equal", "It has a proof.") if is_claim and trial.verdict(trial.as_declared) else None
+
+    def _only_names(self, chain: Chain, place: int) -> bool:
+        """Whether a relation gives a name to a side, or says what a label stands for, readable or not."""
+        before, after = chain.terms[place : place + 2]
+        if any(isinstance(term.error, ex.LimitExceeded) or not term.side.tokens for term in (before, after)):
+            return False
+        if not place and before.label and not isinstance(before.error, ex.ShapeError):
+            return before.node is None or bool(before.label.name) or not self._has_value(chain, before)
+        return bool(after.label and after.label.name) and after is chain.terms[-1] and not self._has_value(chain, after)
+
+    def _has_value(self, chain: Chain, term: Term) -> bool:
+        names = names_in(term.node) if term.node else ()
+        return any(d.body is not None for name in names for d in self._facts.earlier(name, chain.place))
 
     def _step(self, chain: Chain, place: int, relation: str, text: str) -> Finding:
         """A relation after the first. Past a side that is faulty or unreadable, it is a step from the one before."""
@@ -115,14 +186,14 @@ class Judge:
             direct = self._trial(Line(chain, (before,)), Line(chain, (after,)), relation, _is_zero(after))
             if not is_faulty or _is_zero(after):
                 return self._continuation(direct)
-            if excused := self._rulings.excused(direct):
-                return excused
+            if outcome := holding(direct):
+                return outcome
         if sound is not None:
             bridge = self._trial(Line(chain, (sound,)), Line(chain, (after,)), relation, _is_zero(after))
             if self._faulty.isdisjoint(chain.terms[chain.terms.index(sound) : place + 1]):
                 return self._continuation(bridge)
-            if confirmed := self._rulings.confirmed(bridge):
-                return confirmed
+            if outcome := confirmed(bridge):
+                return outcome
         if _is_zero(after):
             return finding("given", "This is taken as a condition.", after, text)
         trouble = "is at fault" if is_faulty else "cannot be read"
@@ -139,31 +210,28 @@ class Judge:
     def _continuation(self, trial: Trial) -> Finding:
         (before,), (after,), chain = trial.before.terms, trial.after.terms, trial.after.chain
         if _is_zero(after):
-            return self._rulings.confirmed(trial) or self._condition(Line(chain, (before, after)), trial)
-        if not any(_is_named_by(*sides) for sides in (trial.written, trial.written[::-1])):
-            return self._rulings.decided(trial)
+            return confirmed(trial) or self._condition(Line(chain, (before, after)), trial)
+        if not any(_is_named_by(chain, *sides) for sides in ((before, after), (after, before))):
+            return decided(trial)
         if self._has_definition(chain, before) or self._has_definition(chain, after):
-            outcome = self._rulings.confirmed(trial) or self._rulings.slipped(trial, PLAIN_SLIPS)
+            outcome = confirmed(trial) or slipped(trial, PLAIN_SLIPS)
         else:
-            outcome = self._rulings.confirmed(replace(trial, is_premise=True))
+            outcome = confirmed(replace(trial, is_premise=True))
         return outcome or about(trial, "given", _DEFINITION)
 
     def _has_definition(self, chain: Chain, term: Term) -> bool:
-        head = term.node and head_of(term.node)
+        head = head_of(chain, term)
         return head is not None and any(d.body is not None for d in self._facts.earlier(head.name, chain.place))
 
     def _opening(self, chain: Chain, relation: str, text: str) -> Finding:
         """The first relation of a chain, which may well be a definition or a condition."""
         first, second = chain.terms[:2]
         restated = self._restatement(chain, relation)
-        if restated and (
-            confirmed := self._rulings.confirmed(restated, f"It agrees with {where(restated.before.terms[0])}. ")
-        ):
-            return confirmed
-        if first.node is None and not _is_label(first, chain):
-            return _unread(chain, first, text)
+        if restated and (agreed := confirmed(restated, f"It agrees with {where(restated.before.terms[0])}. ")):
+            self._derived = chain
+            return agreed
         if first.node is None:
-            return self._misstated(restated) or finding("given", _DEFINITION, second, text)
+            return unread(first, text, chain.said)
         own = self._trial(Line(chain, (first,)), Line(chain, (second,)), relation, is_premise=True)
         equation = Line(chain, (first, second))
         sequels = self._sequels(equation) if relation == "=" else []
@@ -178,17 +246,21 @@ class Judge:
     def _borne_out(self, own: Trial, sequels: list[Trial]) -> Finding | None:
         """An equation may hold by itself, follow from one before it, or hold by the definitions."""
         chain, terms = own.after.chain, own.before.terms + own.after.terms
-        is_new = _is_name(terms[0]) and _defines(own) and not any(self._has_definition(chain, term) for term in terms)
+        is_new = (
+            head_of(chain, terms[0]) is not None
+            and _defines(own)
+            and not any(self._has_definition(chain, term) for term in terms)
+        )
         if not is_new and own.holds_as_written:
-            return self._rulings.confirmed(own)
+            return confirmed(own)
         for sequel in sequels:
-            attempt = self._rulings.excused if sequel is sequels[0] and chain.connective in _CONNECTIVES else None
+            attempt = holding if sequel is sequels[0] and chain.connective in _CONNECTIVES else None
             preamble = f"It follows from {where(sequel.before.terms[-1])}. "
-            if outcome := (attempt or self._rulings.confirmed)(sequel, preamble):
+            if outcome := (attempt or confirmed)(sequel, preamble):
                 self._supersede(sequel)
                 self._derived = chain
                 return outcome
-        return None if is_new else self._rulings.confirmed(own)
+        return None if is_new else confirmed(own)
 
     def _non_sequitur(self, sequels: list[Trial]) -> Finding | None:
         """The blame for an equation that is plainly meant to follow from the one before, and does not."""
@@ -197,7 +269,7 @@ class Judge:
             is_said = chain.connective in _CONNECTIVES or (source is self._derived and source.display is chain.display)
             if sequel.before.chain is self._previous and self._faulty.isdisjoint(sequel.before.terms):
                 slips = (*_NAMED_SLIPS, None) if is_said else TELLING_SLIPS
-                if outcome := self._rulings.slipped(sequel, slips):
+                if outcome := slipped(sequel, slips):
                     self._supersede(sequel)
                     return outcome
         return None
@@ -207,16 +279,18 @@ class Judge:
         if restated is None or restated.is_premise:
             return None
         before, after = restated.written
-        is_comparable = before.shape == after.shape and min(_parts(before), _parts(after)) >= _LEAST_CLAIM_PARTS
-        if not is_comparable or len(names_in(before, after)) < 2 or restated.before.terms[0] in self._faulty:
+        is_comparable = before.shape == after.shape and min(_parts(before), _parts(after)) >= _LEAST_FORM_PARTS
+        if not is_comparable or restated.before.terms[0] in self._faulty:
             return None
         if restated.relation == "propto":
-            return self._rulings.slipped(restated, (*PLAIN_SLIPS, "inverse"))
-        outcome = self._rulings.slipped(restated, (*TELLING_SLIPS, "missing-term", "term-by-term"))
-        if outcome is None or not differ_by_constants(restated, restated.as_defined):
-            return outcome
-        # Constants are dropped on purpose, but nobody turns the sign of just one of them.
-        return outcome if outcome.mistake == "sign" and not is_negated(restated, restated.as_defined) else None
+            return slipped(restated, (*PLAIN_SLIPS, "inverse"))
+        outcome = slipped(restated, (*TELLING_SLIPS, "missing-term", "term-by-term"))
+        failure = Failure(restated)
+        if outcome is None or (failure.differs_by_constants and (outcome.mistake != "sign" or failure.is_negated)):
+            return None  # Constants are dropped on purpose, but nobody turns the sign of just one of them.
+        is_example = len(names_in(before, after)) < 2 and restated.before.chain is not self._derived
+        is_doubtful = is_example or outcome.mistake not in TELLING_SLIPS
+        return as_suspect(outcome, "Or it is defined anew.") if is_doubtful and outcome.is_blamed else outcome
 
     def _claim(self, own: Trial, equation: Line) -> Finding | None:
         """The finding for an equation that is meant as an identity: it opens a chain, works a derivative out, or has
@@ -227,29 +301,32 @@ class Judge:
             or chain.relations[0] in (":=", "=:")
             or ex.is_zero(before)
             or ex.is_zero(after)
-            or _is_opaque(before)
+            or (isinstance(before, ex.ByVariable) and ex.contains(before, Call) and not own.as_defined.used)
         ):
             return None
-        trial, is_closed = replace(own, is_premise=False), not unexplained(own, own.as_declared)
+        trial = replace(own, is_premise=False)
+        first, failure = own.before.terms[0], Failure(trial)
+        is_derived = ex.contains(own.written[0], ex.Derivative) and self._has_value(chain, first)
+        if first.label and (failure.new or failure.lost) and not is_derived:
+            return holding(own)  # As E[y] = Xw does, it says what a label stands for.
         is_worked = ex.contains(own.written[0], ex.Derivative, ex.Differential) or before.shape != after.shape
         if len(chain.terms) > 2 or own.relation != "=" or is_worked:
-            outcome = self._rulings.decided(trial)
-            if outcome.status == "undecided" and not is_closed and equation.node is not None:
+            outcome = decided(trial)
+            if outcome.status == "undecided" and not is_closed(own, own.as_declared) and equation.node is not None:
                 self._conditions.append(equation)
             return outcome
         if chain.connective in _CONNECTIVES:
             return None  # What follows from an equation need not be an identity.
         # In one variable, as in x² = 2x, a lone equation is there to be solved.
         if _parts(before) + _parts(after) < _LEAST_CLAIM_PARTS or (
-            before.is_scalar and len(names_in(before, after)) < 2
+            all(v.is_scalar for v in before.variables) and len(names_in(before, after)) < 2
         ):
             return None
-        slipped = self._rulings.slipped(trial, _NAMED_SLIPS)
-        if slipped or not is_closed:
-            return slipped
-        return self._rulings.excused(trial) or about(
-            trial, "undecided", "This is no identity, but it may be meant as a condition."
-        )
+        is_open = not is_closed(own, own.as_declared) or isinstance(before, MEANS)
+        found = slipped(trial, _NAMED_SLIPS) or holding(own if is_open else trial)
+        if found or is_open:
+            return found
+        return about(trial, "undecided", "This is no identity, but it may be meant as a condition.")
 
     def _premise(self, own: Trial, equation: Line, sequels: list[Trial]) -> Finding:
         chain = own.after.chain
@@ -266,8 +343,8 @@ class Judge:
     def _supersede(self, sequel: Trial) -> None:
         """An equation that follows from another takes its place, and one that is solved has become a definition."""
         kept = [line for line in self._conditions if line.terms != sequel.before.terms]
-        is_solved = _is_name(sequel.after.terms[0])
-        self._conditions = deque(kept + [sequel.after] * (not is_solved), maxlen=_MOST_CONDITIONS)
+        is_solved = head_of(sequel.after.chain, sequel.after.terms[0]) is not None
+        self._conditions = deque(kept if is_solved else [*kept, sequel.after], maxlen=_MOST_CONDITIONS)
 
     def _restatement(self, chain: Chain, relation: str) -> Trial | None:
         """The step from the last form that the same left side was given."""
@@ -287,7 +364,7 @@ class Judge:
         if gap != 2 or earlier.node is None:
             return gap > 1
         between = (c for c in self._chains[earlier.chain.place : chain.place] if c.distance == chain.distance - 1)
-        heads = [c.terms[0].node and head_of(c.terms[0].node) for c in between if not c.display.is_inline]
+        heads = [head_of(c, c.terms[0]) for c in between if not c.display.is_inline]
         names = names_in(earlier.node) - {*DATA, *PARAMETERS}
         return not heads or not all(head and head.name in names for head in heads)
 
@@ -314,14 +391,7 @@ class Judge:
         is_said = chain.connective in _CONNECTIVES
         trials = [self._trial(line, equation, relation, is_premise=not is_said) for line in related[:_RECENT]]
         # Unless the author says so, an equation with a new symbol in it is not taken to follow.
-        return [t for t in trials if is_said or not (unexplained(t, t.as_declared) and unexplained(t, t.as_defined))]
-
-
-def _unread(chain: Chain, term: Term, step: str) -> Finding:
-    operands = term.error.operands if isinstance(term.error, ex.ShapeError) else ()
-    guessed = sorted({variable.name for operand in operands for variable in operand.variables} - chain.said)
-    advice = f" To have this judged, declare {' and '.join(map(shown, guessed))}." * bool(guessed)
-    return finding("undecided", f"{term.error}{advice}", term, step)
+        return [t for t in trials if is_said or is_closed(t, t.as_declared) or is_closed(t, t.as_defined)]
 
 
 def _key(term: Term) -> ex.Node | str:
@@ -336,27 +406,16 @@ def _is_zero(term: Term) -> bool:
     return term.node is not None and ex.is_zero(term.node)
 
 
-def _is_name(term: Term) -> bool:
-    return term.node is not None and head_of(term.node) is not None
-
-
-def _is_named_by(side: ex.Node, other: ex.Node) -> bool:
+def _is_named_by(chain: Chain, side: Term, other: Term) -> bool:
     """Whether one side is a name, or a numbered entry, that the other does not use."""
-    if type(side) is ex.Entry and type(side.operand) is ex.Variable and type(side.row) is not ex.Index:
-        return side not in ex.walk(other)
-    head = head_of(side)
-    return head is not None and head.name not in names_in(other) and not is_a_fit(head, other)
+    node, value = side.node, other.node
+    assert node is not None and value is not None
+    if type(node) is ex.Entry and type(node.operand) is ex.Variable and type(node.row) is not ex.Index:
+        return node not in ex.walk(value)
+    head = head_of(chain, side)
+    return head is not None and head.name not in names_in(value) and not is_a_fit(head, value)
 
 
 def _defines(own: Trial) -> bool:
-    first, second = own.written
-    return _is_named_by(first, second) or (len(own.after.chain.terms) == 2 and _is_named_by(second, first))
-
-
-def _is_label(term: Term, chain: Chain) -> bool:
-    return not isinstance(term.error, ex.ShapeError) and label_in(term.side, chain.symbols, term.syntax) is not None
-
-
-def _is_opaque(side: ex.Node) -> bool:
-    """Whether a side is a mean, or the derivative or the optimum of something that has no formula, as in ∇E = ..."""
-    return isinstance(side, MEANS) or (isinstance(side, ex.ByVariable) and ex.contains(side, Call))
+    chain, (first,), (second,) = own.after.chain, own.before.terms, own.after.terms
+    return _is_named_by(chain, first, second) or (len(chain.terms) == 2 and _is_named_by(chain, second, first))

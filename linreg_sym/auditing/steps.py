@@ -6,22 +6,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.arguments import equation_between, unknown_in, with_sized_zero
 from linreg_sym.auditing.chains import Chain, Term
+from linreg_sym.auditing.cues import Cues
 from linreg_sym.auditing.facts import Definition, Facts, names_in
 from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Call, with_dependence, with_stand_ins
 from linreg_sym.auditing.reading import CONVENTIONS, DATA, PARAMETERS
-from linreg_sym.auditing.symbols.assignment import read_all, rereadings
+from linreg_sym.auditing.symbols.tables import rereadings
 from linreg_sym.auditing.unfolding import Choice, unfolded
-from linreg_sym.auditing.unstated_assumptions import Allowance, allowances_for, imposing
+from linreg_sym.auditing.unstated_assumptions import Allowance, Support, allowances_for, imposing
 from linreg_sym.checking import Verdict, judge_step
 from linreg_sym.checking.rendering import relation_sign
 from linreg_sym.evaluation import WORK_LIMIT, Budget, variables_of
 from linreg_sym.notation import split_name, to_unicode
-from linreg_sym.notation.conventions import NOISE, solution_of
+from linreg_sym.notation.conventions import NOISE, RESIDUALS, solution_of
 
 _MOST_ALTERNATIVES = 10
 _STEP_WORK = 3 * WORK_LIMIT
@@ -37,6 +39,8 @@ class Line(NamedTuple):
 
     chain: Chain
     terms: tuple[Term, ...]
+    edited: ex.Node | None = None
+    """What it would be after a repair."""
 
     @property
     def text(self) -> str:
@@ -44,11 +48,10 @@ class Line(NamedTuple):
 
     @property
     def node(self) -> ex.Node | None:
-        return _joined([term.node for term in self.terms])
+        return self.edited or _joined([term.node for term in self.terms])
 
     def under(self, convention: str) -> ex.Node | None:
-        chain = self.chain
-        return _joined(read_all(self.terms, chain.symbols, chain.functions, chain.conventions | {convention}))
+        return _joined(self.chain.read(self.terms, convention))
 
 
 def _joined(sides: Sequence[object]) -> ex.Node | None:
@@ -67,6 +70,7 @@ class Reading:
     convention: str = ""
     needs: str = ""
     provided: str = ""
+    support: Support = Support.STATED
 
 
 @dataclass
@@ -75,21 +79,31 @@ class Trial:
     after: Line
     relation: str
     facts: Facts
-    cues: frozenset[str]
+    cues: Cues
     conditions: Sequence[Line] = ()
     """The equations that were stated earlier, and are no identities."""
+    stated: Mapping[ex.Node, Line] = field(default_factory=dict)
+    """What the document has said that parts such as Var(w) come to."""
     is_premise: bool = False
     """A premise must not be confirmed by what is derived from it later."""
-    _verdicts: dict[tuple[ex.Node, ...], Verdict] = field(default_factory=dict)
+    _verdicts: dict[tuple[ex.Node, ...], Verdict] = field(default_factory=dict, repr=False)
     _budget: Budget = field(default_factory=lambda: Budget(_STEP_WORK), init=False)
 
     @property
+    def is_bridge(self) -> bool:
+        """Whether it steps over a side."""
+        terms, before = self.after.chain.terms, self.before.terms[-1]
+        return before in terms and terms.index(self.after.terms[0]) - terms.index(before) > 1
+
+    @property
     def text(self) -> str:
-        terms = self.after.chain.terms
-        is_bridge = (
-            self.before.terms[0] in terms and terms.index(self.after.terms[0]) - terms.index(self.before.terms[-1]) > 1
-        )
-        return step_text(self.before.text + " = …" * is_bridge, self.relation, self.after.text)
+        return step_text(self.before.text + (" = …" if self.is_bridge else ""), self.relation, self.after.text)
+
+    def with_line(self, role: str, line: Line) -> Trial:
+        """The trial with another line "before" or "after". The work that it takes counts here."""
+        trial = replace(self, **{role: line})  # type: ignore[arg-type]
+        trial._budget = self._budget
+        return trial
 
     @cached_property
     def wrt(self) -> ex.Node | None:
@@ -118,9 +132,6 @@ class Trial:
         return all(
             any(ex.contains(node, *kinds) for node in nodes) for kinds in ((Call,), (ex.ArgMin, ex.ArgMax, ex.Equation))
         )
-
-    def slip(self, reading: Reading) -> str | None:
-        return None if self.is_futile else self.verdict(reading).mistake
 
     @property
     def place(self) -> int:
@@ -153,6 +164,8 @@ class Trial:
 
     def verdict(self, reading: Reading) -> Verdict:
         key = tuple(reading.nodes)
+        if key not in self._verdicts and (name := _reused_letter(key)):
+            self._verdicts[key] = Verdict("undecided", f"{shown(name)} has two shapes in the lines that this rests on.")
         if key not in self._verdicts:
             is_speculative = self.is_premise and type(key[0]) is ex.Equation
             budget = Budget(min(self._budget.left, _SMALL_WORK if self.is_futile or is_speculative else WORK_LIMIT))
@@ -160,10 +173,7 @@ class Trial:
             # A slip is looked for in the printed side, whose names must mean what they do in this reading.
             defined = (part for value in values for part in ex.walk(value) if type(part) is ex.Defined)
             symbols = self.after.chain.symbols.with_names(*variables_of(*values), *dict.fromkeys(defined))
-            named: dict[ex.Node, ex.Node] = {ex.Variable(v.name, v.shape): v for v in variables_of(*key)}
-            wrt = self.wrt and ex.transform(
-                self.wrt, lambda v: named.get(ex.Variable(v.name, v.shape), v) if type(v) is ex.Variable else v
-            )
+            wrt = self.wrt and _harmonised([*key, self.wrt])[-1]
             self._verdicts[key] = judge_step(*values, symbols, self.relation, wrt, budget=budget)
             self._budget.left -= budget.units - budget.left
             if self._verdicts[key].status == "undecided" and budget.units - budget.left > _FRUITLESS_WORK:
@@ -175,7 +185,7 @@ class Trial:
         return self._budget.left < WORK_LIMIT
 
     def with_values(self, reading: Reading) -> tuple[ex.Node, ex.Node]:
-        before, after = with_stand_ins(with_dependence(reading.nodes, self._is_dependent), self._is_random)
+        before, after = with_stand_ins(with_dependence(_harmonised(reading.nodes), self._is_dependent), self._is_random)
         return before, after
 
     def _is_dependent(self, name: str, varied: set[str]) -> bool:
@@ -183,7 +193,7 @@ class Trial:
         base, accents, _ = split_name(name)
         if bodies and name not in DATA and solution_of(name) not in varied:
             return not names_in(*bodies).isdisjoint(varied)
-        is_fitted = (base in DATA and "hat" in accents) or name in ("e", "r", "z", "h")
+        is_fitted = (base in DATA and "hat" in accents) or name in RESIDUALS
         return is_fitted and any(solution_of(other) in PARAMETERS for other in varied)
 
     def _is_random(self, variable: ex.Variable) -> bool:
@@ -232,6 +242,15 @@ class Trial:
         yield from self._plain_readings()
         yield from self.defined_readings()
 
+    def readings(self) -> Iterator[Reading]:
+        """From the most literal to the most generous, as far as the document bears them out."""
+        yield from self.first_readings()
+        yield from self.conventional_readings()
+        if not self.is_futile:
+            yield from self.conditional_readings()
+            yield from sorted(self.other_definitions(), key=lambda reading: bool(reading.needs))
+            yield from self.assuming_readings(Support.STATED)
+
     def defined_readings(self) -> Iterator[Reading]:
         yield self.as_defined
         if any(ex.contains(node, ex.Expectation, ex.Covariance) for node in self.as_defined.nodes):
@@ -266,9 +285,9 @@ class Trial:
                 or (name == "iterates" and ex.contains(nodes[0], ex.Derivative))
             ):
                 continue
-            needs = CONVENTIONS[name] * (name in _EXCUSING)
+            needs = CONVENTIONS[name] if name in _EXCUSING else ""
             for choice in (self._functions, self._current):
-                yield replace(self._unfolded(nodes, choice), convention=CONVENTIONS[name] * (not needs), needs=needs)
+                yield replace(self._unfolded(nodes, choice), convention="" if needs else CONVENTIONS[name], needs=needs)
         if self.relation == "propto" and all(node.is_scalar for node in self.written):
             for base in (self.as_declared, self.as_defined):  # As between logarithms.
                 nodes = [base.nodes[0] + ex.AnyConstant(), base.nodes[1]]
@@ -295,7 +314,7 @@ class Trial:
             yield reading({definition.name: []})
         others = [d for name in names for d in self._definitions(name) if d.body is not None and d not in used]
         for other in sorted(others, key=lambda definition: abs(definition.place - self.place))[:_MOST_ALTERNATIVES]:
-            is_in_force = other.term is None or other in self._current(other.name) + self._latest(other.name)
+            is_in_force = other.place < self.place or other in self._current(other.name)
             yield replace(reading({other.name: [other]}), needs="" if is_in_force else f"{_described(other)} applies")
         yield reading({name: [d] for name in names for d in self._latest(name) if d.is_special_case})
 
@@ -320,13 +339,14 @@ class Trial:
     def conditional_readings(self) -> Iterator[Reading]:
         if type(self.written[0]) is ex.Equation:
             return
-        equations = [(line, line.node) for line in self.conditions]
+        parts = dict.fromkeys(part for node in self.written for part in ex.walk(node))
+        lines = (*(self.stated[part] for part in parts if part in self.stated), *self.conditions)
+        equations = [(line, line.node) for line in lines]
         replaceable = [(line, node.args) for line, node in equations if node and names_in(node.args[0])]
-        parts = {part for node in self.written for part in ex.walk(node)}
         if used := [(line, sides) for line, sides in replaceable if sides[0] in parts]:
             with suppress(ex.NotationError):
                 nodes = [ex.substitute(node, dict(sides for _, sides in used)) for node in self.written]  # type: ignore[misc]
-                provided = " and ".join(_stated(line) for line, _ in used)
+                provided = " and ".join(dict.fromkeys(_stated(line) for line, _ in used))
                 for choice in (self._declared, self._current):
                     yield replace(self._unfolded(nodes, choice), provided=provided)
         for line in self.relevant_conditions[-_MOST_ALTERNATIVES // 3 :]:
@@ -342,16 +362,37 @@ class Trial:
             return []
         return list(imposing(sides[0], sides[1], self.as_declared.nodes, _stated(line)))
 
-    def allowed_readings(self) -> Iterator[Reading]:
-        for base in {tuple(reading.nodes): reading for reading in (self.as_declared, self.as_defined)}.values():
-            allowances = allowances_for(base.nodes, self.after.chain.symbols, self.after.chain.declared, self.cues)
-            for allowance in allowances:
-                if any(
-                    type(new) is not ex.Variable and names_in(old) & self.kept for old, new in allowance.changes.items()
-                ):
-                    continue
-                with suppress(ex.NotationError):
-                    yield replace(base, nodes=allowance.applied(base.nodes), needs=allowance.condition)
+    def assuming_readings(self, *degrees: Support) -> Iterator[Reading]:
+        """With a property that the formulas do not give, and that the text supports to one of these degrees."""
+        chain = self.after.chain
+        bases = {tuple(reading.nodes): reading for reading in (self.as_declared, self.as_defined)}.values()
+        for degree, base in product(degrees, bases):
+            for allowance in allowances_for(base.nodes, chain.symbols, chain.declared, self.cues):
+                replaced = [old for old, new in allowance.changes.items() if type(new) is not ex.Variable]
+                if allowance.support is degree and self.kept.isdisjoint(names_in(*replaced)):
+                    with suppress(ex.NotationError):
+                        reading = replace(base, nodes=allowance.applied(base.nodes), support=degree)
+                        is_stated = degree is Support.STATED
+                        condition = allowance.condition
+                        yield (
+                            replace(reading, provided=f"that {condition}")
+                            if is_stated
+                            else replace(reading, needs=condition)
+                        )
+
+
+def _reused_letter(nodes: Sequence[ex.Node]) -> str:
+    shapes: dict[str, object] = {str(size): "size" for node in nodes for size in ex.sizes_in(node)}
+    return next((v.name for v in variables_of(*nodes) if shapes.setdefault(v.name, v.shape) != v.shape), "")
+
+
+def _harmonised(nodes: Sequence[ex.Node]) -> list[ex.Node]:
+    """With one variable for each name, where lines from different places disagree on its properties."""
+    variables = sorted(variables_of(*nodes), key=lambda v: (v.distribution is not None, len(v.properties)))
+    named = {(variable.name, variable.shape): variable for variable in variables}
+    if len(named) == len(variables):
+        return list(nodes)
+    return Allowance("", {variable: named[variable.name, variable.shape] for variable in variables}).applied(nodes)
 
 
 def step_text(before: str, relation: str, after: str) -> str:

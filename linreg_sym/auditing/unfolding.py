@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.facts import Definition, head_of, names_in
+from linreg_sym.auditing.facts import Definition, name_in, names_in
 from linreg_sym.auditing.opaque import Average, Call
 from linreg_sym.auditing.reading import DATA
 
@@ -30,13 +30,25 @@ def unfolded(
     `choice` that makes no circle. Names in `kept`, and those that an operator varies, stay."""
     kept = bound_variables(*nodes) | set(kept)
     while True:
-        unfolding = _Unfolding(choice, kept)
+        unfolding = _Unfolding(_in_keeping(choice, nodes), kept)
         written = [unfolding.written_out(node) for node in nodes]
         used = list(dict.fromkeys(unfolding.used))
         varied = bound_variables(*(definition.body for definition in used if definition.body))
         if varied <= kept:
             return written, used
         kept |= varied
+
+
+def _in_keeping(choice: Choice, nodes: Sequence[ex.Node]) -> Choice:
+    """Without the definitions in which a letter has another shape than it has in the formulas."""
+    shapes = {variable.name: variable.shape for node in nodes for variable in node.variables}
+
+    def fits(definition: Definition) -> bool:
+        variables = definition.body.variables if definition.body else ()
+        free = (variable for variable in variables if variable not in definition.parameters)
+        return all(shapes.get(variable.name, variable.shape) == variable.shape for variable in free)
+
+    return lambda name: filter(fits, choice(name))
 
 
 @dataclass
@@ -96,7 +108,7 @@ class _Unfolding:
                 continue
             if names_in(parameter) == {"x"} and "x" not in names_in(body) and parameter.shape != argument.shape:
                 continue  # The body may know x only through φ(x), which is an argument of its own.
-            if parameter.shape != argument.shape or not (type(parameter) is ex.Index or head_of(parameter)):
+            if parameter.shape != argument.shape or not (type(parameter) is ex.Index or name_in(parameter)):
                 return None
             changes[parameter] = argument
         varied = bound_variables(body)

@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.auditing.cues import Cues
+from linreg_sym.auditing.facts import names_in
 from linreg_sym.auditing.unfolding import bound_variables
 from linreg_sym.evaluation import compare, degree, variables_of
 from linreg_sym.notation import Symbols, split_name, to_unicode
-from linreg_sym.notation.conventions import DERIVED, DESIGNS, ORTHONORMAL, PARAMETERS, RESIDUALS, RESPONSES, unmarked
+from linreg_sym.notation.conventions import DERIVED, DESIGNS, PARAMETERS, RESIDUALS, RESPONSES, unmarked
 
-_SYMMETRIC = frozenset({ex.Property.SYMMETRIC})
-_SPD = _SYMMETRIC | {ex.Property.SPD}
 _MOST_SINGLED_OUT = 4
+
+
+class Support(Enum):
+    STATED = auto()  # A sentence has both the symbol and the property.
+    MENTIONED = auto()  # The text speaks of the property.
+    NONE = auto()
 
 
 class Allowance(NamedTuple):
     condition: str
     changes: dict[ex.Node, ex.Node]
+    support: Support = Support.STATED
 
     def applied(self, nodes: Sequence[ex.Node]) -> list[ex.Node]:
         return [ex.transform(node, lambda part: self.changes.get(part, part)) for node in nodes]
 
 
-def _having(variable: ex.Variable, properties: frozenset[str]) -> ex.Node:
-    return ex.Variable(variable.name, variable.shape, properties, variable.distribution)
+def _is_root(node: ex.Node) -> bool:
+    return type(node) is ex.Power and ex.as_integer(node.exponent) is None
 
 
 def _is_square(variable: ex.Variable) -> bool:
@@ -50,95 +57,65 @@ def _centred(variable: ex.Variable) -> ex.Node:
 
 class _Property(NamedTuple):
     words: str
+    cue: str
+    """What the text has to speak of to support it. Without a cue, it goes without saying beside a root."""
     applies: Callable[[ex.Variable], bool]
     imposed: Callable[[ex.Variable], ex.Node]
     replaces: bool = False
     """Whether the variable turns into a formula, which nothing can be differentiated by."""
-    letters: str = ""
-    cue: str = ""
-    """A rare property is tried only for the usual `letters`, or if the document has this cue."""
 
 
-_GENERAL = (
-    _Property("symmetric", lambda v: _is_square(v) and not v.properties, lambda v: _having(v, _SYMMETRIC)),
-    _Property("positive definite", lambda v: _is_square(v) and v.properties <= _SYMMETRIC, lambda v: _having(v, _SPD)),
+def _with(*properties: str) -> Callable[[ex.Variable], ex.Node]:
+    return lambda variable: ex.Variable(variable.name, variable.shape, frozenset(properties), variable.distribution)
+
+
+_P = ex.Property
+_PROPERTIES = (
+    _Property("symmetric", "symmetric", lambda v: _is_square(v) and not v.properties, _with(_P.SYMMETRIC)),
     _Property(
-        "positive",
-        lambda v: not v.shape.is_matrix and not v.properties,
-        lambda v: _having(v, frozenset({ex.Property.POSITIVE})),
+        "positive definite",
+        "positive definite",
+        lambda v: _is_square(v) and _P.SPD not in v.properties,
+        _with(_P.SYMMETRIC, _P.SPD),
     ),
-)
-_SPECIAL = (
+    _Property("positive", "", lambda v: not v.shape.is_matrix and not v.properties, _with(_P.POSITIVE)),
+    _Property("diagonal", "diagonal", _is_square, _with(_P.SYMMETRIC, _P.SPD, _P.DIAGONAL)),
+    _Property("orthogonal", "orthogonal", lambda v: _is_square(v) and not v.properties, _with(_P.ORTHOGONAL)),
+    _Property("a projection", "projection", _is_square, _projection, True),
     _Property(
-        "diagonal", _is_square, lambda v: _having(v, _SPD | {ex.Property.DIAGONAL}), False, "D Lambda W R", "diagonal"
-    ),
-    _Property(
+        "orthonormal in its columns",
         "orthogonal",
-        _is_square,
-        lambda v: _having(v, frozenset({ex.Property.ORTHOGONAL})),
-        False,
-        "Q U V R",
-        "orthogonal",
+        lambda v: v.shape.is_matrix and not v.properties,
+        _orthonormal_columns,
+        True,
     ),
-    _Property("a projection", _is_square, _projection, True, "H P M R C", "projection"),
-    _Property(
-        "orthonormal in its columns", lambda v: v.shape.is_matrix, _orthonormal_columns, True, "Q U V", "orthonormal"
-    ),
-    _Property("centred", lambda v: v.shape.rows is not ex.ONE and not _is_square(v), _centred, True, "e", "centred"),
+    _Property("centred", "centred", lambda v: v.shape.rows is not ex.ONE and not _is_square(v), _centred, True),
 )
+_SELDOM_SAID = ("symmetric", "positive definite")
+"""Even a declared matrix may be meant to have these."""
 
 
-_CUES = {
-    "diagonal": r"diagonal",
-    "orthogonal": r"ortho(?:gonal|normal)|rotation|unitary|eigenvector|singular v|svd\b|qr\b",
-    "orthonormal": r"orthonormal|eigenvector|singular v|svd\b|qr\b",
-    "projection": r"idempotent|projection|projector|(?:hat|cent(?:e?ring)) matri|residual[- ](?:maker|forming)",
-    "residual": r"residual",
-    "centred": r"cent(?:e?red|e?ring)\b|cent(?:er|re)s? (?:the|each|all|both|our)\b|de-?mean",
-    "einstein": r"einstein(?:'s)? (?:sum|convention|notation)",
-}
-
-
-def cues_in(prose: str) -> frozenset[str]:
-    """The words of a document that call for rarer readings."""
-    return frozenset(cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})", prose))
-
-
-def goes_by_letter(name: str, declared: Symbols, cues: frozenset[str]) -> bool:
-    """Whether a name may have its usual meaning. A declared H is any matrix, unless the text speaks of projections."""
-    base, accents, _ = split_name(name)
-    if name not in declared.names or accents or unmarked(name) != name:
-        return True
-    cue = "orthogonal" if base in ORTHONORMAL else "residual" if base in RESIDUALS else "projection"
-    return base in (*ORTHONORMAL, *DERIVED) and cue in cues
-
-
-def allowances_for(
-    nodes: Sequence[ex.Node], symbols: Symbols, declared: Symbols, cues: frozenset[str]
-) -> Iterator[Allowance]:
-    yield from _with_properties(nodes, _GENERAL, cues, declared)
-    free = {name for name in DERIVED if not goes_by_letter(name, declared, cues)}
-    yield from _least_squares(nodes, symbols, free)
-    yield from _with_properties(nodes, _SPECIAL, cues, declared)
-
-
-def _with_properties(
-    nodes: Sequence[ex.Node], properties: Sequence[_Property], cues: frozenset[str], declared: Symbols
-) -> Iterator[Allowance]:
+def allowances_for(nodes: Sequence[ex.Node], symbols: Symbols, declared: Symbols, cues: Cues) -> Iterator[Allowance]:
+    """Without support in the text, only a square matrix that nobody declared may be of a special kind."""
     variables, varied = variables_of(*nodes), bound_variables(*nodes)
-    definite = {variable for variable in declared.variables if ex.Property.SPD in variable.properties}
-    for kind in properties:
-        chosen = [v for v in variables if kind.applies(v)]
-        if kind.cue and kind.cue not in cues:
-            usual = [v for v in chosen if split_name(v.name).base in kind.letters.split()]
-            chosen = [v for v in usual if goes_by_letter(v.name, declared, cues)]
-        chosen = [v for v in chosen if not (kind.replaces and v.name in varied)]
-        # The only positive definite matrix with orthonormal columns is the identity.
-        chosen = [v for v in chosen if not (kind.cue.startswith("ortho") and v in definite)]
+    for kind in _PROPERTIES:
+        is_supported = kind.cue in cues.mentioned
+        if not kind.cue and not any(_is_root(part) for node in nodes for part in ex.walk(node)):
+            continue
+        chosen = [v for v in variables if kind.applies(v) and not (kind.replaces and v.name in varied)]
+        if kind.cue and not is_supported and kind.cue not in _SELDOM_SAID:
+            chosen = [v for v in chosen if v.name not in declared.names and v.shape.is_matrix and kind.cue != "centred"]
+        stated = [v for v in chosen if not kind.cue or (v.name, kind.cue) in cues.stated]
         singles = [[variable] for variable in chosen] if len(chosen) <= _MOST_SINGLED_OUT else []
-        for group in singles + [chosen] * (len(chosen) > 1):
+        for group in filter(None, dict.fromkeys(map(tuple, [stated, *singles, chosen]))):
+            support = Support.STATED if list(group) == stated else Support.MENTIONED if is_supported else Support.NONE
             subject = " and ".join(map(to_unicode, group)) + (" are" if len(group) > 1 else " is")
-            yield Allowance(f"{subject} {kind.words}", {variable: kind.imposed(variable) for variable in group})
+            yield Allowance(f"{subject} {kind.words}", {v: kind.imposed(v) for v in group}, support)
+    is_said = not cues.mentioned.isdisjoint(("least squares", "projection"))
+    free = set() if is_said else {name for name in declared.names if name in DERIVED}
+    for allowance in _least_squares(nodes, symbols, free):
+        is_marked = all(unmarked(name) != name for variable in allowance.changes for name in names_in(variable))
+        yield allowance._replace(support=(Support.NONE, Support.MENTIONED, Support.STATED)[is_said + is_marked])
 
 
 def _least_squares(nodes: Sequence[ex.Node], symbols: Symbols, free: set[str]) -> Iterator[Allowance]:

@@ -13,6 +13,7 @@ from linreg_sym.checking.wording import ANSWER, Roles, Words, listed, worded
 if TYPE_CHECKING:
     from linreg_sym.checking.counterexample import Counterexample
     from linreg_sym.checking.reasoning.proofs import Proof
+    from linreg_sym.expr.node import Node
     from linreg_sym.notation import Formula, Symbols, Syntax
 
 Status = Literal["equal", "different", "invalid", "undecided"]
@@ -49,6 +50,8 @@ class Mistake(NamedTuple):
     name: str
     sentence: str
     place: Span | None = None
+    mended: Node | None = None
+    """The answer with the slip undone, which does give it away."""
 
 
 class Verdict:
@@ -137,6 +140,12 @@ class Verdict:
         """The name of a slip whose undoing makes the answer right."""
         mistake = self._part("mistake")
         return mistake.name if mistake else None
+
+    @property
+    def mended(self) -> Node | None:
+        """The answer with its mistake undone. No message shows it."""
+        mistake = self._part("mistake")
+        return mistake.mended if mistake else None
 
     @property
     def counterexample(self) -> Counterexample | None:

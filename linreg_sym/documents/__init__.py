@@ -5,5 +5,5 @@ from linreg_sym.documents.encodings import decode
 from linreg_sym.documents.files import cells_in, passages_of
 from linreg_sym.documents.macros import MAX_EXPANSION, MAX_MACRO_DEPTH, OVERFLOW, Macros
 from linreg_sym.documents.notebooks import without_outputs
-from linreg_sym.documents.passages import ITEM, Cell, Heading, Passage
+from linreg_sym.documents.passages import ITEM, Cell, Heading, Passage, blank
 from linreg_sym.documents.prose import Formulas, Span, formulas_in, without_quotation

@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from linreg_sym.documents.delimiters import COMMENT, Delimited, delimited
-from linreg_sym.documents.passages import Passage, blank
+from linreg_sym.documents.passages import ITEM, Passage, blank
 
 _LEAD_IN = re.compile(r"(?:[\s•*+>#-]|[0-9]+[.)]|\\item|<[^<>]*>)*")
 _LEAD_OUT = re.compile(r"(?:[\s.,;\\]|<[^<>]*>)*")
 _WORD = re.compile(r"(?<![\\\w.])(?!lambda|beta|alpha|sigma|theta|epsilon|const|sum|grad)[^\W\d_][a-z]{3,}\b(?![(_])")
 _ESCAPED = re.compile(r"(?<!\\)\\[_*]|(?<![\\\s])\\\\[|,;!](?!\|)")
 _ROWS = re.compile(r"(\\displaylines\s*\{)(.*)\}")
+_NOTE = re.compile(r"\s*(?:[^$\n]|\n(?!\s*\n))*")
+_LAYOUT = re.compile(r"\(\\#eq:[\w:/-]+\)|(?<!\\)~(?!\s*(?:N\b|\\(?:mathcal|chi)))")
+"""A label of bookdown, and a tie. Before a distribution, a ~ was meant as one."""
 _RELATION = re.compile(r"[=∝]")
 _NEARBY = 300
 
@@ -30,6 +33,10 @@ class Display:
     """The words between the formula before and this one."""
     fault: str = ""
     is_plain: bool = False
+    section: int = 0
+    """How many headings stand before it."""
+    note: str = ""
+    """The words after it, up to the next formula or the end of the paragraph."""
 
     @cached_property
     def text(self) -> str:
@@ -37,6 +44,7 @@ class Display:
         if self.is_plain:
             return self.source
         text = COMMENT.sub(lambda comment: blank(comment[0]), self.source).replace("\n", " ")
+        text = _LAYOUT.sub(lambda layout: blank(layout[0]), text)
         text = _ROWS.sub(lambda rows: f"{blank(rows[1])}{rows[2]} ", text, count=1)
         # Some sites parse Markdown first, so their authors escape what it would take for its own.
         text = text.replace("\\\\{", " \\{").replace("\\\\}", " \\}") if "\\\\}" in text and "\\\\{" in text else text
@@ -49,12 +57,15 @@ class Display:
         return self.first_line + self.source.count("\n", 0, offset)
 
 
-def displays_in(passage: Passage) -> Iterator[Display]:
+def displays_in(passage: Passage, section: int = 0) -> Iterator[Display]:
+    """`section` is the number of the one in which the passage opens."""
+    headings = [heading.start for heading in passage.headings if heading.level < ITEM]
     text, done = passage.text, 0
     line_ends = [end.start() for end in re.finditer("\n", text)]
 
     def display(start: int, end: int) -> Display:
-        return Display(text[start:end], passage.line(bisect_left(line_ends, start)), passage.cell.number)
+        line, number = passage.line(bisect_left(line_ends, start)), section + bisect_left(headings, start)
+        return Display(text[start:end], line, passage.cell.number, section=number)
 
     for found in [*delimited(text), None]:
         if passage.cell.language == "plain":
@@ -66,6 +77,7 @@ def displays_in(passage: Passage) -> Iterator[Display]:
                 display(*found.inner),
                 is_inline=found.is_inline and not _stands_alone(text, found),
                 prose=text[max(done, found.start - _NEARBY) : found.start],
+                note=_NOTE.match(text, found.end, found.end + _NEARBY)[0],  # type: ignore[index]
                 fault="" if found.is_closed else fault,
             )
             done = found.end

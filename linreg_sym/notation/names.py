@@ -23,7 +23,7 @@ ACCENTS = (*ACCENT_MARKS, "star")
 INDEX_LETTERS = frozenset("ijklmn")
 
 _FONT = re.compile(
-    r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|bm|rm|bf|it|sf|vec|operatorname|tiny|scriptsize|small)(?![a-z])"
+    r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|symbf|pmb|bm|rm|bf|it|sf|vec|operatorname|tiny|scriptsize|small)(?![a-z])"
 )
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 _SIGN_WORDS = {"|": "given", "-": "minus", "+": "plus", "*": "star"}

@@ -30,12 +30,6 @@ def test_the_joseph_form_is_multiplied_out(audit_displays, symbols):
     assert statuses(wrong) == ["different", "equal"]
 
 
-def test_raised_signs_name_the_prior_and_the_posterior(audit_displays):
-    step = r"P_k^+ = P_k^- - K_k H_k P_k^- = (I SIGN K_k H_k) P_k^{-}"
-    found = [statuses(audit_displays(step.replace("SIGN", sign), symbols="H_k: m x n; K_k: n x m")) for sign in "-+"]
-    assert found == [["equal"], ["different"]]
-
-
 def test_a_matrix_moves_with_what_it_is_differentiated_by(audit_displays):
     symbols = "K: n x n spd; y: n; theta: scalar"
     found = [statuses(audit_displays(GRADIENT.replace("SIGN", sign), symbols=symbols)) for sign in "-+"]

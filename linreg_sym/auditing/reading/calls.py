@@ -41,7 +41,7 @@ def _call(reader: Reader, syntax: Syntax) -> ex.Node:
         return reader.plainly(
             syntax._replace(kind="function", children=tuple(arguments), value=_KNOWN[name, len(arguments)])
         )
-    if name in DENSITIES:  # p(y) and p(w) are different functions.
+    if split_name(name).base in DENSITIES:  # p(y) and p(w) are different functions.
         signs = [*syntax.value.split(), ")"]
         name += "(" + "".join(_base(argument) + sign for argument, sign in zip(arguments, signs, strict=False))
     name += "_" * len(scripts)
@@ -72,6 +72,13 @@ def _function(reader: Reader, syntax: Syntax) -> ex.Node:
     name, arguments = syntax.value, syntax.children
     if name == "normal" and len(arguments) == 2:
         return _distribution(reader, *arguments)
+    listed = arguments[0].unbracketed() if len(arguments) == 1 else None
+    if listed and listed.kind == "list" and listed.value.startswith("|") and name.endswith(("expectation", "variance")):
+        name, arguments = f"conditional_{name.removeprefix('conditional_')}", listed.children
+        if "=" in listed.value:  # E[y | X = x] is a function of x.
+            return reader.call(
+                f"{name.partition('_')[2]}({listed.value})", listed.children, reader.node(arguments[0]).shape
+            )
     if name.startswith("conditional_") and len(arguments) == 2 and _base(arguments[1]) in DESIGNS:
         name, arguments = name.removeprefix("conditional_"), arguments[:1]
     if name == "expectation" and len(arguments) == 1:

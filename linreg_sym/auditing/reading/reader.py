@@ -21,8 +21,7 @@ CONVENTIONS = {
     "columns": "an indexed x is a column of X",
     "spectral": "‖A‖₂ is the spectral norm",
     "wide derivatives": "a derivative covers the terms after it",
-    "wide logarithms": "a logarithm or a slash covers the factors after it",
-    "entries": "an indexed x is an entry of the vector x",
+    "wide logarithms": "a logarithm covers the factors after it",
     "iterates": "a subscript on a vector names another vector",
     "whole sums": "each sum runs over all the entries",
     "integrands": "the integrands are compared",
@@ -40,8 +39,8 @@ Functions = Mapping[str, tuple[tuple[ex.Node, ...], ex.Shape]]
 class Reader(Context):
     conventions: frozenset[str] = frozenset()
     functions: Functions = field(default_factory=dict)
-    is_strict: bool = False
-    """Whether a scalar plus a vector, and the square of a vector, are refused, as they are while shapes are sought."""
+    liberties: int = 0
+    """How often a scalar was added to a vector, or a vector squared."""
 
     def node(self, syntax: Syntax) -> ex.Node:
         return _RULES.get(syntax.kind, Reader.plainly)(self, syntax)

@@ -28,9 +28,13 @@ def _sum(reader: Reader, syntax: Syntax) -> ex.Node:
     try:
         return reader.plainly(syntax)
     except ex.ShapeError:
-        if reader.culprit is not syntax or reader.is_strict:
+        if reader.culprit is not syntax:
             raise
         terms = reader.nodes(syntax)
+        arrays = [term for term in terms if not term.is_scalar]
+        for term in arrays[1:]:
+            reader.fitting.match(term, arrays[0].shape)
+        terms = list(map(reader.fitting.apply, terms))
         shapes = {term.shape for term in terms} - {ex.SCALAR}
         if (
             len(shapes) != 1
@@ -38,6 +42,7 @@ def _sum(reader: Reader, syntax: Syntax) -> ex.Node:
             or any(ex.contains(t, ex.Derivative) for t in terms)
         ):
             raise
+    reader.liberties += 1
     # In y = β₀ + β₁x + ε the scalar is added to every entry.
     return reader.ready(syntax, *(spread(term, shape) if term.is_scalar else term for term in terms))
 
@@ -77,8 +82,7 @@ def _uses_freely(syntax: Syntax, index: str) -> bool:
 def _product(reader: Reader, syntax: Syntax) -> ex.Node:
     factors = syntax.children
     for place, factor in enumerate(factors[:-1] if "wide logarithms" in reader.conventions else ()):
-        is_slash = factor.kind == "quotient" and factor.value == "/"
-        if is_slash or (factor.kind == "function" and factor.value == "log"):
+        if factor.kind == "function" and factor.value == "log":
             rest = product_of([factor.children[-1], *(other._replace(joint="") for other in factors[place + 1 :])])
             return reader.node(product_of([*factors[:place], factor._replace(children=(*factor.children[:-1], rest))]))
     return reader.plainly(syntax)

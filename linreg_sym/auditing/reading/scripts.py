@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.opaque import Call
-from linreg_sym.auditing.reading.reader import Reader, as_syntax, reads
+from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.notation import (
     Bound,
     Syntax,
@@ -12,7 +12,7 @@ from linreg_sym.notation import (
     row_or_entry,
     show_syntax,
 )
-from linreg_sym.notation.conventions import RESPONSES
+from linreg_sym.notation.conventions import EXAMPLE_COUNTS, RESPONSES
 
 
 @reads("name")
@@ -40,6 +40,10 @@ def _subscript(reader: Reader, syntax: Syntax) -> ex.Node:
         return _row_of(reader, matrix, script, is_column=True)
     if base.kind == "name" and reader.symbols.has(base.value, syntax.value):
         return reader.plainly(syntax)
+    if base.value.endswith("_bar") and script.is_name(*EXAMPLE_COUNTS):  # The mean of n values.
+        return reader.node(base)
+    if base.value in reader.symbols.rows:
+        return as_row(reader, _with_any_letters(reader, syntax))
     if named is not None and named.shape.is_matrix and script.kind == "name" and reader.is_index(script.value):
         return as_row(reader, _row_of(reader, named, script, "columns" in reader.conventions))
     if named is None or named.shape.is_matrix:
@@ -47,8 +51,6 @@ def _subscript(reader: Reader, syntax: Syntax) -> ex.Node:
     is_bound = any(reader.bound(piece.value) for piece in script.walk())
     if "iterates" in reader.conventions and not named.is_scalar and not is_bound and base.value not in RESPONSES:
         return _another(named, script)
-    if "entries" in reader.conventions and named.shape.is_vector:
-        return reader.plainly(syntax._replace(children=(as_syntax(named, base), script)))
     if named.is_scalar and reader.indices(script) and base.value not in RESPONSES and not _has_rows(reader, base.value):
         return Call(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", ex.SCALAR)
     return as_row(reader, reader.plainly(syntax))
@@ -105,7 +107,8 @@ def _power(reader: Reader, syntax: Syntax) -> ex.Node:
             return _another(named, script)
     if script.kind == "number" and script.value == "2":
         operand = reader.node(base)
-        if operand.shape.is_vector and not reader.is_strict:
+        if operand.shape.is_vector:
+            reader.liberties += 1
             return ex.Power(ex.Norm(operand), ex.Number(2))
         return reader.ready(syntax, operand, ex.Number(2))
     return as_row(reader, reader.plainly(syntax))

@@ -1,14 +1,15 @@
 """The shapes that a document states in its own words: `X \\in \\mathbb{R}^{n \\times p}`, or "the n × p matrix X"."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.documents import Display
-from linreg_sym.notation import Symbols, canonical_name, declare
+from linreg_sym.notation import canonical_name, declare
 
-_FONT = r"\\(?:mathbf|boldsymbol|bm|vec|mathsf|bf|mathrm|pmb)"
+_FONT = r"\\(?:mathbf|boldsymbol|bm|vec|mathsf|bf|mathrm|pmb|symbf|mathbb)"
 _LETTER = rf"(?:(?:{_FONT}|\\hat|\\tilde|\\bar)?[\s{{]*){{0,3}}?(?:\\[A-Za-z]+|[A-Za-z])[\s}}]*"
 _NAME = rf"{_LETTER}(?:_(?:[\w*]|\{{[\w*|+-]+\}}))?"
 _MEMBERSHIP = re.compile(
@@ -20,28 +21,34 @@ _DIMENSIONS = re.compile(r"\s*(?:\([\w+ -]+\)|\w)\s*\\times\s*(?:\([\w+ -]+\)|\w
 _BETWEEN_DIMENSIONS_AND_NAME = re.compile(r"(?:[\w\s\[\]-]|\([/\w-]*\)){0,60}\b(?:matrix|vector)\]?(?:\([/\w-]*\))?\s*")
 _IS_A = re.compile(r"\s*(?:is|be)\s+(?:an?|the)\s+")
 _MATRIX_FOLLOWS = re.compile(r"(?:[\w\s\[\]-]|\([/\w-]*\)){0,40}\b(?:matrix|vector)")
-_BOLD = re.compile(rf"{_FONT}\s*\{{?\s*(\\[A-Za-z]+|[A-Za-z])")
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|bf|pmb|symbf|mathbb)")
+_EXPLAINING = re.compile(r"[\s,.]*(?:where|with|here|in which)\b", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"\.\s")
 _REACH = 80
 
 
-def stated_shapes(displays: Sequence[Display], clocks: Container[str]) -> dict[Display, list[ex.Variable]]:
-    """The variables whose shapes each formula states."""
-    bold = {match[1].lstrip("\\") for display in displays for match in _BOLD.finditer(display.source)}
-    stated: dict[Display, list[ex.Variable]] = {}
+class Stated(NamedTuple):
+    """A shape that a sentence gives. It holds from the formula with the number `order` on."""
+
+    variable: ex.Variable
+    is_bold: bool
+    display: Display
+    order: int
+
+
+def stated_shapes(displays: Sequence[Display]) -> list[Stated]:
+    stated, explained = [], None
     for place, display in enumerate(displays):
+        if not display.is_inline:
+            explained = place if _EXPLAINING.match("".join(d.prose for d in displays[place + 1 : place + 2])) else None
+        elif _SENTENCE_END.search(display.prose[1:]):
+            explained = None
         for name, shape in (*_memberships(display.source), *_dimensions(displays, place)):
             with suppress(ex.NotationError):
-                symbols: Symbols = declare(f"{canonical_name(name)}: {shape}")
-                # Fonts are not read, so a plain y ∈ ℝ must not make a scalar of the bold vector y.
-                variables = [v for v in symbols.variables if not (v.is_scalar and v.name in bold)]
-                stated.setdefault(display, []).extend(
-                    v for v in variables if v.name[-1] in clocks or not _is_indexed(v)
-                )
-    return stated
-
-
-def _is_indexed(variable: ex.Variable) -> bool:
-    return variable.name[-2:] in ("_i", "_j", "_k", "_n") and not variable.shape.is_matrix
+                variables = declare(f"{canonical_name(name)}: {shape}").variables
+                order = place if explained is None else explained
+                stated += [Stated(variable, _BOLD.search(name) is not None, display, order) for variable in variables]
+    return sorted(stated, key=lambda statement: statement.order)
 
 
 def _memberships(source: str) -> Iterator[tuple[str, str]]:

@@ -138,7 +138,9 @@ class _Search:
                 for repair in self._mending(repairs):
                     run = changed(self.draft.root, repair.form)
                     if name != "missing-term" or not self._only_rescales(run, repair):
-                        return self._disputed(name, run, repairs) or self._explained(name, run, repair)
+                        found = self._disputed(name, run, repairs) or self._explained(name, run, repair)
+                        node = self.meaning(repair.form)
+                        return found._replace(mended=node and repair.into(node))
         return None
 
     def _mending(self, repairs: Repairs) -> Iterator[Repair]:

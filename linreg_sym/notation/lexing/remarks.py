@@ -31,7 +31,7 @@ _TAG = re.compile(
     r"[(\[] ?(?:(?:[Ee]q\w*\.? ?)?(?:[A-Z]\.)?[1-9][0-9]*(?:\.[0-9]+)*([a-z]?)|\*+|([a-z]|[iv]{2,4})) ?[)\]]"
 )
 _NO_FACTOR = re.compile(r"[*]|[Ee]q|[A-Z]\.|\.[0-9]+\.")
-_GAP = re.compile(r"(?:\\q?quad|\\eqno|\\hfill|&|\t|  |[.,] )\s*\Z")
+_GAP = re.compile(r"(?:\\q?quad|\\eqno|\\hfill|\\hspace\*?\{[^{}]*\}|&|\t|  |[.,] )\s*\Z")
 _TAG_END = re.compile(r"[ .\r]*(?:$|\\\\|\\end|\$|\\\])", re.MULTILINE)
 _ROW_END = re.compile(r"\\\\|\\(?:end|newline|cr)(?![a-z])")
 _LINE = re.compile(r"[^\n]*")

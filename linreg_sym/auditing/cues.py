@@ -1,0 +1,64 @@
+"""The words of a document that support an assumption."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from linreg_sym import expr as ex
+from linreg_sym.documents import Display
+from linreg_sym.notation import canonical_name
+
+_CUES = {
+    "symmetric": r"symmetr|covariance|variance matri|hessian|kernel"
+    r"|gram\b|definite|precision matri|idempotent|projection|对称|대칭|simetri",
+    "positive definite": r"definite|covariance|variance matri|precision matri|正定",
+    "diagonal": r"diagonal|eigenvalue|singular v|svd\b|对角|대각",
+    "orthogonal": r"ortho(?:gonal|normal)|rotation|unitary|eigenvector|singular v|svd\b|qr\b|正交|직교|ortogonal",
+    "projection": r"idempotent|projection|projector|(?:hat|cent(?:e?ring)) matri|residual[- ](?:maker|forming)|投影",
+    "least squares": r"residual|least[- ]squares|ols\b|normal equation|fitted|最小二乘",
+    "centred": r"cent(?:e?red|e?ring)\b|cent(?:er|re)s? (?:the|each|all|both|our)\b"
+    r"|de-?mean|(?:zero|0)[- ]means?|means? (?:is |are |of )?zero|中心化",
+    "einstein": r"einstein(?:'s)? (?:sum|convention|notation)",
+}
+_PATTERNS = {cue: re.compile(rf"(?<![a-z])(?:{words})", re.IGNORECASE) for cue, words in _CUES.items()}
+
+
+_PASSING = frozenset({"centred"})
+"""Said of the data at hand, and so only of those in its own section."""
+_SENTENCE_END = re.compile(r"[.;。](?:\s|$)|\n\s*\n")
+_DOUBT = re.compile(r"\b(?:not|no|non|if|unless|when|whether|arbitrary)\b|n't", re.IGNORECASE)
+_LONGEST_NAME = 40
+
+
+class Cues(NamedTuple):
+    mentioned: frozenset[str] = frozenset()
+    stated: frozenset[tuple[str, str]] = frozenset()
+    """Each name with a property that the words next to it give it."""
+
+
+def _in(prose: str) -> set[str]:
+    return {cue for cue, pattern in _PATTERNS.items() if pattern.search(prose)}
+
+
+def _described(display: Display) -> Iterator[tuple[str, str]]:
+    """As in "the orthogonal matrix $U$" and "$H$ is a projection"."""
+    before = _SENTENCE_END.split(display.prose)[-1].split()[-3:]
+    after = _SENTENCE_END.split(display.note)[0].split()[:7]
+    words = " ".join(before + after if after[:1] in (["is"], ["be"], ["are"]) else before)
+    subject = re.split(r"\\in\b|=", display.source)[0]
+    if display.is_inline and len(subject) < _LONGEST_NAME and not _DOUBT.search(words) and (cues := _in(words)):
+        with suppress(ex.NotationError):
+            name = canonical_name(subject)
+            yield from ((name, cue) for cue in cues)
+
+
+def cues_by_section(sections: Sequence[str], displays: Sequence[Display]) -> list[Cues]:
+    described: list[set[tuple[str, str]]] = [set() for _ in sections]
+    for display in displays:
+        described[display.section].update(_described(display))
+    found, earlier = [], frozenset[str]()
+    for prose, stated in zip(sections, described, strict=True):
+        earlier = earlier - _PASSING | _in(prose)
+        found.append(Cues(earlier, frozenset(stated)))
+    return found

@@ -1,0 +1,90 @@
+"""Accusations, suspects and excuses, and the shapes that they rest on."""
+
+import pytest
+
+from linreg_sym.auditing.excuses import EXCUSES
+
+DECLARED = "X: N x M; y: N; w: M; lambda: positive"
+
+
+def alarms(report):
+    return [(finding.line, "suspect" if finding.suspect else finding.status) for finding in report.alarms]
+
+
+@pytest.mark.parametrize("excuse", EXCUSES, ids=lambda excuse: excuse.name)
+def test_each_excuse_has_an_example_and_a_counter_example(audit_text, excuse):
+    excused = audit_text(excuse.example, None)
+    assert excused and excused.findings[-1].excuse == excuse.name
+    assert len(audit_text(excuse.counter_example, None).blamed) == 1
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"X^T X w + \lambda w - X^T y = (X^T X + I) w - X^T y",
+        r"(y - Xw)^T (y - Xw) = y^T y + w^T X^T X w",
+        r"g = X^T X w + \lambda w - X^T y = X^T X w - X^T y",
+    ],
+)
+def test_what_words_might_explain_is_blamed_only_with_declarations(audit_text, step):
+    assert alarms(audit_text(f"$${step}$$", DECLARED)) == [(1, "different")]
+    assert alarms(audit_text(f"$${step}$$", None)) == [(1, "suspect")]
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        (r"$$X^T X w - X^T y = X^T (X w + y)$$", "Xᵀ(Xw - y)"),
+        (r"$$\hat w = (X^T X)^{-1} X y$$", "(XᵀX)⁻¹Xᵀy"),
+        (r"$$\sum_{i=1}^n (Z_i - \bar Z_n)^2 = \sum_{i=1}^n Z_i^2 - n \bar Z_n$$", "²"),
+        (r"$$\mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V) + 2 \mathrm{Cov}(U, V)$$", "-2"),
+        ("$$q = \\frac{a}{a + e^{-u}}$$\n$$q = \\frac{a e^u}{a e^{-u} + 1}$$", "u"),
+    ],
+)
+def test_the_edit_is_shown(audit_text, text, repair):
+    report = audit_text(text, None)
+    (blame,) = report.blamed
+    assert repair.replace(" ", "") in blame.repair.replace(" ", "")
+    assert f"With one edit: {blame.repair}" in str(report) and "opaque" not in str(report)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$w'w = \|w\|^2, \quad (Xw)^T y = w^T X^T y$$",
+        r"$$\mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V) - 2 \mathrm{Cov}(U, V)$$",
+        "Let $B$ be a $p \\times q$ matrix.\n\n# Next\n$$\\mathrm{tr}(B + B^T) = 2 \\mathrm{tr}(B)$$",
+        r"With $\mathbf{y} \in \mathbb{R}^n$ and one $y$, $$(y - a)^2 = y^2 - 2 a y + a^2$$",
+        r"The matrix $G$ is symmetric. $$\nabla_v (v^T G v) = 2 G v$$",
+        r"$$L = P[Y = 1 \mid x] (a + b) = a P[Y = 1 \mid x] + b P[Y = 1 \mid x]$$",
+        r"$$2 \log p(a \mid y_1, \dots, y_n) = \log p(a \mid y_1, \dots, y_n)^2$$",
+        r"$$X^T X w = X^T y \hspace{1cm} (2)$$ $$\Rightarrow w = (X^T X)^{-1} X^T y$$",
+    ],
+)
+def test_sound_steps_without_declarations(audit_text, text):
+    report = audit_text(text, None)
+    assert not report.alarms and report.findings[-1].status == "equal"
+
+
+def test_the_readings_of_a_side_have_to_agree(audit_text):
+    split, agreed = (audit_text(rf"$$f = \frac{{{top}}}{{2 N}} = y^T y / 2 N$$") for top in ("y^T y", "3 y^T y"))
+    assert (split.findings[-1].status, agreed.findings[-1].status) == ("undecided", "different")
+
+
+def test_a_misstated_shape_is_one_finding_on_its_sentence(audit_text):
+    text = "Let $Z$ be an $n \\times q$ matrix and $u \\in \\mathbb{R}^m$.\n\n$$g = Z^T u$$\n\n$$h = Z Z^T u$$"
+    assert alarms(audit_text(text, None)) == [(1, "suspect")]
+
+
+def test_computed_parts_are_not_dropped(audit_text):
+    report = audit_text("$$f = 2 (a + b) = `r 2` a + `r 2` b$$", None, "notes.Rmd")
+    assert not report.alarms and report.findings[-1].status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("name", "comment"), [("a.md", "<!-- linreg-sym: ignore -->"), ("a.tex", "% linreg-sym: ignore")]
+)
+def test_a_comment_silences_one_finding(audit_text, name, comment):
+    wrong, right = r"\[ X^T X w - X^T y = X^T (X w + y) \]", r"\[ (X w)^T = w^T X^T \]"
+    assert alarms(audit_text("\n".join([comment, wrong, wrong]), name=name)) == [(3, "different")]
+    assert alarms(audit_text("\n".join([comment, right, wrong]), name=name)) == [(3, "different")]
