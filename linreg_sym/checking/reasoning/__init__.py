@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from linreg_sym import expr as ex
 from linreg_sym.arguments import unknown_in, with_sized_zero
 from linreg_sym.checking.judging import REASONED, judge
+from linreg_sym.checking.reasoning.confinement import within_declarations
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
 from linreg_sym.checking.reasoning.distributions import judge_distribution
 from linreg_sym.checking.reasoning.equations import judge_equations
@@ -51,7 +52,10 @@ def judge_step(
     parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
     step = Step(before, after, symbols, relation, Unknown(parts), budget or Budget())
     try:
-        return method(step)
+        is_claim = ex.Relation(relation).kind in ("inequality", "description") and not any(
+            ex.contains(side, ex.Optimum) for side in (before, after)
+        )
+        return method(step) if is_claim else within_declarations(method, step)
     except ex.LimitExceeded as limit:
         return step.undecided(str(limit), "limit")
     except NoValue as failure:

@@ -136,7 +136,7 @@ class Chart:
         return [fmpq(int(other == axis)) for other in range(len(self.axes))]
 
     def admits(self, point: Point) -> bool:
-        """Whether the unknown surely has its declared properties there."""
+        """Whether the unknown surely has its declared properties there, and is within its declared bounds."""
         for part, variable in ((part, variable_under(part)) for part in self.unknown.parts):
             assert variable is not None
             value = point.value(variable)
@@ -145,7 +145,10 @@ class Chart:
                 return False
             if ex.Property.SPD in variable.properties and not is_positive_definite(value):
                 return False
-        return True
+        # An equation that binds the unknown is left to `confinement`, as hardly any step along a chart keeps it.
+        facts = point.run.facts
+        is_tied = facts and any(set(each.variables) & set(self.unknown.variables) for each in facts.equations)
+        return bool(is_tied) or point.meets_facts()
 
     def around(self, point: Point) -> Chart:
         return replace(self, point=point)
