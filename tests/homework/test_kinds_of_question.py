@@ -11,6 +11,7 @@ from linreg_sym.homework.releasing.stored import load_stored, stored_text
 HAT = "X (X^T X)^{-1} X^T"
 SLOPE, THROUGH_ZERO = r"\frac{\sum_i (x_i - \bar x) y_i}{\sum_i (x_i - \bar x)^2}", r"\frac{x^T y}{x^T x}"
 MODEL = f"X: N x M; N >= M; y: N; w: M; H := {HAT}"
+NOISY = "X: N x M; N >= M; w: M; e: N; e ~ N(0, I); w_hat := (X^T X)^{-1} X^T (Xw + e)"
 OPEN = "for review"
 KINDS = {
     "by hand": {},
@@ -22,6 +23,9 @@ KINDS = {
     "idempotent": {"show": "H^2 = H"},
     "residual": {"show": "(I - H)^2 = I - H"},
     "trace": {"show": "tr(H) = M"},
+    "gram": {"show": r"w^T X^T X w \ge 0"},
+    "unbiased": {"symbols": NOISY, "show": r"E[\hat w] = w"},
+    "normal": {"symbols": NOISY, "show": r"\hat w \sim N(w, (X^T X)^{-1})"},
     "centred": {"symbols": r"x, y: N; \mathbf{1}^T x = 0", "reference": THROUGH_ZERO},
     "leverage": {"symbols": "X: N x M; h_i := x_i^T (X^T X)^{-1} x_i", "reference": "x_i^T (X^T X)^{-1} x_i"},
     "expand": {"start": r"\|w + X^T y\|^2", "reference": "w^T w + 2 y^T X w + y^T X X^T y"},
@@ -65,6 +69,15 @@ ANSWERS = [
     ("idempotent", f"H^2 = {HAT} {HAT} = X X^T = H", OPEN, False),
     ("residual", "(I - H)^2 = I - 2 H + H^2 = I - 2 H + H = I - H", 4, True),
     ("trace", f"tr(H) = tr({HAT}) = tr((X^T X)^{{-1}} X^T X) = tr(I) = M", 4, True),
+    ("gram", r"w^T X^T X w = \|Xw\|^2 \ge 0", 4, True),
+    ("gram", r"0 \le \|Xw\|^2 = w^T X^T X w", 4, True),
+    ("gram", r"w^T X^T X w \ge 0", 0, False),
+    ("gram", r"w^T X^T X w \le 2 \|Xw\|^2 \ge 0", OPEN, False),
+    ("gram", r"$w^T X^T X w = \|Xw\|^2$, and no square is below zero.", OPEN, False),
+    ("unbiased", r"E[\hat w] = w + X^+ E[e] = w", 4, True),
+    ("unbiased", r"E[\hat w] = E[w] = w", 0, False),
+    ("normal", r"\hat w = w + X^+ e \sim N(w, (X^T X)^{-1})", 4, True),
+    ("normal", r"\hat w \sim N(w, (X^T X)^{-1})", 0, False),
     ("centred", SLOPE, 4, True),
     ("centred", "x^T y / y^T y", 0, False),
     ("leverage", "h_i", 0, False),

@@ -68,6 +68,7 @@ def test_a_remark_after_the_conclusion_changes_nothing(remark):
         (GRADIENT, "$$\\nabla E = GRAD$$ At the optimum $$SYSTEM$$ $$w = RIDGE$$", 4),
         (GRADIENT, r"The gradient is $X^T (Xw + y) + \lambda w$. It vanishes at $w = -RIDGE$.", 0),
         (GRADIENT, r"$\nabla E_D = X^T (Xw - y)$ and $\nabla E_W = \lambda w$, so $\nabla E = GRAD$", 4),
+        (WEIGHTS, r"$w = (X^T X + \lambda I) \backslash (X^T y)$", 4),
         (GRADIENT, "X'(Xw – y) + lambda w", 4),
         (COVARIANCE, r"The prior has $S_0 = \alpha^{-1} I$, so $S_N = (S_0^{-1} + \beta X^T X)^{-1}$", 4),
         (question("w - w_0"), "w - w^0", 4),

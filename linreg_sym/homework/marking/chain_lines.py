@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Line, Scope, equation_of
+from linreg_sym.arguments import Line, Scope, equation_of, with_distributions
 from linreg_sym.checking import Verdict, judge_line, judge_step
 from linreg_sym.homework.assignment.questions import Chain, Question
 from linreg_sym.homework.marking import cues
@@ -121,6 +121,8 @@ class Working:
 
     def _values(self, stated: Stated) -> list[Entry]:
         shape, claim = self.chain.start.shape, stated.claim
+        if claim.relations[-1] is ex.Relation.DISTRIBUTED:
+            claim = replace(claim, formulas=(*claim.formulas[:-1], with_distributions(claim.statement)[-1]))
         relations = [_EQUALS if sign is None or sign.kind == "equality" else sign for sign in claim.relations]
         entries = [Entry(*pair) for pair in zip(claim.values(self.scope, shape), relations, strict=True)]
         first = entries[0].line.node

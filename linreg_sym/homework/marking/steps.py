@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,7 +10,6 @@ from linreg_sym import expr as ex
 from linreg_sym.checking import judge
 from linreg_sym.checking.progress import form_of, restates
 from linreg_sym.homework.assignment.questions import Chain, Question
-from linreg_sym.homework.assignment.rules import visible_parts
 from linreg_sym.homework.marking.restatements import Writings, is_atom, is_padded, length_of
 from linreg_sym.homework.marking.side_calculations import is_part
 
@@ -25,7 +25,7 @@ def steps_among(question: Question, chain: Chain, lines: Sequence[ex.Node]) -> i
         is_new = writings.add(line)
         was_step = is_new or (was_step and not chain.is_literal and _tidies(before, line))
         # A known property may finish a calculation, but cannot stand in for all of it.
-        if chain.goal is not None and not has_reworked and only_asserts(question, before, line):
+        if chain.goal is not None and not has_reworked and only_asserts(question, chain, before, line):
             is_new = was_step = False
         earlier.append(line)
         steps, has_reworked = steps + was_step, has_reworked or is_new
@@ -66,7 +66,7 @@ def may_be_steps(question: Question, chain: Chain, lines: Sequence[ex.Node]) -> 
     start = Writings(question)
     start.add(chain.start)
     return sum(
-        not is_padded(line) and not (chain.goal is not None and only_asserts(question, before, line))
+        not is_padded(line) and not (chain.goal is not None and only_asserts(question, chain, before, line))
         for before, line in pairwise([chain.start, *lines])
         if line not in start and not (chain.goal is not None and is_written_as(before, chain.goal))
     )
@@ -76,12 +76,17 @@ def is_written_as(line: ex.Node, goal: ex.Node) -> bool:
     return form_of(ex.unfold(line)) == form_of(ex.unfold(goal))
 
 
-def only_asserts(question: Question, before: ex.Node, after: ex.Node) -> bool:
+def only_asserts(question: Question, chain: Chain, before: ex.Node, after: ex.Node) -> bool:
     """As H² = H³ does: it holds for this H alone, and nothing of what H stands for is written out."""
-    parts = [part for side in (before, after) for part in visible_parts(side, question.symbols)]
-    names = {part: ex.Variable(part.name, part.shape) for part in parts if type(part) is ex.Defined}
+    letters = [part for side in (before, after) for part in _letters(side)]
+    names = {part: ex.Variable(part.name, part.shape) for part in letters if type(part) is ex.Defined}
     hidden = frozenset().union(*(name.variables for name in names))
-    if not names or not hidden.isdisjoint(parts) or before.shape != after.shape:
+
+    def written_out(side: ex.Node | None) -> Counter[ex.Node]:
+        return Counter(part for part in (_letters(side) if side else ()) if part in hidden)
+
+    is_spelled_out = (written_out(before) | written_out(after)) - (written_out(chain.start) | written_out(chain.goal))
+    if not names or is_spelled_out or before.shape != after.shape:
         return False
     first, second = (ex.substitute(side, dict(names)) for side in (before, after))
     return judge(first, second, question.symbols).status == "different"
