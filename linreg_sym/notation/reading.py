@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 import sympy
@@ -19,7 +20,7 @@ from linreg_sym.notation.lexing.vocabulary import DOTS
 from linreg_sym.notation.limits import MAX_READINGS, check_extent, too_ambiguous
 from linreg_sym.notation.parsing.alternatives import token_readings
 from linreg_sym.notation.parsing.brackets import pair_brackets
-from linreg_sym.notation.parsing.dots import without_dots
+from linreg_sym.notation.parsing.dots import with_dots_as_names, without_dots
 from linreg_sym.notation.parsing.grammar import parse_tokens
 from linreg_sym.notation.parsing.numpy_text import is_numpy, numpy_syntax
 from linreg_sym.notation.parsing.syntax import Syntax, either, over
@@ -100,17 +101,26 @@ def _side_syntax(side: Side, symbols: Symbols) -> Syntax:
         raise ex.NotationError("Nothing stands on this side of the relation.", side.span)
     if is_numpy(side.text):
         return numpy_syntax(side.text, side.span[0])
+    if any(token.value == DOTS and token.error for token in side.tokens[1:-1]):
+        return _dotted_syntax(replace(side, tokens=tuple(with_dots_as_names(side.tokens))), symbols)
     tokens, *others = token_readings(pair_brackets(side.tokens, symbols), side.source, symbols)
     readings = [parse_tokens(tokens, side.source)]
     for other in others:
         with suppress(ex.NotationError):
             readings.append(parse_tokens(other, side.source))
     syntax = either(*readings, has_literal=True)
-    if any(token.value == DOTS for token in tokens):
-        syntax = without_dots(syntax, symbols)
     if _is_matlab(side.text, syntax):
         return syntax.transform(lambda piece: piece._replace(on_entries="sums") if piece.kind == "sum" else piece)
     return syntax
+
+
+def _dotted_syntax(side: Side, symbols: Symbols) -> Syntax:
+    try:
+        return without_dots(_side_syntax(side, symbols), symbols)
+    except ex.Unreadable:
+        raise
+    except ex.NotationError as error:  # What is drawn with dots is not held to the grammar.
+        raise ex.Unreadable(str(error), error.span) from None
 
 
 def _is_matlab(text: str, syntax: Syntax) -> bool:

@@ -60,7 +60,9 @@ def _blocks(context: Context, cells: list[list[Syntax]]) -> ex.Node:
     grid = [
         [ex.Number(0) if is_table and _is_blank(context, cell) else context.node(cell) for cell in row] for row in cells
     ]
-    if not all(block.is_scalar for row in grid for block in row):
+    pairs = [pair for row in zip(cells, grid, strict=True) for pair in zip(*row, strict=True)]
+    # Beside a run of entries, as in (0, 1, ..., 1), a 0 is one more entry.
+    if not all(block.is_scalar or (cell.kind == "run" and block.shape.is_vector) for cell, block in pairs):
         grid = [[_as_block(context, block, row) for block in row] for row in grid]
     for row in grid:
         for place, block in enumerate(row):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from linreg_sym import expr as ex
 from linreg_sym.notation.conventions import UNKNOWNS
 from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, Token
-from linreg_sym.notation.lexing.vocabulary import DOTS
 from linreg_sym.notation.limits import check_nesting
 from linreg_sym.notation.names import INDEX_LETTERS, extend_name, split_name
 from linreg_sym.notation.symbols import Symbols
@@ -18,10 +17,6 @@ _SHOWN = {"<": "⟨", "\\{": "{"}
 
 def pair_brackets(source: Sequence[Token], symbols: Symbols) -> list[Token]:
     """The tokens with each bar as an OPEN, a CLOSE or the SEPARATOR of a condition, and calls opened by CALL."""
-    source = [
-        replace(token, type="NAME", error=None) if token.value == DOTS and 0 < place < len(source) - 1 else token
-        for place, token in enumerate(source)
-    ]
     errors = [token.error for token in source if token.error is not None]
     if errors:
         raise next((error for error in errors if isinstance(error, ex.Unreadable)), errors[0])

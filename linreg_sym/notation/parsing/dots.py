@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 import sympy
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.lexing.tokens import Token
 from linreg_sym.notation.lexing.vocabulary import DOTS
 from linreg_sym.notation.limits import check_depth
 from linreg_sym.notation.names import INDEX_LETTERS, split_name
@@ -16,8 +19,27 @@ from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, prod
 from linreg_sym.notation.symbols import Symbols
 
 _OF_ENTRIES = ("diag", "max", "min", "logsumexp", "softmax", "mean", "sum_of")
+_EDGES = ("matrix", "&", "row")
 _LONGEST_GROUP = 4
 _MOST_DOTS = 64
+
+
+def with_dots_as_names(tokens: Sequence[Token]) -> list[Token]:
+    """Dots inside a formula become a name. The rules that draw a matrix's rows or columns, — xᵀ —, are dropped."""
+    done: list[Token] = []
+    for is_edge, group in groupby(tokens, lambda token: token.value in _EDGES and token.type != "NAME"):
+        cell = list(group)
+        rules = [token.type in ("SIGN", "BAR") and token.value in ("-", "|") for token in cell]
+        is_in_table = not is_edge and bool(done) and done[-1].value in _EDGES
+        if is_in_table and all(rules):
+            continue
+        if is_in_table and cell[0].value == cell[-1].value == "-":
+            cell = cell[rules.index(False) : len(cell) - rules[::-1].index(False)]
+        done += cell
+    return [
+        replace(token, type="NAME", error=None) if token.value == DOTS and 0 < place < len(done) - 1 else token
+        for place, token in enumerate(done)
+    ]
 
 
 def without_dots(syntax: Syntax, symbols: Symbols) -> Syntax:
@@ -55,6 +77,21 @@ def _is_dots(item: Syntax) -> bool:
     if item.kind == "row":
         return any(map(_is_dots, item.children)) and all(_is_dots(c) or c.kind == "empty" for c in item.children)
     return (item.children[0] if item.kind == "neg" else item).is_name(DOTS)
+
+
+def _parted(term: Syntax) -> tuple[Syntax, ...]:
+    """The sign beside the dots is often left out, as in y_1 + y_2 + ... y_N."""
+    factors = term.factors()
+    if len(factors) > 1 and _is_dots(factors[0]):
+        return factors[0], product_of(factors[1:])
+    return (product_of(factors[:-1]), factors[-1]) if len(factors) > 1 and _is_dots(factors[-1]) else (term,)
+
+
+def _without_blanks(rows: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """Without the rows and columns that held only rules."""
+    used = {place for row in rows for place, cell in enumerate(row.children) if cell.kind != "empty"}
+    kept = [row._replace(children=tuple(cell for at, cell in enumerate(row.children) if at in used)) for row in rows]
+    return tuple(row for row in kept if any(cell.kind != "empty" for cell in row.children))
 
 
 def _as_row(syntax: Syntax) -> Syntax | None:
@@ -106,6 +143,10 @@ class _Reader:
             return syntax._replace(children=(self.read(row),))
         if row := _as_row(syntax):
             return either(self.read(row), syntax._replace(children=(self.read(children[0]),)))
+        if kind == "sum":
+            children = tuple(part for term in children for part in _parted(term))
+        if kind == "matrix":
+            children = _without_blanks(children)
         items = [self.read(child) for child in children]
         if not any(map(_is_dots, items)):
             return syntax._replace(children=tuple(items))

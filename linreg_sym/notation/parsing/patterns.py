@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
-from linreg_sym.notation.parsing.syntax import Syntax
+from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
 Path = tuple[int, ...]
 Differences = dict[Path, tuple[sympy.Expr, sympy.Expr]]
@@ -69,7 +69,14 @@ def _filled(model: Syntax, values: Mapping[Path, sympy.Expr], path: Path = ()) -
 
 
 def like(syntax: Syntax, model: Syntax) -> Syntax:
-    """With the exponent 1 written out wherever the model has a power."""
+    """With the exponents 1 and 0 written out wherever the model has a power: x^1 for x, and w_0 x^0 for w_0."""
+    last = model.factors()[-1]
+    if last.kind == "power" and last.children[0].kind != "number":
+        unit = last._replace(children=(last.children[0], as_syntax(sympy.S.Zero, syntax)))
+        if last is model and (syntax.is_name("I") or (syntax.kind, syntax.value) == ("number", "1")):
+            return unit
+        if len(syntax.factors()) == len(model.factors()) - 1:
+            syntax = product_of([*syntax.factors(), unit])
     if model.kind == "power" and syntax.kind != "power":
         return syntax._replace(kind="power", children=(syntax, as_syntax(sympy.S.One, syntax)), value=model.value)
     if syntax.kind != model.kind or len(syntax.children) != len(model.children):

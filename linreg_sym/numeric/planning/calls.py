@@ -6,14 +6,13 @@ from contextlib import suppress
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import NumpyCall, Slice
+from linreg_sym.numeric.planning.nodes import LogSumExp, NumpyCall, Slice, WholeCall
 from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.rows import NeedsLoop, Vectoriser
 from linreg_sym.numeric.planning.terms import product, term_of
 
 CODE = {
     "softmax": "scipy.special.softmax({0}, axis=-1)",
-    "logsumexp": "scipy.special.logsumexp({0}, axis=-1)",
     "largest": "np.max({0})",
 }
 # These get their arrays with two axes each, also a vector, and a decomposition is made once for all its factors.
@@ -47,14 +46,14 @@ def _is_kronecker(node: ex.Node) -> bool:
 def _with_two_axes(array: ex.Node) -> ex.Node:
     if array.shape.is_matrix:
         return array
-    return NumpyCall(
+    return WholeCall(
         array, "np.reshape({0}, (1, -1))" if array.shape.is_row else "np.reshape({0}, (-1, 1))", array.shape
     )
 
 
 def _further_operands(node: ex.Call) -> list[ex.Node]:
     if node.name == "without_row":
-        return [NumpyCall(node.args[1], ex.size_node(node.operand.shape.rows), "position({0}, {1})", ex.SCALAR)]
+        return [WholeCall(node.args[1], ex.size_node(node.operand.shape.rows), "position({0}, {1})", ex.SCALAR)]
     return [_with_two_axes(node.args[1])] if node.name == "kron" else list(node.args[1:])
 
 
@@ -106,6 +105,8 @@ def listed(node: ex.SumOver, context: PlanContext) -> ex.Node | None:
 @rule(ex.Call)
 def coded(node: ex.Call, context: PlanContext) -> ex.Node | None:
     name = node.name
+    if name == "logsumexp" and not node.operand.is_scalar:
+        return LogSumExp(node.operand)
     if name in CODE and not node.operand.is_scalar:
         return NumpyCall(*node.args, CODE[name], node.shape)
     if name == "rows":
@@ -115,7 +116,7 @@ def coded(node: ex.Call, context: PlanContext) -> ex.Node | None:
         return ex.Entry(array, first, ex.Number(1)) if node.is_scalar else ex.Transpose(ex.Row(array, first))
     if name in FACTORS:
         whole, place = FACTORS[name]
-        operands: list[ex.Node] = [NumpyCall(_with_two_axes(node.operand), whole, node.operand.shape)]
+        operands: list[ex.Node] = [WholeCall(_with_two_axes(node.operand), whole, node.operand.shape)]
         template = f"{{0:5}}[{place}]"
     elif name in CODE_ON_MATRICES:
         operands, template = [_with_two_axes(node.operand), *_further_operands(node)], CODE_ON_MATRICES[name]
@@ -123,4 +124,4 @@ def coded(node: ex.Call, context: PlanContext) -> ex.Node | None:
         return node.body
     if node.is_scalar or (node.shape.is_vector and name not in _FLAT):
         template = f"np.ravel({template})[0]" if node.is_scalar else f"np.ravel({template})"
-    return NumpyCall(*operands, template, node.shape)
+    return WholeCall(*operands, template, node.shape)

@@ -86,6 +86,12 @@ class Entrywise(NumpyCall):
     __slots__ = ()
 
 
+class WholeCall(NumpyCall):
+    """Code that needs its arrays whole, so that it cannot be run on a table of them."""
+
+    __slots__ = ()
+
+
 class LogSumExp(ex.Node):
     """ln |Σ b exp z| over a vector z, or over each row of a matrix. Its `part` 1 is the sign of that sum."""
 

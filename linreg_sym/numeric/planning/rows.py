@@ -9,7 +9,7 @@ import sympy
 
 from linreg_sym import expr as ex
 from linreg_sym.numeric.planning.context import PlanContext
-from linreg_sym.numeric.planning.nodes import Entrywise, LogSumExp, NumpyCall, Positions, Slice
+from linreg_sym.numeric.planning.nodes import Entrywise, LogSumExp, NumpyCall, Positions, Slice, WholeCall
 from linreg_sym.numeric.planning.rewriting import rule
 from linreg_sym.numeric.planning.terms import chain_of, mirrored, product, term_of, transposed
 
@@ -202,7 +202,7 @@ class Vectoriser:
     @_table.register
     def _call(self, node: NumpyCall) -> ex.Node:
         template = node.params[0]
-        if len(node.args) > 1 or node.args[0].shape != node.shape:
+        if type(node) is WholeCall or len(node.args) > 1 or node.args[0].shape != node.shape:
             raise NeedsLoop
         table = self.table(node.args[0])
         return NumpyCall(table, template, table.shape)
