@@ -19,6 +19,7 @@ from linreg_sym.notation.conventions import DATA, is_estimator
 
 _MOMENTS = ("expectation", "variance", "covariance")
 _SCALES = ("sigma", "s", "tau")
+_UPRIGHT_WORD = re.compile(r"\\(?:mathrm|text[a-z]*|operatorname)\s*\{(\w+)\}\s*(?:\([^-+()]*\)|\[[^-+\[\]]*\])?")
 _CALLED_WORD = re.compile(r"([A-Za-z]\w*)(?:\([\w, ;|]*\))?")
 
 
@@ -108,7 +109,9 @@ def label_in(side: Side, symbols: Symbols, syntax: Syntax | None = None) -> Labe
     try:
         core = syntax or parsed(side, symbols)
     except ex.NotationError:
-        return Label(side, Syntax("name", (), side.text, *side.span), side.text) if side.text.isidentifier() else None
+        word = _UPRIGHT_WORD.fullmatch(side.text)
+        unread = word[1] if word else side.text
+        return Label(side, Syntax("name", (), unread, *side.span), unread) if unread.isidentifier() else None
     if (iterate := iterate_of(core, symbols)) and iterate.is_raised_bare and core.kind == "power":
         return Label(side, core, extend_name(iterate.variable.name, "next"))
     wrappers: list[Wrapper] = []

@@ -118,6 +118,7 @@ def test_a_label_and_a_definition_need_no_declarations():
         ("X'y, plus the bias", "undecided"),
         (r"X^T r \quad (r = y)", "equal"),
         ("J'(w) = X'y", "equal"),
+        (r"\mathrm{Bias}(\hat w) = X^T y", "equal"),
     ],
 )
 def test_what_stands_around_a_value(answer, status):
@@ -130,3 +131,19 @@ def test_a_question_is_set_up_literally_and_an_answer_is_not():
     assert mark_answer(question, "||y||^2/2 N").review
     with pytest.raises(ls.LinregError, match="several ways"):
         lone_question({"symbols": S, "reference": "1/2N"})
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "status"),
+    [
+        ("F'(b)", "2 x^T (b x - y)", "equal"),
+        ("F''(b)", "2 x^T x", "equal"),
+        ("F'(0)", "-2 x^T y", "undecided"),
+        (r"y - \bar y 1", r"y - \bar y \mathbf{1}", "equal"),
+        ("X - 1 m^T", r"X - \mathbf{1} m^T", "equal"),
+        ("1 m^T", "m^T", "equal"),
+    ],
+)
+def test_primes_on_functions_and_plain_ones(answer, reference, status):
+    symbols = r"X: N x M; x, y: N; m: M; b: scalar; F(b) := \|y - b x\|^2"
+    assert ls.check(answer, reference, symbols).status == status

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.context import Context, reads
@@ -124,7 +125,7 @@ def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
 
 @reads("product")
 def _product(context: Context, syntax: Syntax) -> ex.Node:
-    children = _with_whole_denominator(context, syntax.children)
+    children = _with_primes(context, _with_whole_denominator(context, syntax.children))
     if len(children) == 1:
         return context.node(children[0])
     try:
@@ -157,6 +158,21 @@ def _is_entrywise_array(context: Context, syntax: Syntax) -> bool:
     inner = (syntax.children[0] if syntax.kind == "transpose" else syntax).unbracketed()
     node = _tried(context, inner) if inner.kind in ("function", "hadamard", "entry_power", "call") else None
     return node is not None and node.shape.is_vector and is_entrywise(node)
+
+
+def _with_primes(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """With F(b) a scalar function, F'(b) is its derivative and no transpose."""
+    for place, (head, argument) in enumerate(pairwise(factors) if context.symbols.parameters else ()):
+        name, order = head, 0
+        while name.kind == "transpose" and name.value == "⊤" and argument.kind == "bracket":
+            name, order = name.children[0], order + 1
+        if order and name.kind == "name" and name.value in context.symbols.parameters and context.node(name).is_scalar:
+            variable = argument.unbracketed()
+            if (_tried(context, variable),) != context.symbols.parameters[name.value]:
+                raise ex.Unreadable("A prime can be read only at the function's own variable.", head.span)
+            derivative = Syntax("derivative", (name, *[variable] * order), "", head.start, argument.end)
+            return (*factors[:place], derivative, *_with_primes(context, factors[place + 2 :]))
+    return factors
 
 
 def _with_whole_denominator(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
@@ -208,10 +224,15 @@ def _with_ones(context: Context, factors: list[ex.Node], written: list[Syntax]) 
     rows = [place for place, factor in enumerate(factors) if _is_transposed_digit(factor, written[place])]
     places = [place - 1 for place in rows if place]
     takes_a_column = len(factors) > 1 and (
-        factors[-2].shape.cols is not ex.ONE or (type(factors[-2]) is ex.Variable and factors[-2].is_scalar)
+        factors[-2].shape.cols is not ex.ONE
+        or (written[-2].kind == "name" and type(factors[-2]) is not ex.Size and factors[-2].is_scalar)
     )
     if takes_a_column and (rows or not written[-1].joint) and written[-1].kind == "number":
         places.append(len(factors) - 1)
+    # In X - 1 x̄ᵀ a leading 1 is a column too, as nothing else is well formed.
+    leads_a_row = factors[0] == ex.Number(1) and len(factors) > 1 and factors[1].shape.is_row and not written[1].joint
+    if leads_a_row and context.choose(written[0], is_ranked=True):
+        places.append(0)
     return [
         ex.Ones(context.fitting.new()) if place in places and factor == ex.Number(1) else factor
         for place, factor in enumerate(factors)
