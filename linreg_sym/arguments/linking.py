@@ -11,14 +11,14 @@ from typing import Literal
 from linreg_sym import expr as ex
 from linreg_sym.arguments.iterates import iterate_of
 from linreg_sym.arguments.labels import Label, label_in, name_of, variable_of
-from linreg_sym.arguments.lines import Line, equation_of, mapped
+from linreg_sym.arguments.lines import Line, equation_of, mapped, with_sized_zero
 from linreg_sym.arguments.scope import Scope
 from linreg_sym.arguments.statements import Clause, Row, between
 from linreg_sym.arguments.unknowns import unknown_in, variable_under
 from linreg_sym.notation import Side, Statement, split_name
 from linreg_sym.notation.conventions import UNKNOWNS, unmarked
 
-Role = Literal["step", "definition", "given", "premise", "unused", "condition"]
+Role = Literal["step", "definition", "given", "premise", "unused", "condition", "assumption"]
 """Only a step is judged. What is `given` follows something that has no value, an `unused` equation leads nowhere, and
 a `premise` joins the equations before it."""
 Wrt = tuple[ex.Node, ...] | None
@@ -47,6 +47,20 @@ class Link:
     """Earlier equations that may say more than `before` does."""
     bound: tuple[ex.Defined, ...] = ()
     """The declared names to which a "where" has given a value."""
+    bounds: tuple[Link, ...] = ()
+    """The inequalities before it, and the conditions beside it."""
+    unless_it_holds: Role = "step"
+    """An inequality may be meant as an assumption or a condition, and is then judged only in its favour."""
+
+    @property
+    def fact(self) -> ex.Fact | None:
+        """What it states, if that is plain. A ≤ between square matrices is not."""
+        if self.before.node is None or self.after.node is None or self.relation.kind not in ("equality", "inequality"):
+            return None
+        left, right = with_sized_zero(self.before.node, self.after.node)
+        order, shape = self.relation.order, left.shape
+        is_unclear = order is not None and not order.is_semidefinite and shape.is_matrix and shape.is_square
+        return None if is_unclear or shape != right.shape else ex.Fact(left, self.relation, right)
 
     @property
     def needs_wrt(self) -> bool:
@@ -130,6 +144,7 @@ class _Linker:
         self.lines: list[Line] = []
         self.facts: list[Line] = []
         self.bound: dict[ex.Node, ex.Defined] = {}
+        self.bounds: list[Link] = []
         self.solving: _Solving | None = None
         self.heading: tuple[list[str], Line] | None = None
         """The name in front of the last chain, and that chain's last line."""
@@ -146,7 +161,9 @@ class _Linker:
             self._add_statement(row.main, following.main if following and is_followed else None)
             if row.clauses and self.scope.faults:  # It may use the name in front of the chain.
                 conditions = self._take(row.clauses)
-            self._add_conditions(conditions, self.links[first:])
+            own = self.links[first:]
+            self._add_conditions(conditions, own)
+            self._add_bounds(row, conditions, own, following)
         start = _start_of_own_line(row)
         for link in self.links[first:]:
             _bind(link, self.bound if link.after.span[1] > start else earlier)
@@ -173,6 +190,32 @@ class _Linker:
             if _is_pair(clause.statement) and (clause.is_parallel or clause.is_alternative):
                 self.links.append(Link(left, right, _EQUALS, "step" if is_identity else "condition", opens=True))
                 self.lines += [left, right] if is_identity else []
+
+    def _add_bounds(self, row: Row, conditions: list[Clause], links: list[Link], following: Row | None) -> None:
+        """An inequality is a fact for what comes after it, and a condition for its own row too."""
+        stated = [(clause, self._links_in(clause.statement)) for clause in conditions if clause.statement.relations]
+        is_premise = following is not None and following.main.connective in _FOLLOWING and not row.main.connective
+        if links and all(link.relation.kind == "inequality" for link in links):
+            for link in links if is_premise or (following and _only_bounds_a_symbol(links)) else ():
+                link.unless_it_holds = "assumption"
+        beside = [link for clause, own in stated for link in own if not clause.is_alternative]
+        are_all_facts = all(link.fact for link in beside) and len(beside) == sum(len(own) for _, own in stated)
+        for link in links:
+            link.bounds = (*self.bounds[-_MOST_FACTS:], *(beside if link.relation.order else ()))
+            link.excuse = "" if link.relation.order and stated and are_all_facts else link.excuse
+            self.bounds += [link] if link.relation.kind == "inequality" else []
+        for clause, own in stated:
+            if clause.is_alternative or not all(link.relation.order for link in own):
+                continue
+            self.bounds += [] if clause.lead in _FOR_ONE_ROW else own
+            if clause.is_parallel and not _only_bounds_a_symbol(own) and any(link.relation.order for link in links):
+                for link in own:
+                    link.role, link.unless_it_holds = "step", "assumption" if is_premise else "condition"
+                self.links += own
+
+    def _links_in(self, condition: Statement) -> list[Link]:
+        pairs = zip(pairwise(self.scope.lines(condition.sides)), condition.relations, strict=True)
+        return [Link(before, after, relation, "condition", opens=True) for (before, after), relation in pairs]
 
     def _may_be_equation(self, statement: Statement) -> bool:
         if not _are_equations(statement):
@@ -240,7 +283,9 @@ class _Linker:
                 return None
             if under_way or (self.is_plain_list and not self.solving):
                 return 0
-            is_solved = self.solving or following or statement.connective or zero is not None or _is_lone(lines[0])
+            is_drawn = statement.connective and self.bounds  # From an inequality, as in a ≥ 0 ⇒ |a| = a.
+            is_posed = not is_drawn and (statement.connective or zero is not None or _is_lone(lines[0]))
+            is_solved = self.solving or following or is_posed
             return 0 if is_solved and not self.are_equal(*lines) else None
         if zero is not None and not self.are_equal(lines[zero], lines[zero + 1]):
             return zero
@@ -446,6 +491,11 @@ def _bind(link: Link, bound: dict[ex.Node, ex.Defined]) -> None:
     link.bound = tuple(value for variable, value in bound.items() if variable in used)
     if link.bound:
         link.before, link.after = mapped(link.before, substituted), mapped(link.after, substituted)
+
+
+def _only_bounds_a_symbol(links: list[Link]) -> bool:
+    """As `0 < η < 2/L` and `A ⪰ B` do, which nobody claims for all values."""
+    return all(any(type(line.node) in (ex.Variable, ex.Size) for line in (link.before, link.after)) for link in links)
 
 
 def _spelling(side: Side) -> list[str]:

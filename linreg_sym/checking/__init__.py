@@ -6,6 +6,7 @@ from linreg_sym.checking.judging import judge, refusal
 from linreg_sym.checking.pair import check, judge_formula, target_for
 from linreg_sym.checking.readings import judge_line, over_readings, refused
 from linreg_sym.checking.reasoning import judge_step
+from linreg_sym.checking.reasoning.inequalities import prove_inequality
 from linreg_sym.checking.rendering import COLOURS, as_html_text, printable
 from linreg_sym.checking.report import ChainReport, StepVerdict
 from linreg_sym.checking.steps import check_steps

@@ -16,6 +16,7 @@ from linreg_sym.checking.rendering import (
     Echo,
     Excerpt,
     Heading,
+    Listing,
     Remark,
     as_html_text,
     card_of,
@@ -23,7 +24,7 @@ from linreg_sym.checking.rendering import (
     relation_sign,
 )
 from linreg_sym.checking.verdict import Status, Verdict
-from linreg_sym.notation import Symbols, to_latex, to_text
+from linreg_sym.notation import Symbols, to_latex, to_text, to_unicode
 
 _WRONG = ("different", "invalid")
 _MARKS = {"equal": "✓", "different": "✗", "invalid": "✗", "undecided": "?"}
@@ -105,6 +106,27 @@ class _Shown(NamedTuple):
         return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
+class Conclusion(NamedTuple):
+    """What a run of steps with an inequality among them says of its ends. No `relation` means: nothing."""
+
+    steps: tuple[StepVerdict, ...]
+    relation: ex.Relation | None
+
+    @property
+    def is_shown(self) -> bool:
+        return self.relation is not None and all(self.steps)
+
+    def sentence(self, symbols: Symbols) -> str:
+        ends = self.steps[0].before, self.steps[-1].after
+        first, last = (to_unicode(end.node, symbols) if end.node else _Shown(end).quote for end in ends)
+        run = _steps([step.number for step in self.steps])
+        if self.relation is None:
+            return (
+                f"The inequalities of {run} do not go one way, so they say nothing of how {first} compares with {last}."
+            )
+        return f"Together, {run} {'show' if self.is_shown else 'would show'} that {first} {self.relation.sign} {last}."
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ChainReport:
     """A verdict for each step of a chain. It is truthy if something was judged, and all of that is right."""
@@ -145,7 +167,25 @@ class ChainReport:
         undecided = [step.number for step in judged if not step]
         if undecided:
             return f"No step was found wrong, but {_steps(undecided)} could not be decided."
-        return "Every step is right."
+        return " ".join(["Every step is right.", *(each.sentence(self.symbols) for each in self.conclusions)])
+
+    @property
+    def conclusions(self) -> list[Conclusion]:
+        """One for each unbroken run of several steps that are equations or inequalities, and not all equations."""
+        runs: list[list[StepVerdict]] = []
+        for step in self.steps:
+            if ex.Relation(step.relation).order or ex.Relation(step.relation).kind == "equality":
+                goes_on = (
+                    runs and runs[-1][-1].number == step.number - 1 and runs[-1][-1].after.span == step.before.span
+                )
+                runs += [] if goes_on else [[]]
+                runs[-1].append(step)
+        found = []
+        for run in (run for run in runs if len(run) > 1 and not all(step.given for step in run)):
+            is_scalar = all(step.after.node and step.after.node.is_scalar for step in run)
+            relation = ex.overall((ex.Relation(step.relation) for step in run), is_scalar=is_scalar)
+            found += [] if relation is ex.Relation.EQUALS else [Conclusion(tuple(run), relation)]
+        return found
 
     def as_dict(self) -> dict[str, Any]:
         """Everything about the report, ready for JSON."""
@@ -155,6 +195,7 @@ class ChainReport:
             "first_wrong": self.first_wrong,
             "wrt": self.wrt and to_text(self.wrt, self.symbols),
             "inferred": self.inferred and str(self.inferred),
+            "conclusions": [each.sentence(self.symbols) for each in self.conclusions],
             "steps": [step.as_dict() for step in self.steps],
         }
 
@@ -172,12 +213,14 @@ class ChainReport:
             yield _Shown(step.after, step)
             last = step.after
 
-    def _notes(self, step: StepVerdict | None) -> list[Card | Remark | Excerpt | Echo]:
+    def _notes(self, step: StepVerdict | None) -> list[Card | Remark | Excerpt | Echo | Listing]:
         """What is said below a step: most of the first wrong one, and never the echo that its own row gives."""
         if step is None or step.given:
             return []
         if step.recovers:
             return [Remark("This line is right again: the slip above is gone from it.")]
+        if step.proof is not None:
+            return [Listing("Proof", str(step.proof), is_folded=True)]
         if step:
             return [Remark("This gains solutions.")] if step.reason == "gains" else []
         card = card_of(step.replace(answer=None, reading="", source="", inferred=None))
@@ -189,7 +232,9 @@ class ChainReport:
         assumptions = dict.fromkeys(clause for step in self.steps for clause in step.assumptions)
         if assumptions:
             yield "Assumed", "; ".join(assumptions)
-        right = [step for step in self._judged if step]
+        for conclusion in () if self else self.conclusions:
+            yield "As a whole", conclusion.sentence(self.symbols)
+        right = [step for step in self._judged if step and step.proof is None]
         for title, proved in (("Proved by rewriting", True), ("Tested at random points", False)):
             numbers = [step.number for step in right if step.proved is proved]
             if numbers:

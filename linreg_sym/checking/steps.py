@@ -34,8 +34,9 @@ _UNJUDGED = {
     "definition": Verdict("equal", "This gives the formula a name, so there is nothing to judge."),
     "given": Verdict("undecided", "What stands before this has no definition here, so this is taken as given."),
     "premise": Verdict("undecided", "This is taken as a further equation of the system."),
+    "assumption": Verdict("undecided", "This is taken as an assumption of the lines that follow."),
     "unused": Verdict("undecided", "This is no identity, and there is no equation for it to follow from."),
-    "condition": Verdict("undecided", "This is no identity, so it is taken for a condition and not judged."),
+    "condition": Verdict("undecided", "This does not always hold, so it is taken for a condition and not judged."),
 }
 Wrt = tuple[ex.Node, ...] | None
 
@@ -94,7 +95,7 @@ def _steps(links: list[Link], judge: StepJudge) -> Iterator[StepVerdict]:
         wrong += verdict.status in ("different", "invalid")
         if wrong > _MOST_EXPLAINED:
             verdict = verdict.replace(mistake=None, counterexample=None)
-        given = link.role in ("definition", "given", "premise") and not _is_unread(link.after)
+        given = link.role in ("definition", "given", "premise", "assumption") and not _is_unread(link.after)
         yield StepVerdict(verdict.replace(roles=LINE), number, link.relation, link.before, link.after, given, recovers)
 
 
@@ -112,7 +113,8 @@ class StepJudge:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._left: float = CHAIN_WORK
-        self._verdicts: dict[tuple[ex.Node, ex.Node, ex.Relation, Wrt], Verdict] = {}
+        self._verdicts: dict[tuple[ex.Node, ex.Node, ex.Relation, Wrt, tuple[ex.Fact, ...]], Verdict] = {}
+        self._bounds: dict[int, Verdict] = {}
         self._inferences: list[tuple[Link, Verdict]] = []
 
     def are_equal(self, left: Line, right: Line) -> bool:
@@ -126,6 +128,9 @@ class StepJudge:
 
     def link(self, link: Link) -> Verdict:
         verdict = self._judged(link)
+        if link.unless_it_holds != "step" and verdict.status in ("different", "undecided") and link.after.readings:
+            link.role, verdict = link.unless_it_holds, _UNJUDGED[link.unless_it_holds]
+        self._bounds[id(link)] = verdict
         if link.relation.kind == "inference" and link.role == "step":
             self._inferences.append((link, verdict))
         return verdict
@@ -167,18 +172,49 @@ class StepJudge:
 
     def _step(self, before: ex.Node, after: ex.Node, link: Link) -> Verdict:
         verdict = self.nodes(before, after, link.relation, link.wrt if link.needs_wrt else None)
-        if verdict or not link.facts or verdict.reason in ("shape", "gains", "limit"):
+        if verdict or verdict.reason in ("shape", "gains", "limit"):
+            return verdict
+        verdict = self._within_bounds(before, after, link, verdict)
+        if verdict or not link.facts or link.relation.order:
             return verdict
         return self._from_facts(before, after, link, verdict)
 
-    def nodes(self, before: ex.Node, after: ex.Node, relation: ex.Relation, wrt: Wrt) -> Verdict:
-        key = (before, after, relation, wrt)
+    def _within_bounds(self, before: ex.Node, after: ex.Node, link: Link, alone: Verdict) -> Verdict:
+        """The step with the earlier inequalities as facts. One that was proved only helps to find a proof."""
+        symbols, is_inequality = self._scope.symbols, link.relation.order is not None
+        assumed: list[ex.Fact | None] = []
+        proved: list[ex.Fact | None] = []
+        for bound in link.bounds:
+            verdict = self._bounds.get(id(bound), _UNJUDGED["condition"])
+            if verdict.status == "undecided" and (is_inequality or bound.role != "step"):
+                assumed.append(bound.fact)
+            elif verdict and is_inequality and alone.status == "undecided":
+                proved.append(bound.fact)
+        equations = (line.node for line in self._facts(link) if line.node and is_inequality)
+        assumed += [ex.Fact(node.args[0], ex.Relation.EQUALS, node.args[1]) for node in equations]
+        facts = tuple(fact for fact in (*assumed, *proved) if fact)
+        if not facts or link.relation.kind not in ("equality", "inequality"):
+            return excused(alone, "it may draw on an earlier line" if assumed else "")
+        verdict = self.nodes(before, after, link.relation, None, facts)
+        if verdict:
+            said = (
+                f"{to_unicode(f.left, symbols)} {f.relation.sign} {to_unicode(f.right, symbols)}" for f in assumed if f
+            )
+            return verdict.assuming(*said)
+        is_refuted = verdict.status == "different" and None not in assumed
+        return verdict if is_refuted else excused(alone, "it may draw on an earlier line or a condition")
+
+    def nodes(
+        self, before: ex.Node, after: ex.Node, relation: ex.Relation, wrt: Wrt, facts: tuple[ex.Fact, ...] = ()
+    ) -> Verdict:
+        key = (before, after, relation, wrt, facts)
         if key not in self._verdicts:
             if self._left < WORK_LIMIT:
                 limit = f"The chain needs more than the limit on its work, {CHAIN_WORK:,} operations."
                 return Verdict("undecided", limit, reason="limit")
             budget = Budget()
-            self._verdicts[key] = judge_step(before, after, self._scope.symbols, relation, wrt, budget=budget)
+            symbols = self._scope.symbols.with_facts(*facts) if facts else self._scope.symbols
+            self._verdicts[key] = judge_step(before, after, symbols, relation, wrt, budget=budget)
             self._left -= budget.units - budget.left
         return self._verdicts[key]
 

@@ -108,7 +108,7 @@ from linreg_sym.expr.operators import (
     subject_to,
 )
 from linreg_sym.expr.properties import Property, labels_in
-from linreg_sym.expr.relations import Order, Relation
+from linreg_sym.expr.relations import Order, Relation, overall
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
 from linreg_sym.expr.sizes import as_integer, declared_rank, implied_bounds, size_node, sizes_in, sizes_of, with_sizes
 from linreg_sym.expr.terms import Chain, Powers, Term, is_inner, joined

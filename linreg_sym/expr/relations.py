@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
@@ -58,6 +59,21 @@ class Relation(StrEnum):
     def order(self) -> Order | None:
         """How it ranks its sides, if it does."""
         return _ORDERS.get(self)
+
+
+def overall(relations: Iterable[Relation], *, is_scalar: bool = True) -> Relation | None:
+    """How the ends of a chain compare if each step holds; None if the steps go both ways or do not compose.
+
+    >>> overall([Relation.EQUALS, Relation.AT_MOST, Relation.LESS]).sign
+    '<'
+    """
+    orders = [relation.order for relation in relations if relation.kind != "equality"]
+    known = [order for order in orders if order]
+    if not orders:
+        return Relation.EQUALS
+    if len(known) < len(orders) or len({(o.direction, o.is_semidefinite and not is_scalar) for o in known}) > 1:
+        return None
+    return known[0]._replace(is_strict=any(order.is_strict for order in known)).relation
 
 
 _ORDERS = {

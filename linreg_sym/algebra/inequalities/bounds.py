@@ -20,7 +20,7 @@ from linreg_sym.algebra.inequalities.forms import (
     total,
     without,
 )
-from linreg_sym.algebra.inequalities.goals import Goal, Step
+from linreg_sym.algebra.inequalities.goals import Goal, Step, because
 from linreg_sym.algebra.inequalities.knowledge import Bound, Knowledge
 from linreg_sym.algebra.inequalities.lemmas import lemmas_for
 from linreg_sym.algebra.laws import Remark
@@ -51,19 +51,30 @@ def use_bound(goal: Goal, known: Knowledge) -> Iterator[Step]:
 
 def _steps(goal: Goal, bound: Bound, known: Knowledge) -> Iterator[Step]:
     shape, terms = goal.gap.shape, terms_of(bound.gap)
+    if shape.is_scalar and not bound.gap.is_scalar and not bound.conditions and _is_about(goal, terms):
+        identity = ex.identity(bound.gap.shape.rows)
+        yield Step(because("so is that multiple of I"), (goal.like(total(goal.terms, identity.shape)),))
     conditions = tuple(condition._replace(given=goal.given) for condition in bound.conditions)
     sign = (">" if bound.is_strict else "≥") if bound.gap.is_scalar else ("≻" if bound.is_strict else "⪰")
     count = len(bound.reason.subjects)
-    reason = Remark(f"{{{count}}} {sign} 0, as {bound.reason.template}", (*bound.reason.subjects, bound.gap))
+    quoted = Remark(f"{{{count}}} {sign} 0, as {bound.reason.template}", (*bound.reason.subjects, bound.gap))
     for target in terms:
         uses = _scalar_uses(goal, target, known) if bound.gap.is_scalar else _matrix_uses(goal, target, known)
         for weight, placed, stays_strict in uses:
             used = [part for term in terms for part in terms_in(placed(term).node)]
             rest = less(goal.terms, used, shape)
+            rest = rest if terms_of(opened(rest)) else ex.zero(shape)
             form = ex.add(total(used, shape), rest)
+            reason = bound.reason if signature(form) == signature(bound.gap) else quoted
             if goal.is_strict and bound.is_strict and stays_strict:
                 yield Step(reason, (*conditions, goal.strict(weight), goal.weak(rest)), form)
             yield Step(reason, (*conditions, goal.weak(weight), goal.like(rest)), form)
+
+
+def _is_about(goal: Goal, terms: tuple[Term, ...]) -> bool:
+    """Whether a gap of plain scalars holds the L of a bound such as LI - A."""
+    scales = (term.scale.node.variables for term in terms if not links(term.chain))
+    return all(v.is_scalar for v in goal.gap.variables) and any(scale & goal.gap.variables for scale in scales)
 
 
 def _scalar_uses(goal: Goal, target: Term, known: Knowledge) -> Iterator[Use]:

@@ -31,6 +31,11 @@ from linreg_sym.algebra.simplify.entries import entry_of
 from linreg_sym.algebra.terms import Term, as_power, chained, is_symmetric, term_of
 
 
+def _has_binder(node: ex.Node) -> bool:
+    """Under such an operator, a part does not have the value that it has outside."""
+    return ex.contains(node, ex.ByVariable, ex.Expectation, ex.Covariance)
+
+
 def _has_root(term: Term) -> bool:
     return any(
         power.denominator == 2 or (power % 2 == 1 and (type(base) is ex.Norm or base.params == ("abs",)))
@@ -55,16 +60,34 @@ def square(goal: Goal, known: Knowledge) -> Iterator[Step]:
 
 def exponentiate(goal: Goal, known: Knowledge) -> Iterator[Step]:
     logarithms = [term.times(1 / term.coefficient).node for term in goal.terms]
-    if logarithms and all(type(node) is ex.Apply and node.function == "log" and node.is_scalar for node in logarithms):
+    if not goal.gap.is_scalar or not any(node.params == ("log",) for node in logarithms):
+        return
+    if len(logarithms) == 2 or all(node.params == ("log",) for node in logarithms):
+        logarithms = [
+            node if node.params == ("log",) else ex.Apply(ex.Apply(node, "exp"), "log") for node in logarithms
+        ]
         scale = lcm(*(term.coefficient.denominator for term in goal.terms))
         powers = [(node.args[0], term.coefficient * scale) for node, term in zip(logarithms, goal.terms, strict=True)]
         above, below = (ex.multiply(*(ex.power(a, side * n) for a, n in powers if side * n > 0)) for side in (1, -1))
         yield Step(because("the logarithm is increasing"), (goal.like(above - below),))
 
 
+def split_logarithms(goal: Goal, known: Knowledge) -> Iterator[Step]:
+    """ln det(B⁻¹A) is ln det A - ln det B, if both are definite."""
+    for base in bases_in(goal.terms):
+        inner = base.args[0] if base.params == ("log",) else base
+        term = term_of(inner.operand) if type(inner) is ex.Determinant and inner != base else Term()
+        powers = [as_power(factor) for factor in term.chain]
+        if len(powers) > 1 and not term.is_scaled and all(matrix.shape.is_square for matrix, _ in powers):
+            parts = ex.add(*(ex.Apply(ex.Determinant(matrix), "log") * power for matrix, power in powers))
+            form = ex.substitute(goal.gap, {base: parts})
+            premises = (*(goal.strict(matrix) for matrix, _ in powers), goal.like(form))
+            yield Step(because("a determinant of a product is the product of the determinants"), premises, form)
+
+
 def cases(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """The innermost scalar that is given by cases takes each of its values."""
-    for part in reversed(list(parts_of(goal.gap))):
+    for part in () if _has_binder(goal.gap) else reversed(list(parts_of(goal.gap))):
         if part.is_scalar and (found := _cases_of(part)):
             premises = tuple(goal.like(ex.substitute(goal.gap, {part: value})).where(*when) for value, when in found)
             yield Step(because("these are all the cases of {0}", part), premises)
@@ -90,7 +113,7 @@ def _cases_of(node: ex.Node) -> list[tuple[ex.Node, list[Goal]]]:
 
 def extreme(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """The largest of some numbers is one of them, so what holds for them all holds for it."""
-    for base in bases_in(goal.terms) if goal.gap.is_scalar else ():
+    for base in bases_in(goal.terms) if goal.gap.is_scalar and not _has_binder(goal.gap) else ():
         operand = base.args[0] if base.args else base
         is_singular_value = ex.is_call(base, "sigma_min") or (type(base), *base.params) == (ex.Norm, "spectral")
         if is_singular_value or (ex.is_call(base, "lambda_max", "lambda_min") and is_symmetric(operand)):
@@ -113,7 +136,7 @@ def optimum(goal: Goal, known: Knowledge) -> Iterator[Step]:
             continue
         weight = without(term, base).times(1 if base.is_least else -1).node
         rest = less(goal.terms, [term], goal.gap.shape)
-        if base in parts_of(rest) or not goal.gap.is_scalar:
+        if _has_binder(base.body) or not goal.gap.is_scalar:
             continue
         for values, is_any in _candidates(base, goal, known):
             gap = rest + without(term, base).node * ex.substitute(base.objective, values)
@@ -137,11 +160,22 @@ def _as_goals(constraint: ex.Node) -> list[Goal]:
     )
 
 
+def _may_lack_value(node: ex.Node) -> bool:
+    if isinstance(node, ex.Power | ex.EntryPower):
+        return not (type(node.exponent) is ex.Number and node.exponent.value >= 0 and node.exponent.value % 1 == 0)
+    if type(node) is ex.Quotient:
+        return sign_of(node.denominator) not in Sign.NONZERO
+    return type(node) in (ex.Inverse, ex.Call) or (type(node) is ex.Apply and node.function not in (*_ENTIRE, "abs"))
+
+
 def _candidates(node: ex.Optimum, goal: Goal, known: Knowledge) -> Iterator[tuple[dict[ex.Node, ex.Node], bool]]:
     """Values for the unknowns, and whether they stand for any."""
     unknowns = [unknown for unknown in node.unknowns if type(unknown) is ex.Variable]
     beside = (goal.gap, *known.sides, *(given.gap for given in goal.given))
     yield {unknown: fresh_variable(f"{unknown.name}_any", unknown, *beside) for unknown in unknowns}, True
+    partial = (part for part in ex.walk(node.body) if not part.variables.isdisjoint(unknowns) and _may_lack_value(part))
+    if next(partial, None):
+        return
     free = sorted((v for v in ex.free_symbols(goal.gap) if type(v) is ex.Variable), key=repr)
     choices: list[dict[ex.Node, ex.Node]] = [{}]
     for unknown in unknowns:
@@ -213,6 +247,8 @@ def calculus(goal: Goal, known: Knowledge) -> Iterator[Step]:
         if domain is None:
             continue
         slope = gradient(moved, between)
+        curvature = gradient(slope, between)
+        derivatives = ((ex.Derivative(moved, between), slope), (ex.Derivative(slope, between), curvature))
         anchors = [other for other in variables if other != variable and other.shape == variable.shape]
         for anchor in [*anchors, *((ZERO, ONE) if variable.is_scalar else ())]:
             there = ex.substitute(gap, {variable: anchor})
@@ -221,20 +257,24 @@ def calculus(goal: Goal, known: Knowledge) -> Iterator[Step]:
                     inside = goal.where(Goal(side * (between - anchor)), Goal(side * (variable - between)))
                     needs = (*map(inside.strict, domain), inside.like(side * slope))
                     reason = because("it grows as {0} moves away from {1}", variable, anchor)
-                    yield Step(reason, (goal.weak(side * (variable - anchor)), goal.like(there), *needs))
+                    yield Step(
+                        reason,
+                        (goal.weak(side * (variable - anchor)), goal.like(there), *needs),
+                        identities=derivatives[:1],
+                    )
             is_positive = variable.is_scalar and all(sign_of(end) is Sign.POSITIVE for end in (variable, anchor))
             inside = goal.where(*([Goal(between, True)] if is_positive else []))
             flat = (ex.substitute(slope, {between: anchor}), ex.zero(slope.shape))
             if known.oracle.are_equal(*flat):
-                needs = (*map(inside.strict, domain), inside.like(gradient(slope, between)))
+                needs = (*map(inside.strict, domain), inside.like(curvature))
                 reason = because("it is convex in {0}, and flat at {1}", variable, anchor)
-                yield Step(reason, (goal.like(there), *needs), identities=(flat,))
+                yield Step(reason, (goal.like(there), *needs), identities=(*derivatives, flat))
         if variable.is_scalar:
             inside = goal.where(Goal(between), Goal(ONE - between))
             ends = (goal.like(ex.substitute(gap, {variable: end})) for end in (ZERO, ONE))
-            needs = (*map(inside.strict, domain), inside.like(-gradient(slope, between)))
+            needs = (*map(inside.strict, domain), inside.like(-curvature))
             reason = because("it is concave in {0}, which lies between 0 and 1", variable)
-            yield Step(reason, (goal.weak(variable), goal.weak(ONE - variable), *ends, *needs))
+            yield Step(reason, (goal.weak(variable), goal.weak(ONE - variable), *ends, *needs), identities=derivatives)
 
 
 def _domain_of(node: ex.Node, variable: ex.Variable) -> list[ex.Node] | None:
@@ -243,8 +283,7 @@ def _domain_of(node: ex.Node, variable: ex.Variable) -> list[ex.Node] | None:
     needs = []
     for part in (part for part in ex.walk(node) if variable in part.variables):
         if isinstance(part, ex.Power | ex.EntryPower):
-            is_whole = type(part.exponent) is ex.Number and part.exponent.value >= 0 and part.exponent.value % 1 == 0
-            needs += [] if is_whole else [part.base]
+            needs += [part.base] if _may_lack_value(part) else []
         elif type(part) in (ex.Inverse, ex.Quotient):
             needs += [part.args[-1]] if variable in part.args[-1].variables else []
         elif type(part) is ex.Apply and part.function not in _ENTIRE:

@@ -80,6 +80,20 @@ def _ranges(node: ex.Node, context: Context) -> Iterator[Bound]:
     elif type(node) in (ex.Max, ex.Min) and node.is_scalar:
         side = PLUS if type(node) is ex.Max else MINUS
         yield from (Bound(side * (node - arg), because("an extreme bounds each member")) for arg in node.args)
+    elif ex.is_call(node, "largest", "logsumexp") and node.operand.shape.is_column:
+        largest, soft = (ex.Call(node.operand, name) for name in ("largest", "logsumexp"))
+        reason, count = (
+            because("a sum lies between its largest term and n times that"),
+            ex.size_node(node.operand.shape.rows),
+        )
+        yield from (
+            Bound(gap, reason)
+            for gap in (soft - largest, largest + ex.Apply(count, "log") - soft)
+            if soft in context.parts
+        )
+        for index in sorted(indices_in(context.goal.gap), key=repr):
+            if (entry := entry_of(node.operand, index)) in context.own:
+                yield Bound(node - entry, because("no entry exceeds it"))
     elif _is(node, "softplus"):
         yield Bound(node - node.args[0], because("ln(1 + exp a) exceeds a"), is_strict=True)
 
@@ -143,7 +157,7 @@ def _determinants(node: ex.Node, context: Context) -> Iterator[Bound]:
             and part.args[2:] == (ONE, size)
             and part.body == entry_of(A, part.index, part.index)
         ):
-            yield Bound(part - node, because("Hadamard's inequality says"), conditions=conditions)
+            yield Bound(part - node, because("Hadamard's inequality holds"), conditions=conditions)
         elif type(part) is ex.Power and part.base == node and term_of(part.exponent * size) == Term():
             yield Bound(ex.Trace(A) / size - part, means, conditions=conditions)
     if type(A) is ex.Sum:
@@ -183,7 +197,7 @@ def _projections(node: ex.Node, context: Context) -> Iterator[Bound]:
         design = ex.unfold(end[0]) if len(end) == 1 else node
         if type(design) is ex.Beside and not term_of(node.operand).is_scaled:
             weight = product_of(middle, design.shape.rows)
-            for part in dict.fromkeys((*design.args, *(ex.Beside(*design.args[:-1]),) * (len(design.args) > 2))):
+            for part in (*design.args, *(ex.Beside(*design.args[:count]) for count in range(2, len(design.args)))):
                 smaller = chained((part, ex.Inverse(chained((part.T, weight, part)).node), part.T)).node
                 reason = because("the columns of {0} are among those of {1}", part, end[0])
                 yield Bound(end[0] * node * end[0].T - smaller, reason, conditions=(Goal(weight, True),))
@@ -193,7 +207,7 @@ def _projections(node: ex.Node, context: Context) -> Iterator[Bound]:
 def _norms(node: ex.Node, context: Context) -> Iterator[Bound]:
     if not (_is(node, "abs") or (type(node) is ex.Norm and node.order != "0")):
         return
-    operand, triangle = node.args[0], because("the triangle inequality says")
+    operand, triangle = node.args[0], because("the triangle inequality holds")
     if len(terms := terms_of(operand)) > 1:
         yield Bound(ex.add(*(_size_of(term, node) for term in terms)) - node, triangle)
     elif terms and terms[0].is_scaled and not operand.is_scalar:
@@ -229,14 +243,29 @@ def _between_norms(node: ex.Norm, context: Context) -> Iterator[Bound]:
     for other in context.own if node.order == "1" else ():
         if type(other) is ex.Norm and other.order == "inf" and other.operand.shape == x.shape:
             inner = paired(x, other.operand, ex.SCALAR)
-            yield from (Bound(node * other + side * inner, because("Hölder's inequality says")) for side in SIGNS)
+            yield from (Bound(node * other + side * inner, because("Hölder's inequality holds")) for side in SIGNS)
+
+
+@lemma
+def _ranks(node: ex.Node, context: Context) -> Iterator[Bound]:
+    if not ex.is_call(node, "rank"):
+        return
+    terms = terms_of(node.operand)
+    if len(terms) > 1:
+        ranks = (ex.Call(term.unscaled.node, "rank") for term in terms)
+        yield Bound(ex.add(*ranks) - node, because("ranks are subadditive"))
+    factors = terms[0].chain if len(terms) == 1 else ()
+    sizes = dict.fromkeys(size for matrix in (node.operand, *factors) for size in matrix.shape)
+    yield from (Bound(ex.size_node(size) - node, because("no rank exceeds a size")) for size in sizes)
+    for factor in (*factors, *map(ex.transpose, factors)):
+        yield Bound(ex.Call(factor, "rank") - node, because("a product has at most the rank of a factor"))
 
 
 @lemma
 def _moments(node: ex.Node, context: Context) -> Iterator[Bound]:
     if type(node) is ex.Covariance and node.is_scalar and node.args[0] != node.args[1]:
         first, second = (ex.Covariance(side, side) for side in node.args)
-        yield Bound(first * second - node**2, because("the Cauchy-Schwarz inequality says"))
+        yield Bound(first * second - node**2, because("the Cauchy-Schwarz inequality holds"))
     elif type(node) is ex.Expectation and node.shape.cols is ex.ONE:
         x, reason = node.operand, because("a variance is never negative")
         yield Bound(ex.Expectation(x * x.T) - node * node.T, reason)
@@ -245,11 +274,19 @@ def _moments(node: ex.Node, context: Context) -> Iterator[Bound]:
 
 def _cauchy_schwarz(term: Term) -> Iterator[Bound]:
     """(uᵀv)² ≤ uᵀWu · vᵀW⁻¹v and (uᵀWv)² ≤ uᵀWu · vᵀWv, also for traces, from either side."""
-    reason = because("the Cauchy-Schwarz inequality says")
+    reason = because("the Cauchy-Schwarz inequality holds")
 
     def form(left: ex.Node, weight: ex.Node, right: ex.Node) -> ex.Node:
         return paired(left, weight * right, ex.SCALAR)
 
+    for base in (base for base, _ in term.scalars if type(base) is ex.Trace and term.coefficient < 0):
+        for chain in spellings(base)[:2]:
+            A, B = chained(mirrored(chain[: len(chain) // 2])).node, chained(chain[len(chain) // 2 :]).node
+            if len(chain) == 2:
+                yield Bound(
+                    paired(A, A, ex.SCALAR) + paired(B, B, ex.SCALAR) - base * 2,
+                    because("a squared norm is not negative"),
+                )
     for base in (base for base, power in term.scalars if power >= 2 and term.coefficient < 0):
         for chain in spellings(base)[:: 2 if ex.is_inner(base) else 1][:3]:
             cuts = [(at, at) for at in range(ex.is_inner(base), len(chain))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import product as combinations
 
 import sympy
@@ -146,6 +147,32 @@ def split_sum(goal: Goal, known: Knowledge) -> Iterator[Step]:
         parts = [*(term.node for term in chosen), less(terms, chosen, shape)]
         for premises in one_strict(goal, parts):
             yield Step(because("it is a sum of such terms"), premises, ex.Sum(*parts))
+
+
+def convex_combination(goal: Goal, known: Knowledge) -> Iterator[Step]:
+    """aA + bB is definite if A and B are, a and b are nonnegative, and they are not both 0."""
+    terms = collected(goal.terms) if goal.is_strict and not goal.gap.is_scalar else []
+    if len(terms) == 2:
+        weights = [term.scale.node for term in terms]
+        premises = (
+            *map(goal.weak, weights),
+            goal.strict(ex.add(*weights)),
+            *(goal.like(t.unscaled.node) for t in terms),
+        )
+        yield Step(because("its weights are nonnegative, and not both 0"), premises)
+
+
+def part_by_part(goal: Goal, known: Knowledge) -> Iterator[Step]:
+    """The terms that are polynomials and those with norms or functions mostly have reasons of their own."""
+    curved = [term for term in goal.terms if any(map(_is_curved, term.scalars))] if goal.gap.is_scalar else []
+    if 1 < len(curved) < len(goal.terms) - 1:
+        parts = [total(curved, ex.SCALAR), less(goal.terms, curved, ex.SCALAR)]
+        for premises in one_strict(goal, parts):
+            yield Step(because("it is a sum of such parts"), premises, ex.Sum(*parts))
+
+
+def _is_curved(power: tuple[ex.Node, Fraction]) -> bool:
+    return type(power[0]) is ex.Apply or (type(power[0]) is ex.Norm and power[1] % 2 == 1)
 
 
 def one_strict(goal: Goal, parts: list[ex.Node]) -> Iterator[tuple[Goal, ...]]:

@@ -24,8 +24,11 @@ RULES: dict[Rule, int] = {
     squares.projection: 0,
     squares.blocks: 0,
     rewriting.use_equations: 1,
+    functions.split_logarithms: 0,
+    rewriting.part_by_part: 0,
     bounds.use_bound: 3,
     rewriting.split_sum: 1,
+    rewriting.convex_combination: 0,
     functions.optimum: 0,
     functions.extreme: 0,
     functions.square: 0,
@@ -111,7 +114,7 @@ class _Search:
             self._spend(cost, goal)
             try:
                 for step in rule(goal, self.known):
-                    self._spend(0.3, goal)
+                    self._spend(1, step.premises[-1] if step.premises else goal)
                     premises = frozenset(map(_key, step.premises))
                     if premises not in seen and self._is_plausible(step):
                         seen.add(premises)

@@ -5,13 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments import with_sized_zero
 from linreg_sym.checking.counterexample import Counterexample
 from linreg_sym.checking.judging import shapes_of
 from linreg_sym.checking.reasoning.findings import value_at
 from linreg_sym.checking.reasoning.step import BOTH_SIDES, Step
+from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.reasoning.violations import Search, least_of
 from linreg_sym.checking.verdict import Verdict
-from linreg_sym.evaluation import Budget, Point
+from linreg_sym.evaluation import Budget, NoValue, Point
+from linreg_sym.notation import Symbols
 
 if TYPE_CHECKING:
     from linreg_sym.checking.reasoning.proofs import Proof
@@ -32,7 +35,17 @@ _TWO_ORDERS = (
 _AS_A_WORD = {"equal": "true", "different": "false", "undecided": "open"}
 
 
-def judge_inequality(step: Step) -> Verdict:
+def prove_inequality(left: ex.Node, relation: ex.Relation, right: ex.Node, symbols: Symbols) -> Proof | None:
+    """A proof that `left relation right` wherever both exist and the declared facts hold, or None. A 0 fits any shape."""
+    step = Step(*with_sized_zero(left, right), symbols, relation, Unknown(()), Budget())
+    try:
+        return judge_inequality(step, only_to_prove=True).proof
+    except (ex.LimitExceeded, NoValue):
+        return None
+
+
+def judge_inequality(step: Step, *, only_to_prove: bool = False) -> Verdict:
+    """With `only_to_prove`, the long search for a counterexample is left out."""
     order = ex.Relation(step.relation).order
     if order is None:
         return step.undecided("That two things differ is not judged.", "not judged")
@@ -44,21 +57,21 @@ def judge_inequality(step: Step) -> Verdict:
         if not (step.before.is_scalar or step.after.is_scalar) or (order.is_semidefinite and shape.is_matrix):
             return step.different(shapes_of(step.after, step.before), reason="shape")
         before, after = (side * ex.ones(shape) if side.is_scalar else side for side in (step.before, step.after))
-        return _Claim(step, (before, after), order._replace(is_semidefinite=False)).verdict()
+        return _Claim(step, (before, after), order._replace(is_semidefinite=False)).verdict(only_to_prove)
     if order.is_semidefinite and shape.is_matrix and not is_square:
         return Verdict("invalid", "The semidefinite order is between square matrices.", reason="shape")
     sides = step.before, step.after
     by_entries, by_form = (_Claim(step, sides, order._replace(is_semidefinite=way)) for way in (False, True))
     if not is_square:
-        return by_entries.verdict()
+        return by_entries.verdict(only_to_prove)
     symmetry = step.compare(by_form.gap, ex.Transpose(by_form.gap))
     if order.is_semidefinite and symmetry.status == "undecided":
         return step.undecided(f"It is open whether the sides are symmetric. {symmetry.reason}")
     if symmetry.status != "equal":
-        return by_form.asymmetric(symmetry.point) if order.is_semidefinite else by_entries.verdict()
+        return by_form.asymmetric(symmetry.point) if order.is_semidefinite else by_entries.verdict(only_to_prove)
     if order.is_semidefinite:
-        return by_form.verdict()
-    first, second = by_form.verdict(), by_entries.verdict()
+        return by_form.verdict(only_to_prove)
+    first, second = by_form.verdict(only_to_prove), by_entries.verdict(only_to_prove)
     if first.status == second.status:
         return first
     signs = {"sign": order.relation.sign, "definite": by_form.order.relation.sign}
@@ -74,7 +87,7 @@ class _Claim:
         self.step, self.order = step, order
         self.gap = ex.add(larger, *map(ex.negate, ex.terms_of(smaller)))
 
-    def verdict(self) -> Verdict:
+    def verdict(self, only_to_prove: bool) -> Verdict:
         step = self.step
         step.renew()
         search = Search(self.gap, self.order, step.symbols.constraints, step.budget)
@@ -83,7 +96,7 @@ class _Claim:
         if search.points and (proof := self._proof(search.points)):
             return self._proved(proof)
         is_late = not search.points
-        if found := search.thoroughly():
+        if (is_late or not only_to_prove) and (found := search.thoroughly()):
             return self._refuted(found)
         if not search.points:
             why = f", because {search.failure}" if search.failure else ""

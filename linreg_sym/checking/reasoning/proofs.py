@@ -120,7 +120,7 @@ def _lines_of(proof: Inference) -> Iterator[ProofLine]:
     numbers: dict[int, int] = {}
     for part in proof.walk():
         goal, step = part.goal, part.step
-        if id(part) in numbers or (type(goal.gap) in (ex.Number, ex.Identity) and part is not proof):
+        if id(part) in numbers or (type(goal.gap) in (ex.Number, ex.Identity, ex.Zeros) and part is not proof):
             continue
         numbers[id(part)] = len(numbers) + 1
         uses = tuple(sorted({numbers[id(premise)] for premise in part.premises if id(premise) in numbers}))
@@ -139,6 +139,7 @@ def proof_for(goal: Goal, symbols: Symbols, points: Sequence[Point], budget: Bud
     if found is None:
         return None
     lines = tuple(_lines_of(found))
-    identities = [pair for line in lines for pair in (*line.identities, *[(line.gap, line.form)][: bool(line.form)])]
+    identities = [pair for line in lines for pair in line.identities]
+    identities += [(line.gap, line.form) for line in lines if line.form]
     ranks = (variable for pair in identities if (seen := evaluator.comparison(*pair)) for variable in seen.full_rank)
     return Proof(lines, symbols, tuple(dict.fromkeys(ranks)))
