@@ -124,5 +124,6 @@ def value_at(node: ex.Node, point: Point) -> Value:
     binders = [part for part in ex.walk(node) if isinstance(part, ex.ByVariable | ex.Repeated)]
     if any(ex.contains(binder.args[0], ex.Optimum) for binder in binders):
         raise Unsupported("it has an optimum under another operator")
-    resolved = ex.transform(node, rule)
+    with precision(FIRST_BITS):
+        resolved = ex.transform(node, rule)
     return point.changed(values).value(resolved)

@@ -36,7 +36,7 @@ _AS_A_WORD = {"equal": "true", "different": "false", "undecided": "open"}
 
 
 def prove_inequality(left: ex.Node, relation: ex.Relation, right: ex.Node, symbols: Symbols) -> Proof | None:
-    """A proof that `left relation right` wherever both exist and the declared facts hold, or None. A 0 fits any shape."""
+    """A proof that `left relation right` wherever both exist and the facts hold, or None. A 0 fits any shape."""
     step = Step(*with_sized_zero(left, right), symbols, relation, Unknown(()), Budget())
     try:
         return judge_inequality(step, only_to_prove=True).proof

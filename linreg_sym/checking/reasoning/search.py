@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from cmath import isfinite
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
-from flint import arb, fmpq
+from flint import acb, acb_mat, arb, fmpq
 
 from linreg_sym import expr as ex
 from linreg_sym.checking.reasoning import constrained
@@ -33,6 +34,7 @@ from linreg_sym.evaluation import (
     degree,
     entries,
     lazy,
+    precision,
     same,
     sign_of,
 )
@@ -40,6 +42,7 @@ from linreg_sym.evaluation import (
 _NEAR = fmpq(1, 1 << 50)
 _DISTANCES = tuple(fmpq(2) ** exponent for exponent in (0, -1, 1, -3, 3, -8, 8))
 _RANDOM_DIRECTIONS = 3
+_ROUGH_BITS = 64
 _FAR_END = 5
 """So many places at either end of the grid stand for a limit."""
 
@@ -122,15 +125,17 @@ class Problem:
 
     def _least_curved(self, chart: Chart) -> Iterator[list[Value]]:
         """The way down from a saddle, which random directions may miss. Floats only suggest it."""
-        import numpy as np
-
         if len(chart.axes) == 1 or any(len(places) > 1 for _, places in chart.axes):
             return
         with suppress(NoValue):
-            hessian = np.array([[float(arb(cell)) for cell in row] for row in slopes_of(self.gradient, chart, _NEAR)])
-            if np.isfinite(hessian).all():
-                lowest = np.linalg.eigh(hessian)[1][:, 0]
-                yield [fmpq(round(entry * 2**40), 2**40) for entry in lowest.tolist()]
+            hessian = acb_mat([[acb(cell).mid() for cell in row] for row in slopes_of(self.gradient, chart, _NEAR)])
+            with precision(_ROUGH_BITS):
+                values, vectors = (hessian + hessian.transpose()).eig(right=True, algorithm="approx")
+            lowest = min(range(len(values)), key=lambda place: float(values[place].real))
+            column = [complex(vectors[row, lowest]) for row in range(len(values))]
+            lead = max(column, key=abs)
+            if lead and all(map(isfinite, column)):
+                yield [fmpq(round((entry / lead).real * 2**40), 2**40) for entry in column]
 
     def minimisers(self, point: Point) -> Solutions:
         """If they are complete and there are no members, the objective has no least value."""

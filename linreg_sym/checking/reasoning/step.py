@@ -17,6 +17,7 @@ from linreg_sym.checking.reasoning.unknowns import Unknown
 from linreg_sym.checking.verdict import Lazy, Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say, tested_at
 from linreg_sym.evaluation import (
+    FIRST_BITS,
     OPEN_STYLES,
     Budget,
     Comparison,
@@ -24,6 +25,7 @@ from linreg_sym.evaluation import (
     Point,
     as_floats,
     compare,
+    precision,
     sample_points,
     variables_of,
 )
@@ -166,7 +168,7 @@ class Step:
         self.renew()
         indices = {name: value for name, value in model.given.items() if not name.variables}
         found = None
-        with suppress(ex.LimitExceeded):
+        with suppress(ex.LimitExceeded), precision(FIRST_BITS):
             for seed in range(_SMALL_TRIES):
                 with suppress(NoValue):
                     found = found or search(model.copy(seed=seed, style=_SMALL_STYLES[seed % 3], given=indices))
@@ -178,9 +180,18 @@ class Step:
     ) -> Counterexample | None:
         """The point with the values of two formulas, which the template `comments` shows as {ours} and {theirs}."""
         try:
-            ours, theirs = (written(value_at(node, point), node.shape) for node in (answer, reference))
-            floats = as_floats(value_at(answer, point), answer.shape)
-            plain = counterexample_with(point, reference, variables_of(reference, answer), floats, "")
+            with precision(FIRST_BITS):
+                first, second = value_at(answer, point), value_at(reference, point)
+            ours, theirs, floats = (
+                written(first, answer.shape),
+                written(second, reference.shape),
+                as_floats(first, answer.shape),
+            )
+            free = ex.free_symbols(answer) | ex.free_symbols(reference)
+            has_optimum = any(ex.contains(node, ex.Optimum) for node in (answer, reference))
+            variables = [v for v in variables_of(reference, answer) if v in free or not has_optimum]
+            plain = counterexample_with(point, reference, variables, floats, "")
         except (NoValue, ex.LimitExceeded):
             return None
-        return replace(plain, comments=self.say(comments, ours=ours, theirs=theirs, **values))
+        shown = self.say(comments, ours=ours, theirs=theirs, **values)
+        return replace(plain, reference=as_floats(second, reference.shape), comments=shown)
