@@ -69,7 +69,7 @@ SIGNS = {
     **_tokens("SIGN", {"+": "+", "-": "- − – — ‐ ‑"}),
     **_tokens("TIMES", {"*": r"* ∗ × @ \times \ast \star", "·": r"· ⋅ ∙ • \cdot \bullet \cdotp"}),
     **_tokens("TIMES", {"/": r"/ ÷ ⁄ ∕ \div", "⊙": r"⊙ ∘ \odot \circ", ".*": ".*", "./": r"./ ⊘ \oslash"}),
-    **_tokens("TIMES", {"⊗": r"⊗ \otimes", "\\": r"\backslash \setminus"}),
+    **_tokens("TIMES", {"⊗": r"⊗ \otimes"}),
     **_tokens("POSTFIX", {"'": r"' ’ ′ ´ ‘ .' .T \prime"}),
     ".": ("STOP", "."),
     **_tokens("OPEN", {"(": "(", "[": r"[ \lbrack", "\\{": r"\{ \lbrace", "<": r"⟨ 〈 \langle"}),

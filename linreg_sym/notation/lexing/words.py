@@ -207,5 +207,7 @@ def _dots(scan: Scanner, piece: str, start: int) -> None:
 def _without(scan: Scanner, piece: str, start: int) -> None:
     if scan.script and scan.last_is("OPEN", "SEPARATOR"):
         scan.emit("SIGN", "-", start)
+    elif not scan.script and piece in (r"\setminus", r"\backslash", "∖"):
+        scan.emit("TIMES", "\\", start)  # MATLAB's A \ b, as LaTeX has to spell it.
     else:
         scan.fail(ex.Unreadable, f"{piece} can be read only in a subscript such as X_{{{piece} i}}.", start)
