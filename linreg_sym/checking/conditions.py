@@ -43,7 +43,7 @@ def _of_density(node: ex.NormalDensity) -> Iterator[algebra.Assumption]:
 def _of_call(node: ex.Call) -> Iterator[algebra.Assumption]:
     if node.name == "chol":
         yield algebra.Assumption("positive definite", node.operand)
-    elif node.name in ("qrQ", "qrR", "svdU"):
+    elif node.name in ("qrQ", "qrR"):
         yield algebra.Assumption("invertible", node.operand.T * node.operand)
     elif node.name == "cond":
         yield from _of_inverse(ex.Call(node.operand, "sigma_min"))

@@ -114,9 +114,10 @@ class _Trial:
         """Whoever declares `N >= M`, and no rank, mostly means a full one. The verdict then states that assumption."""
         survey = self.sampler.survey
         ordered = [left.free_symbols | right.free_symbols for left, right in self.sampler.at_least]
+        minds_rank = survey.of(ex.PseudoInverse) or any(node.name == "svdU" for node in survey.of(ex.Call))
         return [
             variable
-            for variable in (survey.of(ex.Variable) if survey.of(ex.PseudoInverse) else ())
+            for variable in (survey.of(ex.Variable) if minds_rank else ())
             if variable.shape.is_matrix
             and not variable.shape.is_square
             and ex.declared_rank(variable.properties) is None

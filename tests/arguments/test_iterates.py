@@ -54,3 +54,7 @@ def test_a_chain_goes_on_with_both_iterates(new, old):
     first = rf"{new} = {old} - \eta X^T (X {old} - y) = (I - \eta X^T X) {old} + \eta X^T y"
     assert ls.check_steps(rf"{first} \\ X ({new} - {old}) = \eta X X^T (y - X {old})", symbols=SYMBOLS)
     assert not ls.check_steps(rf"{first} \\ X ({new} - {old}) = 0 y = y - y", symbols=SYMBOLS)
+
+
+def test_without_declarations_an_iterate_is_no_new_symbol():
+    assert ls.check(r"w_{t+1} = w_t - \eta X^T (X w_t - y)", STEP).status == "equal"

@@ -17,6 +17,7 @@ SYMBOLS = "X, A, B: n x n; S: n x n spd; Q: n x n orthogonal; D: n x n diagonal;
         ("d(X^T) A X + X^T d(A X)", "d(X^T A X)", ()),
         ("tr(d(X^T) A X + X^T d(A X))", "tr(X^T (A + A^T) dX)", ("A is constant",)),
         (r"\sum_i a_i dx_i", "a^T dx", ()),
+        ("2 (dx)^T dx", "d^2 (x^T x)", ()),
         ("(dS)^T", "dS", ()),
         ("-(dQ)^T Q", "Q^T dQ", ()),
     ],

@@ -130,6 +130,7 @@ def test_sympy_gets_what_it_has_and_a_reason_for_the_rest():
 
 
 SVD = "X: N x M; y: N; U, d, V := svd(X); v_j: column j of V; P, s, Q := svd(3 X)"
+RANKED = "X: N x M rank r; N > M; U, d, V := svd(X)"
 EIGH = "A: n x n symmetric; u: n; V, l := eigh(A); W, m := eigh(I + u u^T); w_i: column i of W"
 
 
@@ -164,6 +165,9 @@ EIGH = "A: n x n symmetric; u: n; V, l := eigh(A); W, m := eigh(I + u u^T); w_i:
         (r"\hat\beta_{(i)}", "X_{-i}^+ y_{-i}", "X: N x M; y: N; beta_hat := X^+ y", "undecided"),
         (r"\|A \otimes B\|_2", r"\|A\|_2 \|B\|_2", "A: n x n; B: m x m", "equal"),
         ("vec(I)^T vec(A)", "tr(A)", "A: n x n; b: m", "equal"),
+        ("[U diag(d) V^T; U^T U]", "[X; I]", RANKED, "equal"),
+        ("U_{:,1:r} U_{:,1:r}^T", "X X^+", RANKED, "equal"),
+        ("U U^T", "X X^+", RANKED, "different"),
         ("erf(30 + x^2)", "1", "x: scalar", "different"),
     ],
 )
@@ -176,3 +180,7 @@ def test_verdicts(answer, reference, symbols, status):
 def test_a_faulty_declaration_is_refused(entry):
     with pytest.raises(ls.NotationError):
         ls.parse("X", f"X: N x M; {entry}")
+
+
+def test_shapes_are_inferred_through_vec():
+    assert ls.check("vec(A X B)", r"(B^T \otimes A) vec(X)").status == "equal"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from flint import fmpq_mat
+
 from linreg_sym import expr as ex
 from linreg_sym.evaluation.failures import Unsupported
 from linreg_sym.evaluation.interpreter import Scope, value_of
@@ -21,7 +23,6 @@ from linreg_sym.evaluation.values.arithmetic import (
     matrix,
     multiply,
     negate,
-    primal,
     reshaped,
     sign_of,
     total,
@@ -173,7 +174,16 @@ def _right_vectors(node: ex.Call, operand: Value, scope: Scope) -> Value:
 @value_of_call("svdU")
 def _left_vectors(node: ex.Call, operand: Value, scope: Scope) -> Value:
     values, right = (scope.value(ex.Call(node.operand, name)) for name in ("svdvals", "svdV"))
-    if not all(map(sign_of, entries(primal(values)))):
-        raise Unsupported("it needs left singular vectors for a singular value of 0")
-    scales = diagonal_matrix([reciprocal(value) for value in entries(values)])
-    return scope.fold(scope.multiply, [operand, as_matrix(right), scales])
+    scales = [reciprocal(value) if sign_of(value) else ZERO for value in entries(values)]
+    left = scope.fold(scope.multiply, [operand, as_matrix(right), diagonal_matrix(scales)])
+    (rows, cols), rank = dimensions(operand), sum(bool(sign_of(value)) for value in entries(values))
+    if rank == cols:
+        return left
+    if type(operand) is not fmpq_mat:
+        raise Unsupported("it needs left singular vectors for a singular value that may be 0")
+    # The singular value 0 takes any orthonormal vectors that XXᵀ sends to 0, and those come first in its basis.
+    pay_for_spectrum(scope, gram := operand * operand.transpose())
+    basis = decompositions.eigensystem(gram, f"left {scope.run.seed}")[1]
+    return left + matrix(
+        rows, cols, [basis[i, j - rank] if j >= rank else ZERO for i in range(rows) for j in range(cols)]
+    )

@@ -105,6 +105,13 @@ def _equation(context: Context, syntax: Syntax) -> ex.Node:
     return ex.Equation(*alike(context, context.nodes(syntax)))
 
 
+def _fit_kronecker_to_vec(context: Context, left: ex.Node, right: ex.Node) -> None:
+    """In (B ⊗ A) vec(X), where only the product of two open sizes is known, A takes the rows of X."""
+    if ex.is_call(left, "kron") and ex.is_call(right, "vec") and all(map(context.fitting.is_open, left.args)):
+        for factor, size in zip(left.args, right.operand.shape.T, strict=True):
+            context.fitting.agree(factor.shape.cols, size)
+
+
 def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
     fitting, fitted = context.fitting, list(factors)
     last: ex.Node | None = None
@@ -113,6 +120,7 @@ def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
             factor = fitted[place] = ex.Zeros(ex.Shape(last.shape.cols, fitting.new(soft=True)))
         if not factor.is_scalar:
             if last is not None:
+                _fit_kronecker_to_vec(context, last, factor)
                 fitting.agree(last.shape.cols, factor.shape.rows)
             last = factor
     if fitting.found:
@@ -266,17 +274,21 @@ def _with_wide_trace(context: Context, factors: tuple[Syntax, ...]) -> tuple[Syn
 
 def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:
     factors: list[ex.Node] = []
-    marker = ""
+    marker, order = "", 0
     for place, child in enumerate(children):
-        is_plain_d = child.is_name("d") and "d" not in context.symbols.names and context.bound("d") is None
-        if (child.is_name("ⅆ", "∂") or is_plain_d) and place + 1 < len(children) and not marker:
-            marker = child.value
+        is_second = child.kind == "power" and child.children[1].value == "2"
+        letter = child.children[0] if is_second else child
+        is_plain_d = letter.is_name("d") and "d" not in context.symbols.names and context.bound("d") is None
+        if (letter.is_name("ⅆ", "∂") or is_plain_d) and place + 1 < len(children) and not marker:
+            marker, order = letter.value, 2 if is_second else 1
             continue
         factor = context.node(child)
         if marker == "∂" and any(ex.has_kink(part) or type(part) is ex.Norm for part in ex.walk(factor)):
             raise ex.Unreadable("A subdifferential is outside the notation.")
-        factors.append(_differential(context, factor) if marker else factor)
-        marker = ""
+        for _ in range(order):
+            factor = _differential(context, factor)
+        factors.append(factor)
+        marker, order = "", 0
     return factors
 
 

@@ -321,7 +321,7 @@ def _check_range(context: Context, position: sympy.Expr, size: sympy.Expr, synta
     if not highest.is_Integer and not (highest.args and is_unknown(context.fitting.size(size))):
         context.fitting.agree(highest, size)
     highest, size = context.fitting.size(highest), context.fitting.size(size)
-    slack = [0, *(larger - smaller for larger, smaller in context.symbols.at_least)]
+    slack = [0, *(larger - smaller for larger, smaller in context.symbols.constraints.at_least)]
     if not _holds_for_large_sizes(lowest - 1):
         raise IndexOverrun(f"This index reaches {lowest}, but entries are counted from 1.", syntax.span)
     if not is_unknown(size) and not any(_holds_for_large_sizes(size - highest - gap) for gap in slack):
