@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
@@ -85,6 +86,11 @@ def grade(
         skipped.add(Path(assignment))
         assignment = load_assignment(assignment)
     skipped = {path.resolve() for path in skipped}
+
+    def is_skipped(path: Path) -> bool:
+        """Also the marks of another assignment."""
+        return path in skipped or os.access(path / names.MARKS, os.F_OK)
+
     source.stat()
     out.mkdir(parents=True, exist_ok=True)
     with locked(out), Transaction(out) as transaction:
@@ -99,7 +105,7 @@ def grade(
             assignment,
             intake.arrangement,
             layouts,
-            lambda path: path in skipped or (path / names.MARKS).exists(),
+            is_skipped,
         )
         added = {record.key for record in intake.take(students)}
         for name in drop:

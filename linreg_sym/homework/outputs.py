@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from linreg_sym.homework.errors import HomeworkError
 
-LOCK, UNFINISHED = ".lock", ".unfinished"
+LOCK, UNFINISHED = ".linreg-sym.lock", ".linreg-sym.unfinished"
 _SECONDS_TO_WAIT = 5
 
 

@@ -61,15 +61,17 @@ class Sheet:
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | None:
-    """The table under the first row that `is_header`, with whichever separator makes it one."""
+    """The table under the first row that `is_header`, with the separator that gives it the most columns."""
     mark, text = _text_of(path)
+    sheets = []
     for separator in _SEPARATORS:
         rows = _rows(text, separator)
         for place, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
             if is_header(row.cells):
                 above = mark + "".join(earlier.text for earlier in rows[:place])
-                return Sheet(path, separator, above, row, rows[place + 1 :])
-    return None
+                sheets.append(Sheet(path, separator, above, row, rows[place + 1 :]))
+                break
+    return max(sheets, key=lambda sheet: (len(sheet.header.cells), -sheet.header.line), default=None)
 
 
 def _text_of(path: Path) -> tuple[str, str]:

@@ -62,5 +62,5 @@ class Course:
         return (self.out / "feedback" / f"{name}.html").read_text("utf-8")
 
     def contents(self):
-        files = (path for path in self.out.rglob("*") if path.is_file() and path.name != ".lock")
+        files = (path for path in self.out.rglob("*") if path.is_file() and path.name != ".linreg-sym.lock")
         return {path.relative_to(self.out).as_posix(): path.read_bytes() for path in files}

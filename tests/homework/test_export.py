@@ -129,3 +129,10 @@ def test_neither_the_sheet_nor_the_marks_are_overwritten(course):
     for out in (course.folder / "sheet.csv", course.grades):
         with pytest.raises(HomeworkError, match="must stay"):
             export(course.out, course.folder / "sheet.csv", out)
+
+
+def test_a_worksheet_that_a_spreadsheet_saved(course):
+    course.grade(MOODLE_FILES)
+    sheet = "sep=;\nIdentifier;Grade;Maximum grade;Last modified (grade)\nParticipant 4711;{};5,00;1 May, 10:00\n"
+    sheet += "Participant 4712;5,00;5,00;-\n;;;\nMean;5;;\n"
+    assert filled(course, sheet.format("1,50"))[0] == sheet.format("3")

@@ -120,7 +120,9 @@ def test_a_zip_writes_nothing_outside_the_output(graded, tmp_path):
     pages = [f"out/feedback/{name}.html" for name in ("D", "_CON", "a", "b", "c", "d~2")]
     found = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file())
     own = [
-        name for name in found if not re.fullmatch(r"out/(.lock|[a-z]+\.\w+|automatic/(files/\w{64}|\w+\.\w+))", name)
+        name
+        for name in found
+        if not re.fullmatch(r"out/(.linreg-sym.lock|[a-z]+\.\w+|automatic/(files/\w{64}|\w+\.\w+))", name)
     ]
     assert own == ["class/all.zip", *pages]
 

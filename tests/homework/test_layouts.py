@@ -96,7 +96,7 @@ def test_an_ambiguous_class_stops_until_its_layout_is_given(course, files, stude
     with pytest.raises(HomeworkError, match=r"two students.*--layout.*--roster"):
         course.grade(all_right(files))
     assert not course.contents()
-    for layout, count in students.items():
+    for layout, count in [*students.items()] * 2:
         assert len(course.grade(layout=layout)) == len(course.grade()) == count
 
 
@@ -149,7 +149,17 @@ def test_a_roster_makes_no_guess(course, name, message):
         course.grade({name: RIGHT}, roster=roster)
 
 
-def test_a_roster_of_plain_lines(course):
-    (roster := course.folder / "roster.txt").write_text("Bo Oak\n\nCy Elm\n")
+@pytest.mark.parametrize("text", ["Bo Oak\n\nCy Elm\n", "Last name,First name\nOak,Bo\nElm,Cy\n"])
+def test_other_rosters(course, text):
+    (roster := course.folder / "roster.txt").write_text(text)
     course.grade(all_right("x/oakbo.md x/cy_elm_hw3.md"), roster=roster)
     assert list(course.totals()) == ["Bo Oak", "Cy Elm"]
+
+
+@pytest.mark.parametrize(
+    ("name", "total"),
+    [("photo.jpg", "3?"), ("scan.pdf", "3?"), ("hw.pdf", "3"), ("code.py", "3"), ("fig2.png", "3"), ("fit.png", "3")],
+)
+def test_a_file_that_was_not_read_may_hold_a_better_answer(course, name, total):
+    course.grade({"a/hw.md": f"{WRONG}\n![](img/fit.png)", f"a/{name}": "x", "b/hw.md": RIGHT})
+    assert course.totals()["a"] == total

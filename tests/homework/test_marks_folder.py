@@ -344,7 +344,7 @@ def test_a_first_run_that_fails_leaves_nothing(course, monkeypatch):
 
 def test_two_commands_do_not_write_at_once(marked, monkeypatch):
     monkeypatch.setattr(outputs, "_SECONDS_TO_WAIT", 0)
-    with FileLock(marked.out / ".lock"), pytest.raises(HomeworkError, match="Another linreg-sym"):
+    with FileLock(marked.out / ".linreg-sym.lock"), pytest.raises(HomeworkError, match="Another linreg-sym"):
         marked.grade()
 
 

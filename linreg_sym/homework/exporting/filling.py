@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from linreg_sym.homework.assignment.questions import counted
 from linreg_sym.homework.errors import HomeworkError
 from linreg_sym.homework.exporting.gradebooks import Gradebook, read_gradebook
 from linreg_sym.homework.marking.marks import points_text
-from linreg_sym.homework.outputs import Transaction, locked
+from linreg_sym.homework.outputs import UNFINISHED, locked
 from linreg_sym.homework.spreadsheets import number_in
 from linreg_sym.homework.store.folder import OWN_NAMES, Entry, Folder, require_marks
 from linreg_sym.homework.submissions.evidence import words_of
@@ -74,11 +75,13 @@ def export(
         feedback = _feedback(folder, book, settled, report)
     archive = out.with_name(f"{out.stem}-feedback.zip")
     report.feedback = archive if feedback else None
-    with locked(out.parent), Transaction(out.parent) as transaction:
-        transaction.write(out.name, filled)
-        if feedback:
-            transaction.write(archive.name, feedback)
-        transaction.commit(out.name, removed=[archive.name])
+    out.parent.mkdir(parents=True, exist_ok=True)
+    files = {out: filled, archive: feedback} if feedback else {out: filled}
+    with TemporaryDirectory(prefix=UNFINISHED, dir=out.parent) as unfinished:
+        for path, data in files.items():
+            Path(unfinished, path.name).write_bytes(data)
+        for path in files:
+            Path(unfinished, path.name).replace(path)
     return report
 
 

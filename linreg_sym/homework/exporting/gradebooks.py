@@ -13,7 +13,7 @@ from linreg_sym.homework.spreadsheets import Row, Sheet, number_in, read_sheet
 from linreg_sym.homework.submissions.lms_names import System
 
 _CANVAS_COLUMN = re.compile(r"(.*?)\s*\([0-9]+\)")
-_PARTICIPANT = re.compile(r"[^0-9]+([0-9]+)")
+_PARTICIPANT = re.compile(r"([^0-9]+)[0-9]+")
 _IN_BRACKETS = re.compile(r".+[(（](.+)[)）]")
 _DECIMAL = re.compile(r"[0-9]+([.,])[0-9]{1,2}")
 _POINTS_POSSIBLE = "Points Possible"
@@ -60,16 +60,25 @@ def read_gradebook(path: Path, title: str, column: str | None) -> Gradebook:
     if sheet := read_sheet(path, _is_canvas):
         return _canvas(sheet, title, column)
     sheet = read_sheet(path, lambda cells: len([cell for cell in cells if cell]) > 2)
-    rows = [row for row in sheet.rows if any(row.cells)] if sheet else []
-    for place in range(len(sheet.header.cells)) if sheet and rows else ():
-        found = [_PARTICIPANT.fullmatch(row.cell(place)) for row in rows]
-        words = {match[0].removesuffix(match[1]) for match in found if match}
-        if sheet and all(found) and len(words) == 1 and (place == 0 or " " in words.pop()):
-            return _moodle(sheet, rows, place, column)
+    if sheet is not None:
+        for place in range(len(sheet.header.cells)):
+            if rows := _participants(sheet, place):
+                return _moodle(sheet, rows, place, column)
     raise HomeworkError(
         f"{path} is neither Canvas's gradebook, which starts with the columns Student and ID, nor Moodle's grading"
         " worksheet, in which each row has an identifier such as “Participant 4712”."
     )
+
+
+def _participants(sheet: Sheet, column: int) -> list[Row]:
+    """The rows, if the column has one word and a number in most. Only Moodle's own first column may lack the space."""
+    by_word = defaultdict(list)
+    for row in sheet.rows:
+        if found := _PARTICIPANT.fullmatch(row.cell(column)):
+            by_word[found[1]].append(row)
+    word = max(by_word, key=lambda word: len(by_word[word]), default="")
+    is_most = 2 * len(by_word[word]) > sum(any(row.cells) for row in sheet.rows)
+    return by_word[word] if is_most and (column == 0 or word.endswith(" ")) else []
 
 
 def _is_canvas(cells: list[str]) -> bool:

@@ -19,7 +19,7 @@ from linreg_sym.homework.submissions.uploads import Upload, files_in
 class Intake:
     def __init__(self, folder: Folder, transaction: Transaction, source: Path, arrangement: Arrangement) -> None:
         self.folder, self.transaction = folder, transaction
-        self.source = digest_of(str(source.resolve()))
+        self.source, self.source_name = digest_of(str(source.resolve())), source.resolve().name
         self.arrangement = self._remembered(arrangement)
         self.enrolment = Enrolment(folder.records)
 
@@ -75,14 +75,18 @@ class Intake:
         """Files that were graded under other names: a student who keeps them all is renamed, and keeps their
         decisions. One whose files have all gone to others was never a student."""
         matched = {record.key for record in known if record}
-        others = {frozenset(one.files): one for one in self.folder.records if one.key not in matched and one.files}
+        others = {self._paths(one.files): one for one in self.folder.records if one.key not in matched and one.files}
         for place, own in enumerate(files):
-            known[place] = known[place] or others.pop(frozenset(own), None)
-        given = {file for own in files for file in own}
-        for record in others.values():
-            if given.issuperset(record.files):
+            known[place] = known[place] or others.pop(self._paths(own), None)
+        given = {path for own in files for path in self._paths(own)}
+        for paths, record in others.items():
+            if paths <= given:
                 self.folder.records.remove(record)
                 self.folder.notes.append(f"The files of “{record.name}” now belong to others.")
+
+    def _paths(self, files: Sequence[StoredFile]) -> frozenset[tuple[str, ...]]:
+        """With their contents, and without the source's own name, which only some runs put in front."""
+        return frozenset((*(part for part in file.parts if part != self.source_name), file.digest) for file in files)
 
     def _check_named(self, student: Student) -> None:
         personal = Evidence(self.folder.assignment).personal
@@ -91,31 +95,31 @@ class Intake:
             raise HomeworkError(f"The name {student.uploads[0].name} does not say whose it is. Say so with --student.")
 
     def _update(self, record: Record, student: Student, files: tuple[StoredFile, ...]) -> None:
-        owner, version, is_named = student.owner, version_of(files), self.arrangement.student is not None
+        version, is_named = version_of(files), self.arrangement.student is not None
         if version in record.superseded and self.source != record.source and not is_named:
-            self.folder.notes.append(
-                f"{record.name} has handed in a later file, which stays. --student puts this one back."
-            )
+            self.folder.notes.append(f"{record.name} has handed in a later file, which stays. --student undoes that.")
             return
-        replaced = self._copies(student.replaced)
-        if version != record.version:
-            # A file that is not handed in again may hold an answer that the new ones lack.
-            names = {file.parts[-1] for file in files}
-            replaced += tuple(file for file in (*record.files, *record.replaced) if file.parts[-1] not in names)
-            record.superseded = [*filter(None, {record.version, *record.superseded} - {version})]
-            record.source = self.source
-        else:
-            replaced += record.replaced
-        replaced = tuple(dict.fromkeys(replaced))
-        if [(file.parts[-1], *file[1:]) for file in (*files, *replaced)] != [
-            (file.parts[-1], *file[1:]) for file in (*record.files, *record.replaced)
-        ]:
+        # A file that is not handed in again may hold an answer that the new ones lack.
+        names, contents = {file.parts[-1] for file in files}, {file.digest for file in files}
+        left = (one for one in (*record.files, *record.replaced) if one.parts[-1] not in names)
+        earlier = {one.digest: one for one in (*left, *self._copies(student.replaced)) if one.digest not in contents}
+        replaced = tuple(earlier[digest] for digest in sorted(earlier))
+        if _as_read(files + replaced) != _as_read(record.files + record.replaced):
             record.marked_with = ""
+        if version != record.version:
+            record.superseded = sorted({record.version, *record.superseded} - {version, ""})
+            record.source = self.source
         record.files, record.replaced = files, replaced
         record.attachment, record.late = student.attachment or record.attachment, student.late or record.late
-        # An id, once known, outlasts a file that came by mail.
-        if record.layout is None or owner.id or not (record.id or is_named):
-            is_kept = is_named or (record.layout is not None and not owner.place)
-            record.name = record.name if is_named else owner.name
-            record.layout, record.id = owner.layout, owner.id or record.id
-            record.place = record.place if is_kept or record.place else owner.place
+        owner = student.owner
+        if is_named:
+            record.layout = record.layout or owner.layout
+        elif owner.id or not record.id:
+            # What is known of a student from Canvas, Moodle or a roster outlasts a file that came by mail.
+            record.name, record.layout, record.id = owner.name, owner.layout, owner.id
+            record.place = record.place or owner.place
+
+
+def _as_read(files: Sequence[StoredFile]) -> list[tuple[str, str, str]]:
+    """All that marking sees of them."""
+    return [(file.parts[-1], file.digest, file.fault) for file in files]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,24 @@ from linreg_sym.homework.submissions.uploads import File, Upload, files_in, suff
 READABLE = (".md", ".markdown", ".txt", ".tex", ".ipynb", ".html", ".htm")
 # What LaTeX and programs leave beside the work.
 _BYPRODUCTS = (".aux", ".log", ".out", ".toc", ".gz", ".fls", ".fdb_latexmk", ".bib", ".bbl", ".blg", ".sty", ".cls")
-_DATA = (".csv", ".json", ".npy", ".npz", ".mat", ".pkl", ".toml", ".yml", ".yaml", ".css")
+_CODE_AND_DATA = (
+    ".py",
+    ".r",
+    ".m",
+    ".jl",
+    ".csv",
+    ".json",
+    ".npy",
+    ".npz",
+    ".mat",
+    ".pkl",
+    ".toml",
+    ".yml",
+    ".yaml",
+    ".css",
+)
+_FIGURE = re.compile(r"(?:fig|figure|plot|graph|chart|logo)s?(?![a-z])")
+_MOST_SEARCHED = 5
 _MAGIC = "%%homework"
 
 
@@ -47,23 +65,32 @@ class Submission:
 
 
 def read_submission(uploads: Iterable[Upload], assignment: Assignment) -> Submission:
-    submission, sources, others = Submission(), set(), []
+    submission, read, others = Submission(), [], []
     for file in files_in(uploads):
-        suffix = suffix_of(file.name)
-        if suffix in READABLE or suffix == ".zip":
-            sources.add(_stem(file))
-            if fault := file.fault or _read_into(submission, file, assignment):
-                submission.faults.append(f"{file.name} could not be read. {fault}")
-                submission.unread_work.append(_digest(file))
-        elif file.fault:
-            submission.faults.append(f"{file.name} could not be read. {file.fault}")
+        is_readable = suffix_of(file.name) in READABLE
+        if fault := file.fault or (is_readable and _read_into(submission, file, assignment)):
+            submission.faults.append(f"{file.name} could not be read. {fault}")
+            submission.unread_work.append(_digest(file))
+        elif is_readable:
+            read.append(file)
         else:
             kinds = ".md, .txt, .tex, .ipynb and .html"
             submission.unread.append(f"the file {file.name} was not read, as only {kinds} files are")
-            others += [] if suffix in _BYPRODUCTS + _DATA else [(suffix, _stem(file), _digest(file))]
-    # hw3.pdf beside hw3.tex was made from it.
-    submission.unread_work += [digest for suffix, stem, digest in others if suffix != ".pdf" or stem not in sources]
+            others.append(file)
+    submission.unread_work += [_digest(file) for file in others if not _goes_with(file, read)]
     return submission
+
+
+def _goes_with(file: File, read: list[File]) -> bool:
+    """Whether the file adds no answer to those that were read: hw3.pdf beside hw3.tex, code, or a figure."""
+    suffix, stem = suffix_of(file.name), _stem(file)
+    if suffix in _BYPRODUCTS + _CODE_AND_DATA or _FIGURE.match(stem):
+        return True
+    if suffix == ".pdf" and stem in map(_stem, read):
+        return True
+    # Where an answer shows a picture, its marking sees to that.
+    shown = re.compile(rb"(?i)[/({]" + re.escape(stem.encode()) + rb"(?:" + re.escape(suffix.encode()) + rb"[)}]|\})")
+    return any(shown.search(one.data) for one in read[:_MOST_SEARCHED] if len(one.data) < MAX_TEXT)
 
 
 def _stem(file: File) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +16,15 @@ from linreg_sym.homework.submissions.layouts import Owner
 from linreg_sym.homework.submissions.lms_names import canvas_name, moodle_name
 from linreg_sym.homework.submissions.uploads import Upload
 
-_NAMES = ("name", "student", "full name", "student name")
-_IDS = ("id", "identifier", "student id")
+_NAMES = (
+    ("name",),
+    ("student",),
+    ("full name",),
+    ("student name",),
+    ("first name", "last name"),
+    ("first name", "surname"),
+)
+_IDS = ("id", "identifier", "student id", "id number")
 _ALIASES = re.compile(r"(?i).*\b(?:id|login|username|user|e-?mail|file|folder|alias)\b.*")
 _MOST_SHOWN = 5
 
@@ -29,7 +36,10 @@ class _Person(NamedTuple):
 
 
 def listed_owners(uploads: Iterable[Upload], roster: Path, evidence: Evidence) -> dict[Upload, Owner]:
-    index = _Index(_people(roster), evidence)
+    people = _people(roster)
+    if twice := [person.name for person, count in Counter(people).items() if count > 1 and not person.id]:
+        raise HomeworkError(f"{roster} lists “{twice[0]}” twice. Tell them apart with a column “id”.")
+    index = _Index(people, evidence)
     found = {upload: index.named_by(upload) for upload in uploads}
     unclear = [
         f"{'/'.join(upload.parts)} names {' and '.join(sorted(person.name for person in people)[:2]) or 'nobody'}"
@@ -45,22 +55,27 @@ def listed_owners(uploads: Iterable[Upload], roster: Path, evidence: Evidence) -
     return {upload: Owner(person.name, "files", person.id) for upload, (person,) in found.items()}
 
 
+def _name_columns(header: list[str]) -> list[int]:
+    titles = [cell.casefold() for cell in header]
+    return next(([titles.index(title) for title in own] for own in _NAMES if set(own) <= set(titles)), [])
+
+
 def _people(path: Path) -> list[_Person]:
-    sheet = read_sheet(path, lambda cells: any(cell.casefold() in _NAMES for cell in cells))
+    sheet = read_sheet(path, lambda cells: bool(_name_columns(cells)))
     if sheet is None:
         return [_Person(line.strip()) for line in decode(path.read_bytes()).splitlines() if line.strip()]
     titles = [cell.casefold() for cell in sheet.header.cells]
-    name = next(titles.index(title) for title in _NAMES if title in titles)
+    names = _name_columns(titles)
     number = next((titles.index(title) for title in _IDS if title in titles), None)
     others = [place for place, title in enumerate(titles) if place != number and _ALIASES.fullmatch(title)]
     return [
         _Person(
-            row.cell(name),
+            " ".join(map(row.cell, names)),
             row.cell(number).removeprefix("Participant "),
             tuple(row.cell(place).partition("@")[0] for place in others if row.cell(place)),
         )
         for row in sheet.rows
-        if row.cell(name) and "Points Possible" not in row.cell(name)
+        if row.cell(names[0]) and "Points Possible" not in row.cell(names[0])
     ]
 
 
