@@ -6,7 +6,10 @@ import linreg_sym as ls
 from tests.benchmarks.timing import Row, best_of
 from tests.checking.test_claims import FALSE, MATRICES, TRUE
 
-OUT_OF_REACH = [(MATRICES, r"\mathrm{tr}(A B A B) \le \mathrm{tr}(A^2 B^2) + c"), (MATRICES, r"\det(A \odot B) \ge \det(A B)")]
+OUT_OF_REACH = [
+    (MATRICES, r"\mathrm{tr}(A B A B) \le \mathrm{tr}(A^2 B^2) + c"),
+    (MATRICES, r"\det(A \odot B) \ge \det(A B)"),
+]
 
 
 def run():
