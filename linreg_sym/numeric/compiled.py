@@ -168,7 +168,7 @@ class Compiled:
     def _run(self, values: dict[str, Any], sweep: str | None) -> Any:
         plan, inputs, sizes, order = self._prepared(_signature(values), sweep)
         self._latest = plan
-        ready = values | sizes
+        ready = values | sizes if inputs or sizes else values
         for name, flatten, scan, properties in inputs:
             array = values[name].ravel() if flatten else values[name]
             if ex.Property.DIAGONAL in properties and array.ndim == 2:
@@ -179,7 +179,7 @@ class Compiled:
                 array = with_properties(name, array, properties)
             ready[name] = array if array.ndim else array[()]
         try:
-            return _evaluated(plan, [ready[name] for name in order])
+            return _evaluated(plan, list(map(ready.__getitem__, order)))
         except NumericalError:
             for name in filter(self._arrays.__contains__, order):
                 require_finite(name, values[name])

@@ -34,6 +34,7 @@ class Plan:
         self.sizes = {symbol.name: value for symbol, value in context.sizes.items()}
         self.rewrites = dict(context.used)
         self.parameters = _parameters(code, symbols)
+        code = self._lowering.systems.as_single_fit(code, context.value)
         self.witnessed = _witnessed(code)
         writer = Writer(code, self.parameters)
         self.steps = writer.statements

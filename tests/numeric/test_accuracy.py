@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from linreg_sym.numeric import NumericalError, SingularMatrix, lambdify
+from linreg_sym.numeric.solvers.system import System
 
 SYMBOLS = """X: N x M; y: N; Y: N x K; t: N positive; m: M; P: K x M; S: M x M spd; Sigma: N x N spd
 lambda, alpha, beta: positive; x_i: row i of X; C := I - 1_N 1_N^T / N"""
@@ -214,3 +215,36 @@ def test_random_effects(design, groups):
     gathering = exact(X).transpose() * (exact(np.eye(40) / 8) + exact(Y) * exact(Y).transpose()).inv()
     fit = lambdify("(X^T (lambda I + Y Y^T)^-1 X)^-1 X^T (lambda I + Y Y^T)^-1 y", SYMBOLS)
     assert digits(fit(X=X, y=y, Y=Y, lam=1 / 8), (gathering * exact(X)).solve(gathering * exact(y))) > 12
+
+
+@pytest.mark.parametrize("smallest", [-3, -5, -8])
+@pytest.mark.parametrize("noise", [0, 1e-3, 10])
+def test_one_long_residual_is_enough_up_to_a_condition_number_of_1e8(smallest, noise, monkeypatch):
+    monkeypatch.delattr(System, "_exactly")
+    rng = np.random.default_rng(0)
+    X = graded(rng, (600, 9), smallest) * np.logspace(-4, 4, 9)
+    y = X @ (rng.normal(size=9) / np.logspace(-4, 4, 9)) + noise * rng.normal(size=600)
+    gathered = exact(X).transpose()
+    for design in (X, np.asfortranarray(X)):
+        weights = lambdify("(X^T X)^-1 X^T y", SYMBOLS)(X=design, y=y)
+        assert digits(weights, (gathered * exact(X)).solve(gathered * exact(y))) >= 13
+
+
+@pytest.mark.parametrize("text", ["(X^T X + lambda I)^-1 X^T y", "(X^T C X + lambda I)^-1 X^T C y"])
+@pytest.mark.parametrize(("spread", "unit"), [(0, 1), (30, 1), (1e4, 1), (0, 1e-30), (0, 1e30)])
+def test_a_gram_matrix_in_single_precision_costs_no_digits(text, spread, unit):
+    rng, fit = np.random.default_rng(0), lambdify(text, SYMBOLS)
+    X, y = rng.normal(size=(1000, 160)) + 3, rng.normal(size=1000)
+    X = (X + spread * X[:, :1]) * unit
+    weights = fit(X=X, y=y, lam=unit**2)
+    assert "large_fit" in fit.source
+    np.testing.assert_allclose(weights, lambdify(f"2 {text}", SYMBOLS)(X=X, y=y, lam=unit**2) / 2, rtol=1e-10)
+
+
+def test_wide_centred_ridge_with_a_repeated_sample():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(6, 1100))[[0, 1, 2, 3, 4, 5, 0]], rng.normal(size=7)
+    centring = exact(np.eye(7)) - exact(np.ones((7, 7))) / 7
+    Z = centring * exact(X)
+    truth = Z.transpose() * (Z * Z.transpose() + exact(1e-10 * np.eye(7))).solve(centring * exact(y))
+    assert digits(lambdify("(X^T C X + lambda I)^-1 X^T C y", SYMBOLS)(X=X, y=y, lam=1e-10), truth) >= 12

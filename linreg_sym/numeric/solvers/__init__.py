@@ -1,6 +1,6 @@
 """What generated code calls, beyond NumPy and SciPy. Nothing here knows about formulas."""
 
-from linreg_sym.numeric.solvers.blocks import centre, contrasts, gram, ridge, square
+from linreg_sym.numeric.solvers.blocks import centre, contrasts, gram, one_pass, ridge, square
 from linreg_sym.numeric.solvers.decompositions import adjugate, symmetric, thin_qr, thin_svd
 from linreg_sym.numeric.solvers.dual import factorize
 from linreg_sym.numeric.solvers.factors import triangular_factor
@@ -11,11 +11,11 @@ from linreg_sym.numeric.solvers.helpers import (
     diagonal_of,
     log_determinant,
     matrix_power,
-    one_pass,
     position,
     span,
 )
 from linreg_sym.numeric.solvers.pseudo import column_space, moore_penrose, shortest_solution
+from linreg_sym.numeric.solvers.single import large_fit, small_fit
 from linreg_sym.numeric.solvers.spectrum import spectrum, well_conditioned
 from linreg_sym.numeric.solvers.system import precision
 
@@ -30,6 +30,7 @@ __all__ = [
     "diagonal_of",
     "factorize",
     "gram",
+    "large_fit",
     "log_determinant",
     "matrix_power",
     "moore_penrose",
@@ -38,6 +39,7 @@ __all__ = [
     "precision",
     "ridge",
     "shortest_solution",
+    "small_fit",
     "span",
     "spectrum",
     "square",

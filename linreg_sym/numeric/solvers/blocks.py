@@ -8,7 +8,9 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg import lapack
 
-from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair, SplitMatrix, exact_total
+from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair, SplitMatrix, bands, exact_total
+
+UNCACHED_ENTRIES = 2**21
 
 
 class Indefinite(Exception):
@@ -150,7 +152,8 @@ class Block:
         """Some B with BᵀB equal to the term."""
         if self.scale < 0:
             raise Indefinite
-        return np.sqrt(self.scale) * self.weights.root_times(np.eye(size) if self.design is None else self.design)
+        root = self.weights.root_times(np.eye(size) if self.design is None else self.design)
+        return root if self.scale == 1 else np.sqrt(self.scale) * root
 
     def misfit(self, solution: Array, target: Array | None) -> Array:
         """W (target - scale A solution)."""
@@ -169,6 +172,13 @@ class Block:
         """W A solution."""
         return self.weights.times_exactly(self._split.times(solution))
 
+    def pull(self, solution: Array, target: Array | None) -> Array:
+        """AᵀW (target - scale A solution). A large A is read once, a band of rows at a time."""
+        design = self.design
+        if design is None or self.weights is not UNWEIGHTED or design.size < UNCACHED_ENTRIES or np.isfortran(design):
+            return self.gather(self.misfit(solution, target))
+        return one_pass(design, -self.scale * solution, target)
+
     def gather(self, values: Array) -> Array:
         """Aᵀ values."""
         return values if self.design is None else self.design.T @ values
@@ -178,6 +188,24 @@ class Block:
 
     def transposed(self) -> Block:
         return Block(self.design, self.weights.transposed(), self.scale, self.size)
+
+
+def is_positive_diagonal(block: Block) -> bool:
+    """Whether the term's scale and W are positive, and W is diagonal."""
+    weights = block.weights
+    return block.scale > 0 and (
+        weights is UNWEIGHTED or (isinstance(weights, RowWeights) and weights.entries.min() > 0)
+    )
+
+
+def is_penalty(block: Block) -> bool:
+    return block.design is None and (not block.scale or is_positive_diagonal(block))
+
+
+def one_pass(design: Array, weights: Array, offset: Array | None) -> Array:
+    """design.T @ (design @ weights + offset), a band of rows at a time, so that each is read from memory once."""
+    images = ((rows, design[rows] @ weights) for rows in bands(design))
+    return sum(design[rows].T @ (image if offset is None else image + offset[rows]) for rows, image in images)
 
 
 def centre(values: Array) -> Array:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import blas
 
 Array = Any
 EPSILON = float(np.finfo(float).eps)
 BAND = 2047
+# The entries of a band of rows that stays in the cache, with a few temporaries of its size.
+CACHED_ENTRIES = 2**16
 
 
 class Pair(NamedTuple):
@@ -68,6 +72,66 @@ def exact_total(parts: Array) -> Pair:
     """The sum along the first axis."""
     coarse = _rounded(parts, power_of_two_above(parts, 0) * 2.0 ** (len(parts).bit_length() - 51))
     return two_sum(coarse.sum(axis=0), (parts - coarse).sum(axis=0))
+
+
+def bands(matrix: Array, least: int = 16) -> list[slice]:
+    """The rows in equal runs that each stay in the cache."""
+    count = math.ceil(len(matrix) / max(least, CACHED_ENTRIES // matrix.shape[1]))
+    step = math.ceil(len(matrix) / count)
+    return [slice(start, start + step) for start in range(0, len(matrix), step)]
+
+
+class NormalResidual(NamedTuple):
+    """Aᵀ(y - A w) as the sum of `parts`, with an estimate of two errors."""
+
+    parts: list[Array]
+    misfit_error: float
+    """In each entry of y - A w."""
+    gathering_error: float
+    """In each entry of the product with Aᵀ, for a column of length 1."""
+
+
+def normal_residual(design: Array, lengths: Array, solution: Array, target: Array) -> NormalResidual:
+    """With some 30 bits more than float64 has, in one reading of A.
+
+    A is cut into 32 coarse bits and the rest, and w and the misfit into pieces of 20 bits. `lengths` bound those of A's
+    columns, so by Cauchy-Schwarz no sum of products of the coarse bits with a piece is rounded.
+    """
+    units, runs = np.ldexp(1.0, np.frexp(lengths)[1]), bands(design)
+    reach = _power_of_two(lengths @ np.abs(solution) + blas.dnrm2(target))
+    weights = _pieces(solution, reach / units, len(solution))
+    coarse_target = _rounded(target, 2.0**-51 * reach)
+    shift, highs, lows = 1.5 * 2.0**20 * units, np.empty_like(design[runs[0]]), np.empty_like(design[runs[0]])
+    parts, length = [], 0.0
+    for rows in runs:
+        band, coarse = design[rows], coarse_target[rows]
+        high, low = highs[: len(band)], lows[: len(band)]
+        # NumPy adds two whole arrays faster than it repeats a short row.
+        low[:] = shift
+        np.add(band, low, high)
+        high -= low
+        np.subtract(band, high, low)
+        images = [high @ piece for piece in weights]
+        misfit = (coarse - images[0] - images[1]) + (target[rows] - coarse - images[2] - low @ solution)
+        size = blas.dnrm2(misfit)
+        parts += [piece @ high for piece in _pieces(misfit, _power_of_two(size), math.sqrt(len(band)))]
+        parts.append(misfit @ low)
+        length = math.hypot(length, size)
+    rounding = 2.0**-32 * EPSILON
+    misfit_error = rounding * reach + 2 * EPSILON * length / math.sqrt(len(design))
+    return NormalResidual(parts, misfit_error, rounding * length * (1 + math.sqrt(len(highs)) / 8))
+
+
+def _pieces(values: Array, bound: Array, growth: float) -> tuple[Array, ...]:
+    """Three vectors that add up to the values: 20 bits of `bound`, the next 20 less those of `growth`, and the rest."""
+    first = _rounded(values, 2.0**-20 * bound)
+    rest = values - first
+    second = _rounded(rest, 2.0**-40 * _power_of_two(growth) * bound)
+    return first, second, rest - second
+
+
+def _power_of_two(bound: float) -> float:
+    return math.ldexp(1.0, math.frexp(bound)[1])
 
 
 class SplitMatrix:

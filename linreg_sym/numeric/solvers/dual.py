@@ -9,8 +9,9 @@ from functools import reduce
 import numpy as np
 
 from linreg_sym.numeric.errors import SingularMatrix
-from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, Indefinite, RowWeights, Weights, gram, ridge
-from linreg_sym.numeric.solvers.compensated import Array, Pair
+from linreg_sym.numeric.solvers.blocks import Block, Indefinite, RowWeights, Weights, gram, is_positive_diagonal, ridge
+from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair
+from linreg_sym.numeric.solvers.factors import Solver
 from linreg_sym.numeric.solvers.system import WELL_CONDITIONED, System, singular
 
 # Up to this size, the primal form is worth its cost where it is the more accurate.
@@ -25,7 +26,7 @@ def factorize(*blocks: Block, name: str = "G") -> System | DualSystem:
         others = [block for block in blocks if block.design is None and block.scale]
         if not others:
             raise singular(name)
-        if len(others) == 1 and _is_positive_diagonal(others[0]):
+        if len(others) == 1 and is_positive_diagonal(others[0]):
             with suppress(Indefinite):
                 return _dual_unless_worse(blocks, designs, others[0], size, name)
     return System(blocks, size, name)
@@ -47,13 +48,6 @@ def _dual_unless_worse(
     return dual
 
 
-def _is_positive_diagonal(block: Block) -> bool:
-    weights = block.weights
-    return block.scale > 0 and (
-        weights is UNWEIGHTED or (isinstance(weights, RowWeights) and weights.entries.min() > 0)
-    )
-
-
 def _diagonal(block: Block) -> Array:
     return block.weights.entries if isinstance(block.weights, RowWeights) else None
 
@@ -73,7 +67,7 @@ class DualSystem:
                 raise Indefinite
             design: Array = block.design
             # Other weights are multiplied into the design; positive row weights stay apart, and so stay exact.
-            plain = _is_positive_diagonal(block)
+            plain = is_positive_diagonal(block)
             self._roots.append(None if plain else block.weights.thin_root_times(np.eye(len(design))))
             rows.append(design if plain else block.weights.thin_root_times(design))
             ones = np.ones(len(rows[-1]))
@@ -86,6 +80,10 @@ class DualSystem:
         self._small = System([kernel, ridge(self._variances)], len(stacked), name)
         rounded = any(root is not None for root in self._roots)
         self.loses_digits = rounded and self._small.factor.rcond < WELL_CONDITIONED
+        # Residuals of the primal form see the design as it was given, and cancel less where a column is very long.
+        # They are rounded before they are solved with, which a penalty that is tiny beside A would magnify.
+        resolves = (EPSILON**2 * self._small.matrix.diagonal() < 1e-3 * self._variances).all()
+        self._needs_correction = resolves and self._small.factor.rcond < (1e-3 if rounded else 1e-18)
 
     @property
     def T(self) -> DualSystem:
@@ -110,7 +108,13 @@ class DualSystem:
         return LowRankPrecision(self)
 
     def fit(self, target: Array, block: int = 0) -> Array:
-        return self._small.spread(self._padded(target, block)) / (self._penalty.scale * self.blocks[block].scale)
+        if self._needs_correction and target.ndim > 1:
+            return np.column_stack([self.fit(column, block) for column in target.T])
+        weights = self._small.spread(self._padded(target, block)) / (self._penalty.scale * self.blocks[block].scale)
+        if not self._needs_correction:
+            return weights
+        primal = System([*self.blocks, self._penalty], self.size, self._small.name, Solver(self.solve))
+        return primal.corrected(Pair.of(target), block, weights).high
 
     def spread(self, rhs: Array, block: int = 0) -> Array:
         root, part = self._roots[block], self._small.fit(rhs)[self._starts[block] : self._starts[block + 1]]

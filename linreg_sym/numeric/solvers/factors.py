@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack, qr
 
-from linreg_sym.numeric.solvers.compensated import Array, power_of_two_above
+from linreg_sym.numeric.solvers.compensated import EPSILON, Array, bands, power_of_two_above
 
 # Reciprocal condition numbers below which a matrix, or a design, counts as singular to working precision.
 SINGULAR_MATRIX = 1e-15
@@ -22,6 +23,8 @@ class Triangular(NamedTuple):
     upper: Array
     rcond: float
     singular: bool
+    squared: bool
+    """Whether R came from the matrix as formed, so that its error grows with the square of R's condition number."""
 
     def solve(self, rhs: Array) -> Array:
         return lapack.dpotrs(self.upper, rhs)[0]
@@ -68,6 +71,13 @@ class LowerUpper(NamedTuple):
 Factor = Triangular | LowerUpper
 
 
+class Solver(NamedTuple):
+    """An approximate inverse, of unknown quality, that stands in for a factor while a solution is corrected."""
+
+    solve: Callable[[Array], Array]
+    rcond: float = EPSILON
+
+
 def cholesky(matrix: Array, magnitudes: Array) -> Triangular | None:
     """None unless positive definite. `magnitudes` are the entries as they would be if no terms had cancelled."""
     upper, failed = lapack.dpotrf(matrix.T)
@@ -75,15 +85,36 @@ def cholesky(matrix: Array, magnitudes: Array) -> Triangular | None:
         return None
     scales = magnitudes.diagonal() ** -0.5
     rcond = lapack.dpocon(upper * scales, (magnitudes @ scales * scales).max())[0]
-    return Triangular(upper, rcond, rcond < SINGULAR_MATRIX)
+    return Triangular(upper, rcond, rcond < SINGULAR_MATRIX, squared=True)
 
 
-def orthogonal_triangular(design: Array) -> Triangular:
-    """The factor of designᵀ design by QR, which does not square the condition number. The design is overwritten."""
-    upper = np.asfortranarray(qr(design, mode="raw", overwrite_a=True, check_finite=False)[1])
+def orthogonal_triangular(parts: Sequence[Array], matrix: Array) -> Triangular:
+    """The R of the QR factorisation of the parts, stacked, which does not square the condition number.
+
+    `matrix` is their Gram matrix. Two Cholesky factorisations give R up to a condition number of about 1e11,
+    and Householder reflections, which are slower, beyond that.
+    """
+    upper = _cholesky_twice(parts, matrix)
+    if upper is None:
+        stacked = np.concatenate([part.T for part in parts], axis=1).T
+        upper = np.asfortranarray(qr(stacked, mode="raw", overwrite_a=True, check_finite=False)[1])
     lengths = np.linalg.norm(upper, axis=0)
     rcond = lapack.dtrcon(upper / lengths)[0] if lengths.all() else 0.0
-    return Triangular(upper, rcond**2, rcond < SINGULAR_DESIGN)
+    return Triangular(upper, rcond**2, rcond < SINGULAR_DESIGN, squared=False)
+
+
+def _cholesky_twice(parts: Sequence[Array], matrix: Array) -> Array | None:
+    """Shifted CholeskyQR: a rough factor brings the columns near enough to orthogonal for an accurate second one."""
+    rough, failed = lapack.dpotrf(matrix + np.diag(4 * len(matrix) * EPSILON * matrix.diagonal()))
+    if failed:
+        return None
+    inverse, gram = lapack.dtrtri(rough)[0], np.zeros(matrix.shape)
+    for part in parts:
+        for rows in bands(part, 4 * len(matrix)):
+            whitened = blas.dtrmm(1.0, inverse, part[rows].T, trans_a=1)
+            gram += whitened @ whitened.T
+    second, failed = lapack.dpotrf(gram.T)
+    return None if failed or not lapack.dtrcon(second)[0] > 1e-5 else blas.dtrmm(1.0, second, rough)
 
 
 def lower_upper(matrix: Array, magnitudes: Array) -> LowerUpper:

@@ -13,8 +13,6 @@ from linreg_sym.numeric.solvers.compensated import EPSILON, Array
 from linreg_sym.numeric.solvers.dual import factorize
 from linreg_sym.numeric.solvers.factors import LowerUpper
 
-CACHED_ENTRIES = 2**16
-
 
 def position(place: float, size: int) -> int:
     """The NumPy index of a position counted from 1."""
@@ -36,13 +34,6 @@ def counting(first: float, last: float) -> range:
 
 def batches(values: Array, step: int) -> list[Array]:
     return [values[start : start + step] for start in range(0, len(values), step)]
-
-
-def one_pass(design: Array, weights: Array, offset: Array) -> Array:
-    """design.T @ (design @ weights + offset), a band of rows at a time, so that each is read from memory once."""
-    step = max(16, CACHED_ENTRIES // design.shape[1])
-    bands = zip(batches(design, step), batches(offset, step), strict=True)
-    return sum(band.T @ (band @ weights + shift) for band, shift in bands)
 
 
 def diagonal_of(matrix: Array) -> Array:

@@ -1,27 +1,33 @@
 """Linear systems G w = b with G a sum of blocks, solved to the accuracy that float64 input allows.
 
 A factorisation of G gives a first solution. It is corrected with residuals taken from the designs themselves, never
-from G: once in plain arithmetic, and where that is not enough, in compensated arithmetic until nothing changes.
+from G, in the first of three ways that is enough: once in plain arithmetic; with one residual of 30 more bits; or in
+doubled precision until nothing changes.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from linreg_sym.numeric.errors import NumericalError, SingularMatrix
-from linreg_sym.numeric.solvers.blocks import Block, Indefinite, Weights
-from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair
+from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, Indefinite, Weights, is_penalty
+from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair, exact_total, normal_residual
 from linreg_sym.numeric.solvers.factors import Factor, Triangular, cholesky, lower_upper, orthogonal_triangular
 
 # Reciprocal condition numbers of G. Above the first, plain arithmetic will do; below the second, Cholesky will not.
 WELL_CONDITIONED = 1e-5
-NEEDS_QR = 1e-11
+NEEDS_QR = 1e-12
 # A plain correction is final if it moves no unknown by more than this share. Small problems can afford every digit.
-SETTLED, SETTLED_IF_SMALL, SMALL = 1e-11, 1e-14, 1000
+SETTLED, SETTLED_IF_SMALL, SMALL = 1e-11, 1e-13, 1000
+# The same for the estimated error after one longer residual, which is several times the true one.
+BOUNDED, BOUNDED_IF_SMALL, BOUNDED_TYPICALLY = 3e-12, 1e-14, 1e-13
 LARGEST_ENTRY = 1e280
 COLUMNS_AT_ONCE = 16
 MOST_CORRECTIONS = 40
@@ -37,17 +43,19 @@ def singular(name: str) -> SingularMatrix:
 class System:
     """The matrix G, factorised. `name` is how messages refer to it."""
 
-    def __init__(self, blocks: Sequence[Block], size: int, name: str, factor: Factor | None = None) -> None:
+    def __init__(self, blocks: Sequence[Block], size: int, name: str, factor: Any = None) -> None:
         self.blocks, self.size, self.name = blocks, size, name
         self.symmetric = all(block.weights.symmetric for block in blocks)
         self._rows = sum(block.rows for block in blocks)
-        self.factor = factor or self._factorised()
+        self._is_small = 0 < self._rows * size <= SMALL
+        self.factor: Factor = factor or self._factorised()
         self._weights_rcond = min(block.weights.rcond for block in blocks)
 
     def _factorised(self) -> Factor:
         with np.errstate(over="ignore", invalid="ignore"):
             terms = [block.dense(self.size) for block in self.blocks]
             matrix, magnitudes = reduce(np.add, terms), reduce(np.add, map(np.abs, terms))
+        self.matrix = matrix
         if not magnitudes.max() < LARGEST_ENTRY or self._underflows(magnitudes.diagonal()):
             raise NumericalError(f"The matrix {self.name} has entries beyond 1e±280. Rescale the data.")
         factor: Factor | None = cholesky(matrix, magnitudes) if self.symmetric else None
@@ -67,7 +75,7 @@ class System:
     def _by_qr(self) -> Triangular | None:
         if self._rows:
             with suppress(Indefinite):
-                return orthogonal_triangular(np.concatenate([block.root(self.size).T for block in self.blocks], 1).T)
+                return orthogonal_triangular([block.root(self.size) for block in self.blocks], self.matrix)
         return None
 
     @property
@@ -77,6 +85,8 @@ class System:
 
     @cached_property
     def T(self) -> System:
+        if self.symmetric:
+            return self
         return System([block.transposed() for block in self.blocks], self.size, self.name, self.factor.transposed())
 
     def as_weights(self) -> Precision:
@@ -92,6 +102,8 @@ class System:
     def fit(self, target: Array, block: int = 0) -> Array:
         """G⁻¹ AᵀW target, for the A and W of one block: the least-squares weights."""
         solution = self._plainly(target, block)
+        if solution is None and not block:
+            solution = self._with_one_long_residual(target)
         return self._exactly(Pair.of(target), block).high if solution is None else solution
 
     def spread(self, rhs: Array, block: int = 0) -> Array:
@@ -141,23 +153,64 @@ class System:
         if min(self.factor.rcond, self._weights_rcond) < WELL_CONDITIONED:
             return None
         solution = self._first_solution(given, block)
+        step = self._plain_step(solution, given, block)
+        is_final = is_settled(solution, step, SETTLED_IF_SMALL if self._is_small else SETTLED)
+        # A result with many columns has many entries that are zero by design.
+        return solution + step if is_final or step[0].size > COLUMNS_AT_ONCE else None
+
+    def _plain_step(self, solution: Array, given: Array, block: int | None) -> Array:
         residual = given if block is None else 0.0
         for place, term in enumerate(self.blocks):
-            residual = residual + term.gather(term.misfit(solution, given if place == block else None))
-        step = self.factor.solve(residual)
-        tolerance = SETTLED_IF_SMALL if 0 < self._rows * self.size <= SMALL else SETTLED
-        # Among hundreds of unknowns, a few are near zero by chance; a wide result has many that are zero by design.
-        unsettled = np.count_nonzero(np.abs(step) > tolerance * np.abs(solution))
-        return solution + step if unsettled <= step.size // 100 or step[0].size > COLUMNS_AT_ONCE else None
+            residual = residual + term.pull(solution, given if place == block else None)
+        return self.factor.solve(residual)
+
+    def _with_one_long_residual(self, target: Array) -> Array | None:
+        """A fit to an unweighted first block; None unless an estimate shows that every weight has its digits.
+
+        With the columns scaled to length 1, each source of error moves a weight by its `sensitivity` times a number.
+        """
+        (first, *others), factor = self.blocks, self.factor
+        if first.weights is not UNWEIGHTED or first.scale != 1 or target.ndim > 1:
+            return None
+        if not isinstance(factor, Triangular) or factor.rcond < EPSILON**1.4 or not all(map(is_penalty, others)):
+            return None
+        units = np.sqrt(self.matrix.diagonal())
+        sensitivity = units * np.linalg.norm(lapack.dtrtri(factor.upper)[0], axis=1)
+        condition = blas.dnrm2(sensitivity)
+        solution = self._first_solution(target, 0)
+        if not math.isfinite(units @ np.abs(solution)):
+            return None
+        for _ in range(sum(condition > limit for limit in (3e5, 1e9))):
+            solution = solution + self._plain_step(solution, target, 0)
+        parts, misfit_error, gathering_error = normal_residual(first.design, units, solution, target)
+        for term in others:
+            parts += term.misfit_exactly(Pair.of(solution), None)
+        residual = exact_total(np.array(parts)).high
+        step = change = factor.solve(residual)
+        tolerance = BOUNDED_IF_SMALL if self._is_small else BOUNDED
+        shares = np.sort(np.abs(solution + change) * units / sensitivity)
+        allowed = min(tolerance * shares[self.size // 100], BOUNDED_TYPICALLY * shares[self.size // 2])
+        for _ in range(4):
+            left_over = EPSILON * (condition if factor.squared else 1) * blas.dnrm2(step * units)
+            if 100 * left_over <= allowed:
+                break
+            step = self._plain_step(change, residual, None)
+            change = change + step
+        of_residual = condition * gathering_error + misfit_error
+        of_change = EPSILON * (condition * blas.dnrm2(residual / units) + blas.dnrm2(change * units))
+        return solution + change if left_over + of_residual + of_change <= allowed else None
 
     def _exactly(self, given: Pair, block: int | None) -> Pair:
-        solutions = [self._corrected(part, block) for part in _batches(given)]
+        solutions = [self.corrected(part, block) for part in _batches(given)]
         return Pair(*map(np.hstack, zip(*solutions, strict=True)))
 
-    def _corrected(self, given: Pair, block: int | None) -> Pair:
-        solution = Pair.of(self._first_solution(given.high, block))
+    def corrected(self, given: Pair, block: int | None, start: Array | None = None) -> Pair:
+        """The solution in doubled precision, from `start` or from the factor's own."""
+        solution = Pair.of(self._first_solution(given.high, block) if start is None else start)
         # Each correction shrinks the error by this factor at least, which often shows that one more is not needed.
         contraction = min(1.0, 100 * EPSILON / self.factor.rcond / self._weights_rcond)
+        if not np.isfinite(solution.high).all():
+            return solution
         sizes: list[Array] = []
         for _ in range(MOST_CORRECTIONS):
             parts = [
@@ -176,6 +229,11 @@ class System:
         if np.any(~settled & (sizes[-1] > 1e-6 * np.maximum(np.abs(solution.high).max(axis=0), sizes[0]))):
             raise singular(self.name)
         return solution
+
+
+def is_settled(solution: Array, step: Array, tolerance: float) -> bool:
+    """Among hundreds of unknowns a few are near zero by chance, so one in a hundred may move more."""
+    return bool(np.count_nonzero(np.abs(step) <= tolerance * np.abs(solution)) >= step.size - step.size // 100)
 
 
 def _batches(given: Pair) -> list[Pair]:
