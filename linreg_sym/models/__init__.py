@@ -4,7 +4,7 @@ from linreg_sym.models.bases import Basis, Expressions, Gaussian, Linear, Polyno
 from linreg_sym.models.fits import bayesian, least_squares, ridge, weighted
 from linreg_sym.models.fitted import BayesianFit, Fit
 from linreg_sym.models.selection import Selection, choose_degree, choose_lambda
-from linreg_sym.models.sparse import best_subset, lasso
+from linreg_sym.models.sparse import best_subset, lasso, lasso_path
 from linreg_sym.models.tradeoff import BiasVariance, Curves, bias_variance
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "choose_lambda",
     "design_matrix",
     "lasso",
+    "lasso_path",
     "least_squares",
     "ridge",
     "weighted",

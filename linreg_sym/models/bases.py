@@ -14,8 +14,9 @@ import numpy as np
 import sympy
 from scipy.spatial.distance import cdist
 
-from linreg_sym.models.data import as_amounts, as_count, as_inputs
+from linreg_sym.models.data import as_amounts, as_count, as_inputs, with_columns
 from linreg_sym.numeric import ArgumentError, require_finite
+from linreg_sym.numeric.labels import labels_of
 
 MOST_MONOMIALS = 20_000
 
@@ -23,7 +24,11 @@ MOST_MONOMIALS = 20_000
 class Basis(ABC):
     def __call__(self, X: Any) -> np.ndarray:
         """A row of features for each row of X."""
-        return self.of_checked(as_inputs(X))
+        return self.of_checked(as_inputs(self.in_order(X)))
+
+    def in_order(self, X: Any) -> Any:
+        """A data frame's columns in the order in which the basis names them, if it does."""
+        return X
 
     def of_checked(self, inputs: np.ndarray) -> np.ndarray:
         """The same, for a table that is known to be finite."""
@@ -71,6 +76,11 @@ class Polynomial(Basis):
         for degree in range(1, self.degree + 1):
             yield from combinations_with_replacement(range(width), degree)
 
+    def exponents(self, width: int) -> np.ndarray:
+        """A row for the constant and for each feature, with the power of each input."""
+        monomials = [(), *self._monomials(width)]
+        return np.array([[monomial.count(place) for place in range(width)] for monomial in monomials])
+
     def _features(self, inputs: np.ndarray) -> np.ndarray:
         columns: dict[tuple[int, ...], np.ndarray] = {(): np.ones(len(inputs))}
         for monomial in self._monomials(inputs.shape[1]):
@@ -92,10 +102,20 @@ class Gaussian(Basis):
 
     def __init__(self, centres: Any, width: float) -> None:
         self.centres, self.width = as_inputs(centres, "centres").copy(), as_amounts("width", width, zero=False)
+        self._labels = labels_of(centres)[1]
+
+    def in_order(self, X: Any) -> Any:
+        return with_columns(X, self._labels, "X", "the table of centres")
 
     def _features(self, inputs: np.ndarray) -> np.ndarray:
         _require_width(self, inputs, self.centres.shape[1])
-        return np.exp(-cdist(inputs, self.centres, "sqeuclidean") / (2 * self.width**2))
+        if inputs.shape[1] == 1:
+            squares = inputs - self.centres.T
+            squares *= squares
+        else:
+            squares = cdist(inputs, self.centres, "sqeuclidean")
+        squares *= -0.5 / np.float64(self.width) ** 2
+        return np.exp(squares, squares)
 
     def names(self, inputs: Sequence[str]) -> list[str]:
         return [f"bump at {', '.join(f'{entry:g}' for entry in centre)}" for centre in self.centres]
@@ -119,6 +139,11 @@ class Expressions(Basis):
             raise ArgumentError(f"The expressions use {', '.join(unknown)}, which is not among the inputs.")
         self._function = sympy.lambdify(self.inputs, list(self.expressions), ["scipy", "numpy"], dummify=True)
 
+    def in_order(self, X: Any) -> Any:
+        names, own = list(map(str, self.inputs)), labels_of(X)[1]
+        is_named = own is not None and len(names) > 1 and not set(names).isdisjoint(own)
+        return with_columns(X, names, "X", "the list of inputs") if is_named else X
+
     def _features(self, inputs: np.ndarray) -> np.ndarray:
         _require_width(self, inputs, len(self.inputs))
         try:
@@ -140,7 +165,11 @@ def _require_width(basis: Basis, inputs: np.ndarray, width: int) -> None:
 
 
 def with_ones(features: np.ndarray, intercept: bool) -> np.ndarray:
-    return np.column_stack([np.ones(len(features)), features]) if intercept else features
+    if not intercept:
+        return features
+    design = np.empty_like(features, shape=(len(features), 1 + features.shape[1]))
+    design[:, 0], design[:, 1:] = 1, features
+    return design
 
 
 def design_matrix(X: Any, basis: Basis = LINEAR, intercept: bool = True) -> np.ndarray:

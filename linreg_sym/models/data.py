@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from linreg_sym.numeric import ArgumentError, as_array, as_whole_number, require_finite
+from linreg_sym.numeric.labels import Axis, Labels, align, labels_of, places_of
 
 
 def finite(name: str, value: Any, dimensions: tuple[int, ...]) -> np.ndarray:
@@ -36,6 +37,8 @@ def as_targets(y: Any, rows: int, name: str = "y", several: bool = False) -> np.
 
 def as_amounts(name: str, value: Any, dimensions: int = 0, zero: bool = True) -> Any:
     """A number, or a list of them, that is not negative."""
+    if type(value) is float and not dimensions and 0 < value < np.inf:
+        return value
     array = finite(name, value, (dimensions,))
     if array.min() < 0 or not (zero or array.all()):
         raise ArgumentError(f"{name} must be {'0 or more' if zero else 'positive'}, not {array.min():g}.")
@@ -49,20 +52,24 @@ def as_count(name: str, value: Any, least: int = 0) -> int:
     return count
 
 
-def column_labels(X: Any) -> list[str] | None:
-    """The names of a data frame's columns."""
-    labels = list(getattr(X, "columns", ()))
-    return labels if labels and all(isinstance(label, str) for label in labels) else None
+def targets_for(X: Any, rows: int, several: bool = False, owner: str = "X", **given: Any) -> list[np.ndarray]:
+    """Each keyword's values, in the order of X's rows. Only the first may have `several` columns."""
+    arrays = {name: as_targets(value, rows, name, several and not at) for at, (name, value) in enumerate(given.items())}
+    align(arrays, [Axis(name, 0, labels_of(value)[0]) for name, value in {owner: X, **given}.items()])
+    return list(arrays.values())
 
 
-def like_training_inputs(X: Any, width: int, labels: list[str] | None, name: str = "X") -> np.ndarray:
-    """New inputs with the columns of the training data, which in a data frame are found by name."""
-    own = column_labels(X)
-    if labels and own and own != labels:
-        if missing := [label for label in labels if label not in own]:
-            raise ArgumentError(f"{name} has no column {missing[0]!r}, which the training data had.")
-        X = X[labels]
-    inputs = as_inputs(X, name)
+def with_columns(table: Any, labels: Labels | None, name: str, owner: str) -> Any:
+    """A data frame's columns with these labels, in their order. Anything without labels is left as it is."""
+    own = labels_of(table)[1]
+    if labels is None or own is None or (places := places_of(labels, own, name, owner, "column")) is None:
+        return table
+    return getattr(table, "iloc", table)[:, places]
+
+
+def like_training_inputs(X: Any, width: int, labels: Labels | None, name: str = "X") -> np.ndarray:
+    """New inputs with the columns of the training data, which in a data frame are found by their labels."""
+    inputs = as_inputs(with_columns(X, labels, name, "the training data"), name)
     if inputs.shape[1] != width:
         raise ArgumentError(f"{name} needs a row for each sample with {width} entries, but has {inputs.shape[1]}.")
     return inputs

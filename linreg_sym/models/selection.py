@@ -12,9 +12,10 @@ import numpy as np
 
 from linreg_sym.models import scores
 from linreg_sym.models.bases import LINEAR, Basis, Polynomial
-from linreg_sym.models.data import as_amounts, as_count, as_targets, finite
+from linreg_sym.models.data import as_amounts, as_count, finite, targets_for
 from linreg_sym.models.fits import ridge_weights
-from linreg_sym.models.fitted import Fit, laid_out
+from linreg_sym.models.fitted import Fit
+from linreg_sym.models.layout import laid_out
 from linreg_sym.numeric import ArgumentError, SingularMatrix
 
 METHODS = ("leave-one-out", "k-fold", "validation", "evidence")
@@ -26,15 +27,15 @@ class _Problem:
     def __init__(self, X: Any, y: Any, basis: Basis, intercept: bool) -> None:
         self.layout, features = laid_out(X, basis, intercept)
         # Copies, since a selection fits and measures later, on demand.
-        self.features, self.y = features.copy(), as_targets(y, len(features)).copy()
+        self.features, self.y = features.copy(), targets_for(X, len(features), y=y)[0].copy()
         if len(self.y) < 2:
             raise ArgumentError("Choosing a model takes at least two samples.")
 
     def fit(self, lam: float) -> Fit:
-        return Fit(self.layout, ridge_weights(self.features, self.y, lam, self.layout.intercept))
+        return Fit(self.layout, ridge_weights(self.layout, self.features, self.y, lam))
 
     def errors_on(self, features: np.ndarray, y: np.ndarray, lams: np.ndarray) -> np.ndarray:
-        return (scores.residuals((self.features, self.y), (features, y), lams, self.layout.intercept) ** 2).mean(axis=1)
+        return (scores.residuals(self.layout, (self.features, self.y), (features, y), lams) ** 2).mean(axis=1)
 
 
 def _unless_singular(measure: Callable[[np.ndarray], np.ndarray], lams: np.ndarray, worst: float) -> np.ndarray:
@@ -60,18 +61,20 @@ class _Method:
         return _unless_singular(partial(self._scores, problem), lams, -np.inf if self.by == "evidence" else np.inf)
 
     def _scores(self, problem: _Problem, lams: np.ndarray) -> np.ndarray:
-        features, y, intercept = problem.features, problem.y, problem.layout.intercept
+        layout, features, y = problem.layout, problem.features, problem.y
         if self.by == "leave-one-out":
-            return scores.leave_one_out(features, y, lams, intercept)
+            return scores.leave_one_out(layout, features, y, lams)
         if self.by == "evidence":
-            return np.array([scores.log_evidence(features, y, lam, intercept) for lam in lams])
+            return scores.log_evidence(layout, features, y, lams)
         if self.by == "validation":
-            held_out = problem.layout.features(self.validation[0], "The validation X")
-            return problem.errors_on(held_out, as_targets(self.validation[1], len(held_out), "The validation y"), lams)
+            inputs, targets = self.validation
+            held_out = layout.features(inputs, "The validation X")
+            (targets,) = targets_for(inputs, len(held_out), False, "the validation X", **{"The validation y": targets})
+            return problem.errors_on(held_out, targets, lams)
         if self.folds > len(y):
             raise ArgumentError(f"{len(y)} samples cannot make {self.folds} folds.")
         order = np.arange(len(y)) if self.seed is None else np.random.default_rng(self.seed).permutation(len(y))
-        return scores.cross_validated(features, y, lams, intercept, np.array_split(order, self.folds))
+        return scores.cross_validated(layout, features, y, lams, np.array_split(order, self.folds))
 
 
 class Selection:

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from linreg_sym.models.bases import LINEAR, Basis
-from linreg_sym.models.data import as_amounts, as_count, as_targets
-from linreg_sym.models.fits import around_means, least_squares
-from linreg_sym.models.fitted import Fit, laid_out
-from linreg_sym.models.formulas import derived
-from linreg_sym.numeric import ArgumentError, NumericalError, SingularMatrix
+from linreg_sym.models.data import as_amounts, as_count, targets_for
+from linreg_sym.models.dependent import CLEAR, prepared, span_of, too_nearly_dependent
+from linreg_sym.models.fits import least_squares, least_squares_weights
+from linreg_sym.models.fitted import Fit
+from linreg_sym.models.lasso_solver import Lasso
+from linreg_sym.models.layout import Layout, laid_out
+from linreg_sym.models.rotation import rotation_for
+from linreg_sym.numeric import ArgumentError
 from linreg_sym.numeric.solvers import triangular_factor
 
-MOST_SWEEPS, SWEEPS_BETWEEN_JUMPS = 10_000, 100
-# Letting every promising feature in at once would switch on many that have to be switched off again.
-ADMITTED = 20
 MOST_FEATURES = 15
 # Changes in the fitted values below this share of the targets' length are rounding.
 NEGLIGIBLE = 1e-12
@@ -27,103 +24,79 @@ NEGLIGIBLE = 1e-12
 
 def lasso(X: Any, y: Any, lam: float, *, basis: Basis = LINEAR, intercept: bool = True) -> Fit:
     """Minimise ½‖Φw - y‖² + (λ/2)‖w‖₁, with w₀ left out of the penalty."""
-    layout, features = laid_out(X, basis, intercept)
-    targets, lam = as_targets(y, len(features)), as_amounts("lam", lam)
-    if not lam:
-        return least_squares(X, targets, basis=basis, intercept=intercept)
-    return Fit(
-        layout, around_means(lambda A, b: _coordinate_descent(*_compressed(A, b), lam), features, targets, intercept)
-    )
+    return lasso_path(X, y, [as_amounts("lam", lam)], basis=basis, intercept=intercept)[0]
+
+
+def lasso_path(X: Any, y: Any, lams: Any, *, basis: Basis = LINEAR, intercept: bool = True) -> list[Fit]:
+    """The lasso at each λ. Each fit starts from that of the next larger λ, so a hundred cost as much as a few."""
+    layout, features = laid_out(X, basis, intercept, rotated=False)
+    (targets,), lams = targets_for(X, len(features), y=y), as_amounts("lams", lams, 1)
+    penalties = sorted(set(lams.tolist()) - {0}, reverse=True)
+    fits = {} if lams.all() else {0.0: least_squares(X, targets, basis=basis, intercept=intercept)}
+    if penalties:
+        # Under a penalty well above the rounding of the features, what that rounding hides is not worth its weights.
+        if (
+            layout.basis is not LINEAR
+            and penalties[-1] < 1e-13 * np.abs(features).max(initial=0) * np.abs(targets).max()
+        ):
+            _require_clear_powers(X, layout, features)
+        rows, count = features.shape
+        whole = 0 < count <= min(rows, 4 * len(penalties) + 12)
+        problem = Lasso(features, targets, layout.free, whole)
+        fits |= {lam: Fit(layout, problem.solve(lam / 2)) for lam in penalties}
+    return [fits[lam] for lam in lams.tolist()]
 
 
 def best_subset(
     X: Any, y: Any, lam: float = 0, *, size: int | None = None, basis: Basis = LINEAR, intercept: bool = True
 ) -> Fit:
     """Minimise ½‖Φw - y‖² + (λ/2)‖w‖₀ over the subsets of at most `size` features. w₀ is not counted."""
-    layout, features = laid_out(X, basis, intercept)
-    targets, lam, count = as_targets(y, len(features)), as_amounts("lam", lam), features.shape[1]
+    layout, features = laid_out(X, basis, intercept, rotated=False)
+    (targets,), lam, count = targets_for(X, len(features), y=y), as_amounts("lam", lam), features.shape[1]
     if count > MOST_FEATURES:
         raise ArgumentError(
             f"Best subset tries every subset, so it takes at most {MOST_FEATURES} features, not {count}. Use the lasso."
         )
     largest = count if size is None else min(count, as_count("size", size))
-    return Fit(
-        layout, around_means(lambda A, b: _search(*_compressed(A, b), lam, largest), features, targets, intercept)
-    )
+    _require_clear_powers(X, layout, features)
+    chosen = _best_columns(features, targets, layout.free, lam, largest)
+    solution = np.zeros(layout.free + count)
+    if layout.free or chosen.any():
+        solution[np.r_[np.ones(int(layout.free), bool), chosen]] = least_squares_weights(
+            layout, features[:, chosen], targets
+        )
+    return Fit(layout, solution)
 
 
-def _compressed(features: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The same loss with hardly more rows than features: a rotation of the rows changes no length."""
-    if len(features) <= features.shape[1] + 1:
-        return features, y
-    triangle = triangular_factor(np.column_stack([features, y]))
-    return triangle[:, :-1], triangle[:, -1]
+def _require_clear_powers(X: Any, layout: Layout, features: np.ndarray) -> None:
+    """Raise if rounding makes powers look dependent that are not. A sparse penalty has to work with the powers."""
+    inputs = layout.inputs(X)
+    if rotation := rotation_for(layout.basis, inputs, layout.intercept, penalised=False):
+        clear = np.count_nonzero(span_of(features, layout.free).values > CLEAR)
+        if clear < len(span_of(rotation.features(inputs), layout.free).values):
+            raise too_nearly_dependent()
 
 
-def _coordinate_descent(features: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
-    soft_threshold = derived("lasso", "w_j")
-    columns, lengths = np.ascontiguousarray(features.T), np.linalg.norm(features, axis=0)
-    weights = np.zeros(len(columns))
-    for sweep in range(1, MOST_SWEEPS + 1):
-        before, residual = weights.copy(), y - features @ weights
-        for j in _worth_moving(weights, np.abs(columns @ residual) - lam / 2, lengths):
-            residual += weights[j] * columns[j]
-            weights[j] = soft_threshold(x=columns[j], r=residual, lam=lam)
-            residual -= weights[j] * columns[j]
-        rounding = NEGLIGIBLE * np.linalg.norm(y) + 1e-15 * (lengths @ np.abs(weights))
-        if (lengths * np.abs(weights - before) <= rounding).all():
-            return before
-        if (np.sign(weights) == np.sign(before)).all() or not sweep % SWEEPS_BETWEEN_JUMPS:
-            _settle(features, y, lam, weights)
-    raise NumericalError(f"The lasso did not converge in {MOST_SWEEPS} sweeps. Scale the features, or raise lam.")
-
-
-def _worth_moving(weights: np.ndarray, excess: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The nonzero weights, and the zeros whose correlation with the residual passes the threshold by the most."""
-    active, waiting = np.flatnonzero(weights), np.flatnonzero((weights == 0) & (excess > 0))
-    keenest = waiting[np.argsort(-excess[waiting] / lengths[waiting], kind="stable")]
-    return np.concatenate([active, keenest[: ADMITTED + len(active) // 4]])
-
-
-def _settle(features: np.ndarray, y: np.ndarray, lam: float, weights: np.ndarray) -> None:
-    """Move to where the sweeps are heading, which on correlated features they would take millions of rounds to reach.
-
-    While no sign changes the loss is quadratic, so the weights go straight to its minimum, or until one reaches zero.
-    """
-    while (active := np.flatnonzero(weights)).size:
-        chosen, current, signs = features[:, active], weights[active], np.sign(weights[active])
-        try:
-            pull = derived("minimum-norm", "w")(X=chosen.T, y=lam / 2 * signs)
-            direction, reach = derived("basis-functions", "w")(Phi=chosen, y=y - pull) - current, 1.0
-        except (SingularMatrix, ArgumentError):
-            # Dependent features can be traded for each other at no cost in fit.
-            lengths = np.linalg.norm(chosen, axis=0)
-            direction, reach = np.linalg.svd(chosen / lengths)[2][-1] / lengths, np.inf
-            direction *= -1 if signs @ direction > 0 else 1
-        shrinking = np.flatnonzero(signs * direction < 0)
-        distances = -current[shrinking] / direction[shrinking]
-        if distances.min(initial=np.inf) >= reach:
-            weights[active] += direction
-            return
-        weights[active] += distances.min() * direction
-        weights[active[shrinking[distances.argmin()]]] = 0
-
-
-def _search(features: np.ndarray, y: np.ndarray, lam: float, largest: int) -> np.ndarray:
-    best, least_loss = np.zeros(features.shape[1]), y @ y
-    for subset in _subsets(len(best), largest):
-        if lam * len(subset) >= least_loss:
-            break
-        # A subset with dependent features fits no better than one of its parts, which came earlier.
-        with suppress(SingularMatrix):
-            weights = derived("basis-functions", "w")(Phi=features[:, subset], y=y)
-            loss = np.sum((y - features[:, subset] @ weights) ** 2) + lam * len(subset)
-            if loss < least_loss * (1 - NEGLIGIBLE) - NEGLIGIBLE**2 * (y @ y):
-                best, least_loss = np.zeros_like(best), loss
-                best[subset] = weights
-    return best
-
-
-def _subsets(count: int, largest: int) -> Iterator[list[int]]:
-    for size in range(1, largest + 1):
-        yield from map(list, combinations(range(count), size))
+def _best_columns(features: np.ndarray, y: np.ndarray, free: bool, lam: float, largest: int) -> np.ndarray:
+    """Gram-Schmidt on all subsets at once. At each feature every subset so far splits: without it, and with it."""
+    table = np.column_stack([features, y])
+    peaks = np.abs(table).max(axis=0)
+    table /= (units := np.ldexp(1.0, np.frexp(peaks)[1]))
+    noise = 1e-28 * np.einsum("ij,ij->j", table, table)
+    table = prepared(table, free, None)
+    # A rotation of the rows changes no length, and leaves no more of them than columns.
+    table = triangular_factor(table) if len(table) > table.shape[1] else table
+    remainders, subsets, sizes = table.T[None], np.zeros(1, int), np.zeros(1, int)
+    for feature in range(features.shape[1]):
+        column, remainders = remainders[:, 0], remainders[:, 1:]
+        squares = np.einsum("si,si->s", column, column)
+        # A subset with dependent features fits no better than one of its parts.
+        growing = ((sizes < largest) & (squares > 100 * noise[feature])).nonzero()[0]
+        column, rest = column[growing], remainders[growing]
+        shares = np.einsum("sji,si->sj", rest, column) / squares[growing, None]
+        remainders = np.concatenate([remainders, rest - shares[:, :, None] * column[:, None]])
+        subsets, sizes = np.concatenate([subsets, subsets[growing] + (1 << feature)]), np.r_[sizes, sizes[growing] + 1]
+    errors = np.einsum("si,si->s", remainders[:, 0], remainders[:, 0])
+    losses = errors + min(lam / units[-1] / units[-1], 2 * errors[0]) * sizes
+    tied = (losses <= losses.min() * (1 + NEGLIGIBLE) + NEGLIGIBLE**2 * errors[0]).nonzero()[0]
+    return (subsets[tied[sizes[tied].argmin()]] >> np.arange(features.shape[1]) & 1).astype(bool)

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_sym.models.bases import LINEAR, Basis
-from linreg_sym.models.data import as_amounts, as_count, as_targets, like_training_inputs
-from linreg_sym.models.fitted import Layout, laid_out
-from linreg_sym.models.formulas import derived
+from linreg_sym.models.bases import LINEAR, Basis, with_ones
+from linreg_sym.models.data import as_amounts, as_count, as_targets
+from linreg_sym.models.dependent import spectrum_of
+from linreg_sym.models.layout import Layout, laid_out
+from linreg_sym.numeric import SingularMatrix
+from linreg_sym.numeric.labels import labels_of, places_of
 
 
 class Curves(NamedTuple):
@@ -50,28 +52,42 @@ def bias_variance(
     `truth` is the true weights, or a function of the inputs, which the basis need not be able to express.
     The errors are measured `at` other inputs, or at X.
     """
-    layout, _ = laid_out(X, basis, intercept)
-    at = X if at is None else at
-    design, test = layout.design(X), layout.design(at, "at")
-    mean, test_mean = _true_values(truth, X, layout), _true_values(truth, at, layout)
+    layout, design = laid_out(X, basis, intercept, penalised=True)
+    test, mean = design if at is None else layout.features(at, "at"), _true_values(truth, X, layout)
+    test_mean = mean if at is None else _true_values(truth, at, layout)
     sigma, lams, trials = as_amounts("sigma", sigma), as_amounts("lams", lams, 1).copy(), as_count("trials", trials, 2)
-    rng, ridge = np.random.default_rng(seed), derived("ridge", "w")
-    samples, new_targets = (values + sigma * rng.normal(size=(trials, len(values))) for values in (mean, test_mean))
-    exact, simulated = [], []
-    for lam in lams:
-        # A prediction is linear in the targets, so its mean is the prediction from targets without noise.
-        squared_bias = np.mean((test @ ridge(Phi=design, y=mean, lam=lam) - test_mean) ** 2)
-        variance = derived("bias-variance", "variance").sweep("phi", test, Phi=design, lam=lam, sigma=sigma).mean()
-        exact.append((squared_bias, variance, squared_bias + variance + sigma**2))
-        predictions = ridge.sweep("y", samples, Phi=design, lam=lam) @ test.T
-        squared_bias = np.mean((predictions.mean(axis=0) - test_mean) ** 2)
-        simulated.append((squared_bias, predictions.var(axis=0).mean(), np.mean((predictions - new_targets) ** 2)))
-    return BiasVariance(lams, sigma**2, Curves(*np.transpose(exact)), Curves(*np.transpose(simulated)))
+    left, values, right = spectrum_of(design, np.linalg.norm(design, axis=0))
+    if len(values) < design.shape[1] and not lams.all():
+        raise SingularMatrix("The features are dependent, so every value in lams must be positive.")
+    # Ridge scales the targets' coordinate along each left vector by a gain, and `images` carries it to the test inputs.
+    gains, images = values / (values**2 + lams[:, None]), test @ right
+    overlaps = images.T @ images / len(test)
+    biases = (gains * (mean @ left)) @ images.T - test_mean
+    squared_bias, variance = (biases**2).mean(axis=1), sigma**2 * gains**2 @ overlaps.diagonal()
+    exact = Curves(squared_bias, variance, squared_bias + variance + sigma**2)
+
+    rng = np.random.default_rng(seed)
+    noise, new_noise = (
+        sigma * (rng.standard_normal((trials, len(mean))) @ left),
+        rng.standard_normal((trials, len(test))),
+    )
+    # Each trial's prediction is their mean plus a deviation, so sums over the trials need only these moments.
+    deviations = noise - (shift := noise.mean(axis=0))
+    biases = biases + (gains * shift) @ images.T
+    squared_bias = (biases**2).mean(axis=1)
+    variance = (gains @ (overlaps * (deviations.T @ deviations)) * gains).sum(axis=1) / trials
+    crossed = biases @ new_noise.sum(axis=0) + gains @ (deviations * (new_noise @ images)).sum(axis=0)
+    noise_square = sigma**2 * np.vdot(new_noise, new_noise)
+    error = squared_bias + variance + (noise_square - 2 * sigma * crossed) / new_noise.size
+    return BiasVariance(lams, sigma**2, exact, Curves(squared_bias, variance, error))
 
 
 def _true_values(truth: Any, X: Any, layout: Layout) -> np.ndarray:
-    design = layout.design(X)
-    if not callable(truth):
-        return design @ as_targets(truth, design.shape[1], "The list of true weights")
-    inputs = like_training_inputs(X, layout.width, layout.labels)
-    return as_targets(truth(inputs[:, 0] if layout.width == 1 else inputs), len(design), "The value of truth")
+    inputs = layout.inputs(X)
+    if callable(truth):
+        return as_targets(truth(inputs[:, 0] if layout.width == 1 else inputs), len(inputs), "The value of truth")
+    design, name = with_ones(layout.basis.of_checked(inputs), layout.intercept), "The list of true weights"
+    weights, labels = as_targets(truth, design.shape[1], name), labels_of(truth)[0]
+    if labels is not None and not set(labels).isdisjoint(layout.names):
+        weights = weights[places_of(layout.names, labels, name, "the model") or slice(None)]
+    return design @ weights

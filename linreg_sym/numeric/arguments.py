@@ -49,9 +49,14 @@ def _is_no_number(value: object) -> bool:
 def is_finite(values: Any) -> bool:
     if type(values) is float or not values.ndim:
         return math.isfinite(values)
-    # For a short vector Python's own sum is the quicker test, though it may overflow.
-    is_short = values.ndim == 1 and len(values) < 30
-    return (is_short and math.isfinite(sum(values.tolist()))) or bool(np.isfinite(values).all())
+    # A sum is the quicker test for a short vector and for a large array, though it may overflow.
+    total = math.inf
+    if values.ndim == 1 and len(values) < 30:
+        total = sum(values.tolist())
+    elif values.size > COPIED:
+        with np.errstate(all="ignore"):
+            total = (flat := values.ravel("K")) @ flat
+    return math.isfinite(total) or bool(np.isfinite(values).all())
 
 
 def require_finite(name: str, array: np.ndarray) -> None:
@@ -164,7 +169,7 @@ def _checks(properties: frozenset[str]) -> list[tuple[Check, str]]:
 
 
 def _positive(name: str, array: np.ndarray, _: str, word: str = "positive") -> np.ndarray:
-    if (least := array.min()) < 0:
+    if (least := array.min() if array.ndim else float(array)) < 0:
         raise ArgumentError(f"{name} is declared {word}, but {'has an entry' if array.ndim else 'is'} {least:g}.")
     return array
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from linreg_sym import expr as ex
-from linreg_sym.models.data import as_inputs, as_targets
+from linreg_sym.models.data import as_inputs, targets_for
 
 Truth = Callable[[np.ndarray], ArrayLike]
 
@@ -62,7 +62,7 @@ def columns(values: ArrayLike, name: str, count: int) -> np.ndarray:
 
 def samples(x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     inputs = columns(x, "x", 1)[:, 0]
-    return inputs, as_targets(y, len(inputs))
+    return inputs, targets_for(x, len(inputs), y=y)[0]
 
 
 def counts_up_to(counts: Iterable[int], total: int, least: int = 1) -> list[int]:

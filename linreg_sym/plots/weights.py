@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from linreg_sym import expr as ex
 from linreg_sym import models
-from linreg_sym.models.data import as_amounts, as_inputs, as_targets
+from linreg_sym.models.data import as_amounts, as_inputs, targets_for
 from linreg_sym.models.formulas import derived
 from linreg_sym.plots import canvas
 from linreg_sym.plots.canvas import BLUE, GREY, INK, VERMILION
@@ -23,7 +21,7 @@ class _Bowl:
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
         self.X = canvas.columns(X, "X", 2)
-        self.y = as_targets(y, len(self.X))
+        (self.y,) = targets_for(X, len(self.X), y=y)
         self.bottom = models.least_squares(self.X, self.y, intercept=False).weights
         self.hessian = derived("gradient", "hessian")(X=self.X)
 
@@ -86,19 +84,19 @@ def constraint_region(X: ArrayLike, y: ArrayLike, lam: float, *, norm: int = 2, 
 
 def ridge_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """Each ridge weight but the intercept, against λ."""
-    return _path(models.ridge, X, y, lams, "ridge weight", ax)
+    penalties = np.sort(as_amounts("lams", lams, 1))
+    (y,) = targets_for(X, len(as_inputs(X)), y=y)
+    return _path([models.ridge(X, y, lam) for lam in penalties], penalties, "ridge weight", ax)
 
 
 def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """Each lasso weight but the intercept, against λ."""
-    return _path(models.lasso, X, y, lams, "lasso weight", ax)
+    penalties = np.sort(as_amounts("lams", lams, 1))
+    return _path(models.lasso_path(X, y, penalties), penalties, "lasso weight", ax)
 
 
-def _path(
-    solve: Callable[..., models.Fit], X: ArrayLike, y: ArrayLike, lams: ArrayLike, label: str, ax: Axes | None
-) -> Axes:
-    penalties, targets = np.sort(as_amounts("lams", lams, 1)), as_targets(y, len(as_inputs(X)))
-    weights = np.array([solve(X, targets, lam).coefficients for lam in penalties])
+def _path(fits: list[models.Fit], penalties: np.ndarray, label: str, ax: Axes | None) -> Axes:
+    weights = np.array([fit.coefficients for fit in fits])
     ax = canvas.labelled(ax, r"$\lambda$", label)
     ax.axhline(0, color=GREY, linewidth=0.6)
     for place, (curve, style) in enumerate(zip(weights.T, canvas.styles(), strict=False), 1):

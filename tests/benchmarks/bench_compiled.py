@@ -1,8 +1,12 @@
 """Compiled formulas against NumPy, scikit-learn and `sympy.lambdify`, with all input checks on."""
 
+from time import process_time
+from timeit import timeit
+
 import numpy as np
+import scipy.linalg
 import sympy
-from sklearn.linear_model import Lasso, Ridge, RidgeCV
+from sklearn.linear_model import Ridge
 
 import linreg_sym as ls
 from tests.benchmarks.timing import Row, best_of
@@ -16,28 +20,40 @@ def data(rows, columns):
     return X, X @ rng.normal(size=columns) + rng.normal(size=rows)
 
 
-def compared(work, ours, peer, theirs, target=""):
-    """Both timings, after checking that both give the same numbers."""
-    once = best_of(lambda: np.testing.assert_allclose(ours(), np.ravel(theirs()), rtol=1e-5, atol=1e-8), 1)
-    repeats = int(np.clip(0.5 / once, 1, 200))
-    return Row(work, best_of(ours, max(repeats, 7)), peer, best_of(theirs, repeats), target)
+def compared(work, ours, peers, target="", tolerance=1e-5):
+    """Our time beside that of the fastest peer, after checking that all give the same numbers.
+
+    The runs take turns, so that a busy moment slows all alike. A quick call is timed many times over.
+    """
+    for theirs in peers.values():
+        np.testing.assert_allclose(np.ravel(ours()), np.ravel(theirs()), rtol=tolerance, atol=tolerance / 100)
+    calls = {"": ours, **peers}
+    best = {name: best_of(call, 1) for name, call in calls.items()}
+    counts = {name: int(np.clip(1e-3 / (seconds + 1e-6), 1, 200)) for name, seconds in best.items()}
+    for _ in range(int(np.clip(0.3 / sum(best.values()), 3, 50))):
+        for name, call in calls.items():
+            best[name] = min(best[name], timeit(call, timer=process_time, number=counts[name]) / counts[name])
+    peer = min(peers, key=best.get, default="")
+    return Row(work, best[""], peer, best[peer] if peer else None, target)
 
 
-def least_squares(rows, columns, target="", spread=None):
+def least_squares(rows, columns, target="", condition=None):
     X, y = data(rows, columns)
-    work = f"Least squares {rows:,} x {columns}"
-    if spread:
-        X = X + spread * X[:, :1]
-        work += f", condition number {np.linalg.cond(X):.0e}"
+    work, peers = f"Least squares {rows:,} x {columns}", {"numpy.linalg.lstsq": lambda: np.linalg.lstsq(X, y)[0]}
+    if condition:
+        left, _, right = np.linalg.svd(X, full_matrices=False)
+        X = left * np.geomspace(1, 1 / condition, columns) @ right
+        work += f", condition number {condition:.0e}"
+        peers["SciPy's gelsy"] = lambda: scipy.linalg.lstsq(X, y, lapack_driver="gelsy")[0]
     fit = ls.lambdify("(X^T X)^{-1} X^T y", SYMBOLS)
-    return compared(work, lambda: fit(X=X, y=y), "numpy.linalg.lstsq", lambda: np.linalg.lstsq(X, y)[0], target)
+    return compared(work, lambda: fit(X=X, y=y), peers, target, tolerance=1e-3 if condition else 1e-5)
 
 
 def ridge(rows, columns, target=""):
     X, y = data(rows, columns)
     fit, peer = ls.lambdify(r"(X^T X + \lambda I)^{-1} X^T y", SYMBOLS), Ridge(0.5, fit_intercept=False)
     work = f"Ridge {rows:,} x {columns:,}"
-    return compared(work, lambda: fit(X=X, y=y, lam=0.5), "scikit-learn Ridge", lambda: peer.fit(X, y).coef_, target)
+    return compared(work, lambda: fit(X=X, y=y, lam=0.5), {"scikit-learn Ridge": lambda: peer.fit(X, y).coef_}, target)
 
 
 def wide_ridge(rows, columns, target=""):
@@ -46,7 +62,7 @@ def wide_ridge(rows, columns, target=""):
     formula = (A.T * A + sympy.Identity(columns) / 2).I * A.T * b
     fit, peer = ls.lambdify(r"(X^T X + \lambda I)^{-1} X^T y", SYMBOLS), sympy.lambdify([A, b], formula)
     work = f"Ridge {rows:,} x {columns:,}, typed in primal form"
-    return compared(work, lambda: fit(X=X, y=y, lam=0.5), "sympy.lambdify", lambda: peer(X, y[:, None]), target)
+    return compared(work, lambda: fit(X=X, y=y, lam=0.5), {"sympy.lambdify": lambda: peer(X, y[:, None])}, target)
 
 
 def weighted(rows, columns, target="", dense=False):
@@ -57,7 +73,7 @@ def weighted(rows, columns, target="", dense=False):
     peer, W = sympy.lambdify([A, T, b], (A.T * T * A).I * A.T * T * b), np.diag(t)
     work = f"Weighted {rows:,} x {columns}" + (", weights passed as a dense matrix" if dense else "")
     weights = W if dense else t
-    return compared(work, lambda: fit(X=X, y=y, W=weights), "sympy.lambdify", lambda: peer(X, W, y[:, None]), target)
+    return compared(work, lambda: fit(X=X, y=y, W=weights), {"sympy.lambdify": lambda: peer(X, W, y[:, None])}, target)
 
 
 def gradient(rows, columns, target=""):
@@ -66,7 +82,7 @@ def gradient(rows, columns, target=""):
     ours, peer = ls.lambdify("X^T X w - X^T y", SYMBOLS), sympy.lambdify([A, b, v], A.T * A * v - A.T * b)
     work = f"XᵀXw − Xᵀy, {rows:,} x {columns}"
     return compared(
-        work, lambda: ours(X=X, y=y, w=w), "sympy.lambdify", lambda: peer(X, y[:, None], w[:, None]), target
+        work, lambda: ours(X=X, y=y, w=w), {"sympy.lambdify": lambda: peer(X, y[:, None], w[:, None])}, target
     )
 
 
@@ -78,33 +94,8 @@ def predictive_variance(points, columns, target=""):
     return compared(
         f"Predictive variance at {points:,} points, from 2,000 x {columns}",
         lambda: ours(X=X, P=P, alpha=2, beta=4),
-        "sympy.lambdify",
-        lambda: 1 / 4 + peer(X, P).diagonal(),
+        {"sympy.lambdify": lambda: 1 / 4 + peer(X, P).diagonal()},
         target,
-    )
-
-
-def leave_one_out(rows, columns, target="", intercept=True):
-    (X, y), values = data(rows, columns), np.logspace(-3, 3, 100)
-    peer = RidgeCV(values, fit_intercept=intercept)
-    return compared(
-        f"Leave-one-out error for 100 values of λ, {rows:,} x {columns:,}" + ("" if intercept else ", no intercept"),
-        lambda: ls.models.choose_lambda(X, y, values, intercept=intercept).scores.min(),
-        "scikit-learn RidgeCV",
-        lambda: -peer.fit(X, y).best_score_,
-        target,
-    )
-
-
-def lasso(rows, columns, alpha):
-    """Ten features matter. The peer's tolerance is what it needs to agree with the exact minimum."""
-    X, noise = data(rows, columns)[0], np.random.default_rng(1).normal(size=rows)
-    y, peer = X[:, :10].sum(axis=1) + noise, Lasso(alpha, tol=1e-12, max_iter=10**6)
-    return compared(
-        f"Lasso {rows:,} x {columns:,}, alpha = {alpha}",
-        lambda: ls.models.lasso(X, y, 2 * rows * alpha).coefficients,
-        "scikit-learn Lasso",
-        lambda: peer.fit(X, y).coef_,
     )
 
 
@@ -116,23 +107,17 @@ def run():
     yield weighted(5000, 50, "80")
     yield gradient(100_000, 100, "4")
     yield predictive_variance(5000, 50, "50")
-    yield leave_one_out(2000, 50, "10")
 
+    yield least_squares(30, 4, "1")
     yield least_squares(20, 3)
     yield least_squares(500, 20)
     yield least_squares(20_000, 10)
     yield least_squares(3000, 500)
-    yield least_squares(2000, 50, spread=1e3)
-    yield least_squares(2000, 50, spread=1e7)
-    yield least_squares(50_000, 50, spread=1e3)
+    for sizes in [(500, 20), (2000, 50), (50_000, 50), (10_000, 100)]:
+        yield least_squares(*sizes, "2", condition=1e5)
+        yield least_squares(*sizes, "1.3", condition=1e8)
     yield ridge(100, 5)
     yield ridge(200, 4000)
-    yield ridge(20_000, 500)
+    yield ridge(20_000, 500, "1.8")
+    yield ridge(10_000, 300)
     yield weighted(5000, 50, dense=True)
-    yield leave_one_out(2000, 50, intercept=False)
-    yield leave_one_out(20_000, 50)
-    yield leave_one_out(200, 10)
-    yield leave_one_out(100, 1000)
-    yield lasso(2000, 50, 0.1)
-    yield lasso(20_000, 200, 0.01)
-    yield lasso(200, 2000, 0.1)

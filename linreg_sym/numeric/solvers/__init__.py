@@ -14,22 +14,23 @@ from linreg_sym.numeric.solvers.helpers import (
     position,
     span,
 )
-from linreg_sym.numeric.solvers.pseudo import column_space, moore_penrose, shortest_solution
+from linreg_sym.numeric.solvers.pseudo import inverse_in_units, moore_penrose, shortest_solution
 from linreg_sym.numeric.solvers.single import large_fit, small_fit
-from linreg_sym.numeric.solvers.spectrum import spectrum, well_conditioned
+from linreg_sym.numeric.solvers.spectrum import graded_svd, spectrum, well_conditioned
 from linreg_sym.numeric.solvers.system import precision
 
 __all__ = [
     "adjugate",
     "batches",
     "centre",
-    "column_space",
     "contrasts",
     "counting",
     "determinant",
     "diagonal_of",
     "factorize",
+    "graded_svd",
     "gram",
+    "inverse_in_units",
     "large_fit",
     "log_determinant",
     "matrix_power",

@@ -126,9 +126,18 @@ def lower_upper(matrix: Array, magnitudes: Array) -> LowerUpper:
     return LowerUpper(factors, pivots, row_scales, column_scales, rcond, rcond < SINGULAR_MATRIX)
 
 
-def triangular_factor(design: Array) -> Array:
-    """The R of a tall design's QR factorisation: by Cholesky, which is faster, where that keeps twelve digits."""
+def triangular_factor(table: Array) -> Array:
+    """The R of a tall table's QR factorisation: by Cholesky, which is faster, where that keeps twelve digits.
+
+    The last column may be a target that the others nearly explain, so its part is taken from its residual.
+    """
     with np.errstate(all="ignore"):
-        matrix = design.T @ design
-        factor = cholesky(matrix, np.abs(matrix)) if matrix.diagonal().min() > 1e-280 else None
-    return factor.upper if factor is not None and factor.rcond > 1e-4 else np.asarray(np.linalg.qr(design, mode="r"))
+        matrix = table.T @ table
+        inner = matrix[:-1, :-1]
+        factor = cholesky(inner, np.abs(inner)) if len(inner) and matrix.diagonal().min() > 1e-280 else None
+    if factor is None or not factor.rcond > 1e-4:
+        return np.asarray(np.linalg.qr(table, mode="r"))
+    weights, upper = factor.solve(matrix[-1, :-1]), np.zeros(matrix.shape)
+    upper[:-1, :-1], upper[:-1, -1] = factor.upper, factor.upper @ weights
+    upper[-1, -1] = blas.dnrm2(table @ np.append(weights, -1))
+    return upper

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from linreg_sym.numeric.errors import NumericalError
 from linreg_sym.numeric.solvers.compensated import Array
@@ -27,6 +28,20 @@ def spectrum(design: Array) -> Spectrum:
         return Spectrum(vectors * np.sqrt(eigenvalues), eigenvalues, design.T @ (vectors / np.sqrt(eigenvalues)))
     left, values, right = np.linalg.svd(design, full_matrices=False)
     return Spectrum(left * values, values**2, right.T)
+
+
+def graded_svd(matrix: Array) -> tuple[Array, Array, Array]:
+    """U, S and V, thin, with even the small singular values accurate where only the columns' units make them small."""
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    if values[-1] > 1e-5 * values[0] or not values[0]:
+        return left, values, right.T
+    if len(matrix) < matrix.shape[1]:
+        return graded_svd(matrix.T)[::-1]
+    # One-sided Jacobi, pivoting on rows and columns, with no small value set to zero.
+    values, left, right, scales, _, failed = lapack.dgejsv(matrix, joba=2, jobr=0, jobp=0)
+    if failed:
+        raise NumericalError("The singular value decomposition did not converge.")
+    return left, values * (scales[0] / scales[1]), right
 
 
 def well_conditioned(eigenvalues: Array) -> Array:
