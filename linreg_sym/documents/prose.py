@@ -25,7 +25,8 @@ _MARKUP = re.compile(
     r"|</?(?:br|p|div|span|b|em|strong|center|small)(?:\s+[a-z-]+=[^<>]{1,200})?\s*/?>"
     r"|\\(?:begin|end)\{(?i:enumerate|itemize|description|center|proof|quote|(?:sub)?parts"
     r"|[a-z]*(?:solution|answer|problem|exercise|question|task)s?)\*?\}"
-    r"|\\(?:item|noindent|par|newpage|clearpage|medskip|bigskip|smallskip|hfill|hrule|qed|maketitle)\b"
+    r"|\\(?:item|noindent|par|newpage|clearpage|pagebreak|vfill|centering|qedhere|"
+    r"medskip|bigskip|smallskip|hfill|hrule|qed|maketitle)\b"
     rf"|\\vspace\*?\{{[^}}]*\}}|[∎□■✓✔]|~ ?(?={_HELD})|(?<={_HELD})~",
     re.MULTILINE,
 )
@@ -299,6 +300,8 @@ def _span(tokens: list[_Token], start: int, end: int) -> Span:
     ]
     text = "".join(gap + token.text for gap, token in zip(gaps, tokens[start:end], strict=True))
     text = text.removesuffix(" .").strip(' \t,;:?"“”')
+    while text.endswith(" }") and text.count("}") > text.count("{"):
+        text = text[:-1].rstrip()  # It closes a group that opened above the answer.
     text = text.removesuffix("!") if tokens[start - 1].kind == "word" else text
     text = re.sub(r" \([0-9.]+$", "", text) if tokens[end].kind == "word" else text
     if text.startswith("(") and text.count("(") > text.count(")") and tokens[end].kind == "word":

@@ -239,5 +239,6 @@ def test_answers_are_found_by_their_place_in_the_outline():
         "2.1.2": "Answer: B",
         "2.2.1": "C",
     }
+    assert sections_of("# (a) i.\nA\n# (a) ii.\nB", ("ai", "aii"))[0] == {"ai": "A", "aii": "B"}
     text = "# PS1-5 Weights\n### (a)\n#### i.\nA\n#### ii.\nB\n### (b)\nC"
     assert sections_of(text, ("5ai", "5aii", "5b"))[0] == {"5ai": "A", "5aii": "B", "5b": "C"}

@@ -60,6 +60,9 @@ def candidates_in(question: Question, stated: Stated, scope: Scope) -> list[Cand
 
 def _without_rounding(claim: Claim, question: Question) -> Claim:
     """`b = 2/3 ≈ 0.67` gives 2/3, and `b ≈ 0.667` gives 0.667 where there is a tolerance."""
+    if claim.label and claim.relations[1:][-1:] == (ex.Relation.DISTRIBUTED,) and question.wrt:
+        # At the end of a calculation, ~ drops what does not depend on the unknown.
+        return replace(claim, formulas=claim.formulas[-1:], relations=(ex.Relation.EQUALS,))
     if ex.Relation.APPROXIMATES not in claim.relations or question.key.inputs:
         return claim
     if place := claim.relations.index(ex.Relation.APPROXIMATES):

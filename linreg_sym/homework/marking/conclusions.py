@@ -66,12 +66,12 @@ def _quantity(candidate: Candidate) -> tuple[str, ...] | None:
 def _spoken_of(label: Label | None) -> tuple[str, ...] | None:
     if label is None:
         return None
-    return ("" if label.name else label.core.kind, *map(solution_of, label.names))
+    return ("" if label.name else label.core.kind, str(label.customary), *map(solution_of, label.names))
 
 
 def _gives_what_is_asked(question: Question, candidate: Candidate) -> bool:
     asked = _spoken_of(question.target.label)
-    is_value = not candidate.stated.is_condition and not candidate.is_quoted and not candidate.stated.is_remark
+    is_value = not candidate.stated.is_condition and not candidate.is_quoted
     return is_value and asked is not None and _quantity(candidate) == asked
 
 
@@ -86,9 +86,9 @@ def _without_remarks(question: Question, fitting: list[Candidate]) -> list[Candi
     stated = [c for c in fitting if not c.stated.is_remark]
     if not stated or not (stated[-1].stated.label or stated[-1].stated.span.alone or stated[-1] is fitting[0]):
         return fitting
-    is_named = any(_gives_what_is_asked(question, c) for c in stated)
-    asked = None if is_named or stated[-1].stated.span.alone else _spoken_of(question.target.label)
-    return [c for c in fitting if c in stated or (asked and _quantity(c) == asked)]
+    # "Setting ∇f = 0 we get w = v" is no remark, if nothing before it gives w.
+    is_given = any(_gives_what_is_asked(question, c) or (c.stated.span.alone and not c.stated.label) for c in stated)
+    return [c for c in fitting if c in stated or (not is_given and _gives_what_is_asked(question, c))]
 
 
 def _last_claim(candidates: list[Candidate]) -> list[Candidate]:
@@ -132,8 +132,13 @@ def _is_working(question: Question, candidate: Candidate, candidates: list[Candi
         return True
     is_equation = len(stated.claim.formulas) > 1 and not stated.label
     later = [c for c in candidates[candidates.index(candidate) :] if c.stated is not stated]
-    is_beside = stated.claim.relations[0] is None and any(c.stated.label and c.fits for c in candidates)
+    is_beside = len(stated.claim.formulas) == 2 and not stated.goes_on and any(map(_is_named_result, candidates))
     return is_equation and (is_beside or any(c.stated.label or c.stated.span.alone or c.fits for c in later))
+
+
+def _is_named_result(candidate: Candidate) -> bool:
+    stated = candidate.stated
+    return candidate.fits and stated.label is not None and not stated.claim.is_definition and not stated.is_remark
 
 
 def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) -> bool:
@@ -152,6 +157,9 @@ def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) 
         return len(lines) >= _LINES_OF_A_CALCULATION and last.breach is None
     if theirs:
         return True
+    displays = [c for c in candidates if c.stated.span.alone and not c.stated.span.is_preamble]
+    if earlier in displays and last in displays and not ours and len(displays) >= _LINES_OF_A_CALCULATION:
+        return last.breach is None
     is_equation = len(earlier.stated.claim.formulas) > 1 and len(last.stated.claim.formulas) > 1
     if is_equation and sum(len(c.stated.claim.formulas) > 1 for c in candidates) >= _LINES_OF_A_CALCULATION:
         return True

@@ -19,7 +19,9 @@ _CONCLUSION = re.compile(
     r"\b(?:so|thus|hence|therefore|finally|final|total|altogether|together|overall|result|answer|conclude"
     r"|consequently|gives?|giving|yields?|yielding|get|obtain|leaves|leads|find|arrive|becomes|follows)\b"
 )
-_SAID_OF = re.compile(r"(?:is|are|has|exists)\b(?! (?:the|our|my) (?:final )?(?:answer|result|solution|gradient))")
+_SAID_OF = re.compile(
+    r"(?:is|are|has|exists|can be)\b(?! (?:the|our|my) (?:final )?(?:answer|result|solution|gradient))"
+)
 _DONE_WITH = re.compile(
     r"\b(?:(?:multiply|divid)\w* [^§]*\b(?:by|with)|add\w*|subtract\w*|mov\w+|factor\w* out|invert\w*|inverse of)$"
 )

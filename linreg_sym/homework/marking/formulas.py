@@ -62,6 +62,7 @@ def mark_conclusion(
         return mark
     aside = [c for c in candidates if c not in offered and not c.is_quoted]
     rivals = [c for c in aside if (c.verdict and c.breach is None) or _is_unread_working(c)]
+    rivals += [c for c in candidates[candidates.index(final) :] if c in aside and _may_conclude(c)]
     if rivals:
         return _review("It is not clear which formula is meant as the answer.", [*offered, rivals[-1]])
     word = cues.unread_word(span, last_words, final.stated.label is not None, "inverse" in mark.mistakes)
@@ -72,6 +73,12 @@ def mark_conclusion(
     if _is_dashed(question, final, scope):
         return _review("The dash in front may be a minus sign or the mark of a list.", offered)
     return mark
+
+
+def _may_conclude(later: Candidate) -> bool:
+    """A later display that names work still to be done, such as an arg min, may be how the writer gives the answer."""
+    is_display = later.stated.span.alone and not later.stated.is_remark and not later.stated.claim.is_definition
+    return is_display and later.breach is not None and later.breach.restates
 
 
 def _is_unread_working(candidate: Candidate) -> bool:

@@ -12,7 +12,8 @@ from linreg_sym.homework.submissions.question_ids import Path, path_of
 _LIST = re.compile(r"\\(begin|end)\s*\{(?:enumerate|questions|(?:sub)?parts|itemize|description)\}")
 _TYPED_NUMBER = re.compile(
     r"(?i)\W*(?:(?:problem|question|exercise|task|part|q|(?:ps|hw) ?[0-9]+ ?-)\.?\s*)?"
-    r"([0-9]{1,3}(?:\.[0-9]{1,3})*\.? ?(?:\(?[a-z]\)|[a-z]\b(?! ))?(?![0-9])|\(?(?-i:[a-z]|[ivx]{2,4})(?:[.)]|$))"
+    r"([0-9]{1,3}(?:\.[0-9]{1,3})*\.? ?(?:\(?[a-z]\)|[a-z]\b(?! ))?(?![0-9])"
+    r"|\(?(?-i:[a-z]|[ivx]{2,4})(?:[.)]|$)(?: ?\(?[ivx]{1,4}[.)])?)"
 )
 _TYPED_PART = re.compile(r"(?:[\s*_]|\\(?:noindent|textbf)\{?)*\(?([a-z]|[ivx]{2,4}|[0-9]{1,2})(?:\)|\.(?=\s))[*_}]*")
 _ROMAN = re.compile("[ivx]+")
