@@ -28,6 +28,9 @@ def all_right(names):
         ("a/hw3.md b/hw3.md late/c.md late/d.md", "a b c d"),
         ("a.md b/hw3.md b.md", "a b"),
         ("a/hw3.md", "a"),
+        ("2026-10-05/a.md 2026-10-06/b.md", "a b"),
+        ("red/s1.md red/s2.md blue/s3.md", "s1 s2 s3"),
+        ("student1/hw.md student2/hw.md", "student1 student2"),
         ("1001/hw3.md 1002/hw3.md", "1001 1002"),
     ],
 )
@@ -69,6 +72,21 @@ def test_the_parts_of_one_students_work(course):
     assert course.totals() == {"a": "5", "b": "5"}
 
 
+def test_a_folder_for_each_question(course):
+    course.grade({"q1/a.md": RIDGE, "q1/b.md": RIDGE, "q2/a.md": GRADIENT})
+    assert course.totals() == {"a": "5", "b": "2"}
+
+
+def test_zips_of_sections_in_a_zip(course):
+    course.grade({"all.zip": zipped({"secA.zip": zipped({"a.md": RIDGE, "b.md": GRADIENT}), "c.md": RIGHT})})
+    assert course.totals() == {"a": "2", "b": "3", "c": "5"}
+
+
+def test_one_odd_name_does_not_count_against_a_canvas_download(course):
+    course.grade(all_right("a_11_901_hw.md b_12_902_hw.md lab_13_903_hw.md c_14_10_2026.md d_15_905_hw.md"))
+    assert [row["id"] for row in course.rows().values()] == ["11", "12", "14", "15", "13"]
+
+
 def test_canvas_parts_versions_and_quizzes(course):
     files = {
         "a_11_901_task-1.md": RIDGE,
@@ -90,6 +108,7 @@ def test_canvas_parts_versions_and_quizzes(course):
     [
         ("ridge_31_1001_a.md ridge_31_1002_b.md", {"files": 2, "canvas": 1}),
         ("a/hw3.md red/b.md red/c.md", {"files": 3, "folders": 2}),
+        ("red/a.pdf red/b.pdf blue/c.pdf", {"files": 3, "folders": 2}),
     ],
 )
 def test_an_ambiguous_class_stops_until_its_layout_is_given(course, files, students):

@@ -113,7 +113,7 @@ class _Index:
         if named:
             return set.intersection(*named) or set.union(*named)
         # `ana` is Ana Doe if there is no other Ana, but `ana_smith` is not.
-        names = [self.evidence.personal(part) for part in parts]
+        names = [[word for word in self.evidence.personal(part) if not word.isdigit()] for part in parts]
         hits = [single[word] for words in names if all(word in single for word in words) for word in words]
         return (set.intersection(*hits) or set.union(*hits)) if hits else set()
 

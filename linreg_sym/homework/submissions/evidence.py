@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from contextlib import suppress
 from itertools import islice
 
 from linreg_sym.homework.assignment.questions import Assignment
@@ -24,8 +24,12 @@ _SECTION = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri)day|morning|afternoon|evening"
 )
 _BATCH = re.compile(
-    r"late|ontime|extension|resubmitted|resubmission|emailed|all|in|student|class|course|tmp|temp|other|extra"
+    r"(?:(?:late|ontime|extension|resubmitted|resubmission|emailed|all|in|class|course|tmp|temp|other|extra)s? ?)+"
+    r"|students|lab \w{1,2}|20\d\d \d\d? \d\d?|\d\d? \d\d? 20\d\d"
 )
+PART = re.compile(r"(?i)[ _.-]+(?:q|p|part|prob|problem|question|ex|page)[ _-]?[0-9]{1,2}[a-z]?$")
+# q1, p2b, v3 and (1) count something that is no student.
+_COUNTER = re.compile(r"(?i)(?<![^\W_])[qpv][0-9]{1,3}[a-z]?(?![^\W_])|\([0-9]{1,3}\)|(?<=[0-9])[a-z](?![^\W_])")
 _STUDENT_NUMBER = re.compile(r"(?!20[0-9]{2}$|20[0-9]{2}[01][0-9][0-3][0-9]$)[0-9]{4,}")
 _MOST_READ = 8
 _MOST_VERSIONS = 3
@@ -44,28 +48,46 @@ def is_section(name: str) -> bool:
 
 def is_group(name: str) -> bool:
     """Whether a folder's name says that it holds several students."""
-    words = words_of(name)
-    return is_section(name) or (bool(words) and all(_BATCH.fullmatch(word.removesuffix("s") or word) for word in words))
+    return is_section(name) or bool(_BATCH.fullmatch(" ".join(words_of(name))))
+
+
+def is_part(name: str) -> bool:
+    """Whether a name is that of a question, such as `q2` or `Problem 2b`."""
+    return bool(PART.fullmatch(f" {name}"))
 
 
 class Evidence:
     def __init__(self, assignment: Assignment) -> None:
         self._own_words = frozenset(words_of(assignment.title))
-        self.answered = cache(lambda upload: read_submission([upload], assignment).answered)
+        self._assignment = assignment
+        self._answered: dict[Upload, frozenset[str]] = {}
+
+    def answered(self, upload: Upload) -> frozenset[str]:
+        if upload not in self._answered:
+            self._answered[upload] = frozenset()
+            # A file on which reading fails is flagged when it is marked, and must not stop the class here.
+            with suppress(Exception):
+                self._answered[upload] = read_submission([upload], self._assignment).answered
+        return self._answered[upload]
 
     def personal(self, name: str) -> tuple[str, ...]:
-        """The words that may name a person: `ana` in `hw3_ana_final_v2`, and none in `Solutions (1)`."""
-        # A letter before a number counts something, as in q1, p2b and v3.
-        words = words_of(re.sub(r"(?i)(?<![^\W\d_])[a-z]?[0-9]{1,3}[a-z]?(?![^\W_])", " ", name))
-        return tuple(
-            word
-            for word in words
-            if (
-                _STUDENT_NUMBER.fullmatch(word)
-                if word.isdigit()
-                else not _WORK.fullmatch(word) and word not in self._own_words
-            )
-        )
+        """The words that may name a person: `ana` in `hw3_ana_v2`, both in `student 7`, none in `Solutions 2`."""
+        found: list[str] = []
+        follows_name = False
+        for word in words_of(_COUNTER.sub(" ", name)):
+            is_name = not (word.isdigit() or _WORK.fullmatch(word) or word in self._own_words)
+            if is_name or _STUDENT_NUMBER.fullmatch(word) or (follows_name and word.isdigit() and len(word) < 4):
+                found.append(word)
+            follows_name = is_name
+        return tuple(found)
+
+    def people(self, parts: Mapping[str, Sequence[Upload]]) -> list[list[Upload]]:
+        """The documents of each name that may be a person's."""
+        people: dict[tuple[str, ...], list[Upload]] = {}
+        for name, uploads in parts.items():
+            if (words := self.personal(name)) and any(suffix_of(upload.name) in _DOCUMENTS for upload in uploads):
+                people.setdefault(words, []).extend(uploads)
+        return list(people.values())
 
     def overlap(self, parts: Iterable[Sequence[Upload]]) -> int:
         """How many of the parts answer one and the same question. One person does that once."""
@@ -79,11 +101,8 @@ class Evidence:
 
     def are_several(self, parts: Mapping[str, Sequence[Upload]]) -> bool:
         """Whether the files and folders of one folder, by name, are the work of several people."""
-        people: dict[tuple[str, ...], list[Upload]] = {}
-        for name, uploads in parts.items():
-            if (words := self.personal(name)) and any(suffix_of(upload.name) in _DOCUMENTS for upload in uploads):
-                people.setdefault(words, []).extend(uploads)
-        if len(people) > 1 and self.overlap(people.values()) > 1:
+        people = self.people(parts)
+        if len(people) > 1 and self.overlap(people) > 1:
             return True
         return len(people) > _MOST_READ or (
             len(parts) > _MOST_VERSIONS and self.overlap(parts.values()) > _MOST_VERSIONS

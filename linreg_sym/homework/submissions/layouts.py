@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, get_args
 
 from linreg_sym.homework.errors import HomeworkError
-from linreg_sym.homework.submissions.evidence import Evidence, is_group, is_section
+from linreg_sym.homework.submissions.evidence import PART, Evidence, is_group, is_part, is_section
 from linreg_sym.homework.submissions.lms_names import LmsName, canvas_name, moodle_name
 from linreg_sym.homework.submissions.uploads import Upload, suffix_of, uploads_in_zip
 
@@ -18,10 +18,10 @@ Layout = Literal["files", "folders", "canvas", "moodle"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 
 _DATE = re.compile(r"_(?:20\d\d_[01]?\d_[0-3]?\d|[0-3]?\d_[0-3]?\d_20\d\d|20\d{6}_\d{4,6})(?!\d)")
-_PART = re.compile(r"(?i)[ _.-]+(?:q|p|part|prob|problem|question|ex|page)[ _-]?[0-9]{1,2}[a-z]?$")
 _ADVICE = "Say which with --layout files, folders, canvas or moodle, or list the class with --roster."
 _CLEAR_MAJORITY = 4
 _MOST_OWN_FILES = 3
+_SHORTEST_FILE_ID = 4
 
 
 class Owner(NamedTuple):
@@ -49,24 +49,28 @@ def with_zips_opened(uploads: list[Upload], evidence: Evidence, layout: Layout |
     """A zip of a whole class, or of a section, counts as a folder. Any other is one student's file."""
     opened: dict[Upload, list[Upload]] = {}
     for upload in uploads:
-        if suffix_of(upload.name) != ".zip" or upload.member is not None or not upload.path.is_file():
+        if suffix_of(upload.name) != ".zip" or len(upload.member) > 1 or not upload.path.is_file():
             continue
         is_anonymous = is_group(upload.stem) or not evidence.personal(upload.stem)
         is_from_canvas = _name_in(upload, "canvas") and not _DATE.search(upload.name) and not is_anonymous
         if _name_in(upload, "moodle") or (is_from_canvas and (len(uploads) > 1 or layout == "canvas")):
             continue
+        if upload.member and not is_group(upload.stem):
+            continue
         with suppress(HomeworkError, OSError):
-            inside = uploads_in_zip(upload.path)
+            inside = uploads_in_zip(upload.path, upload.member)
             is_download = bool(inside) and len(_lms_names(inside, evidence, None, set())) == len(inside)
-            may_be_class = is_anonymous or len(uploads) <= _MOST_OWN_FILES
-            if is_download or (may_be_class and _holds_several(inside, evidence)):
+            parts = _parts_at(inside, _shared_depth(inside))
+            is_nobodys = is_group(upload.stem) or (is_anonymous and len(upload.parts) == 1)
+            if (
+                is_download
+                or (is_nobodys and len(evidence.people(parts)) > 1)
+                or ((is_anonymous or len(uploads) <= _MOST_OWN_FILES) and evidence.are_several(parts))
+            ):
                 folder = (*upload.parts[:-1], upload.stem)
-                opened[upload] = [member._replace(parts=(*folder, *member.parts)) for member in inside]
+                members = [member._replace(parts=(*folder, *member.parts)) for member in inside]
+                opened[upload] = with_zips_opened(members, evidence, layout)
     return [member for upload in uploads for member in opened.get(upload, [upload])]
-
-
-def _holds_several(uploads: list[Upload], evidence: Evidence) -> bool:
-    return evidence.are_several(_parts_at(uploads, _shared_depth(uploads)))
 
 
 def _path(upload: Upload) -> str:
@@ -96,38 +100,47 @@ def _lms_names(
     rest = [upload for upload in uploads if upload not in moodle]
     canvas = named("canvas", rest)
     if layout is None:
-        canvas = {
-            upload: (depth, name)
+        canvas = _consistent(canvas)
+        likely = [
+            name
             for upload, (depth, name) in canvas.items()
             if not _is_dated(upload.parts[depth], name) and (evidence.personal(name.name) or not name.user)
-        }
-        canvas = canvas if canvas and _is_canvas(canvas, len(rest), evidence, before) else {}
+        ]
+        canvas = canvas if 2 * len(likely) > len(canvas) and _is_canvas(canvas, len(rest), evidence, before) else {}
     return {upload: name for upload, (_, name) in (moodle | canvas).items()}
 
 
+def _consistent(named: dict[Upload, tuple[int, LmsName]]) -> dict[Upload, tuple[int, LmsName]]:
+    """Canvas gives each user an id, and each file one: `hw_3_2026_ana.md` and `hw_3_2026_ivo.md` are not its names."""
+    users, files = defaultdict(set), defaultdict(set)
+    for _, name in named.values():
+        users[name.user or name.name].add(name.name)
+        files[name.name, name.user, name.file].add(PurePosixPath(name.lineage[1]).stem)
+    return {
+        upload: (depth, name)
+        for upload, (depth, name) in named.items()
+        if len(users[name.user or name.name]) == 1 == len(files[name.name, name.user, name.file])
+    }
+
+
 def _is_canvas(named: dict[Upload, tuple[int, LmsName]], files: int, evidence: Evidence, before: set[Layout]) -> bool:
-    """Canvas gives each user one id, and each file one, and names every file so."""
+    """Canvas names every file so, and a class has several users."""
     names = {name for _, name in named.values()}
     users = {(name.user or name.name) for name in names}
-    attachments = {(name.name, name.user, name.file, name.lineage) for name in names if name.file}
-    if len({(name.user or name.name, name.name) for name in names}) > len(users):
-        return False
-    if len(attachments) > len({attachment[:3] for attachment in attachments}):
-        return False
     if "canvas" in before or (len(users) > 1 and 2 * len(named) >= files):
         return True
     if 2 * len(named) < files or len({upload.parts[:depth] for upload, (depth, _) in named.items()}) > 1:
         return False
     # All of it would be one student's.
     if all(depth < len(upload.parts) - 1 for upload, (depth, _) in named.items()):
-        return not _holds_several(list(named), evidence)
+        return len(evidence.people(_parts_at(named, _shared_depth(list(named))))) < 2
     originals: dict[str, list[Upload]] = defaultdict(list)
     for upload, (_, name) in named.items():
         originals[PurePosixPath(name.original).stem].append(upload)
     if evidence.are_several(originals):
         first, second = map(_path, list(named)[:2])
         raise HomeworkError(f"{first} and {second} may be one student's files from Canvas, or two students'. {_ADVICE}")
-    return not before or len(next(iter(names)).file) >= _CLEAR_MAJORITY
+    return not before or all(len(name.file) >= _SHORTEST_FILE_ID for name in names if name.file)
 
 
 def _shared_depth(uploads: Sequence[Upload]) -> int:
@@ -172,7 +185,7 @@ class _Plain:
 
     def _place(self, upload: Upload, depth: int) -> str:
         sections = [name for name in upload.parts[: self.top] if is_section(name)]
-        return "/".join([*sections[-1:], *upload.parts[self.top : depth]])
+        return "/".join([*sections[-1:], *(name for name in upload.parts[self.top : depth] if not is_part(name))])
 
     def _folder(self, uploads: list[Upload], depth: int) -> Iterator[tuple[Upload, Owner]]:
         for upload in uploads:
@@ -190,7 +203,7 @@ class _Plain:
         """`ana_q1.md` and `ana_q2.md` are both Ana's."""
         by_name: dict[str, list[Upload]] = defaultdict(list)
         for upload in uploads:
-            by_name[_PART.sub("", upload.stem)].append(upload)
+            by_name[PART.sub("", upload.stem)].append(upload)
         for name, own in by_name.items():
             parts = _parts_at(own, depth)
             is_one = (
@@ -212,20 +225,20 @@ class _Plain:
         common = {part for part, count in uses.items() if count > max(2, len(folders) // 2)}
         several, single, undecided = set(), set(), set()
         for name, parts in contents.items():
-            own = set(self.evidence.personal(name))
+            own = set(filter(str.isalpha, self.evidence.personal(name)))
             named = {
                 part: inside
                 for part, inside in parts.items()
                 if part.casefold() not in common and not own.intersection(self.evidence.personal(part))
             }
             has_names = any(map(self.evidence.personal, named))
-            if self.evidence.are_several(named) or (is_group(name) and has_names):
+            if self.evidence.are_several(named) or ((is_group(name) or is_part(name)) and has_names):
                 several.add(name)
             elif has_names and all(map(self.evidence.personal, parts)) and len(named) == len(parts):
                 undecided.add(name)
             else:
                 single.add(name)
-        sure = {name for name in several if is_group(name) or len(contents[name]) > _MOST_OWN_FILES}
+        sure = {name for name in several if is_group(name) or is_part(name) or len(contents[name]) > _MOST_OWN_FILES}
         doubtful = several - sure
         if doubtful and single and len(single | undecided) < _CLEAR_MAJORITY * len(doubtful):
             one, other = min(single), min(doubtful)
@@ -234,4 +247,14 @@ class _Plain:
                 f"The folder {one} seems to be one student's, but in {other} both {first} and {second} answer the same"
                 f" question, as two students would. {_ADVICE}"
             )
+        if not several and not single:
+            self._check_readable({name: contents[name] for name in undecided}, uses)
         return sure if single else (several | undecided if doubtful or len(sure) >= len(undecided) else sure)
+
+    def _check_readable(self, folders: dict[str, dict[str, list[Upload]]], uses: Counter[str]) -> None:
+        """Of scans, only the names are known."""
+        for name, parts in sorted(folders.items()):
+            people = self.evidence.people({part: own for part, own in parts.items() if uses[part.casefold()] == 1})
+            if len(people) > 1 and not self.evidence.overlap(people):
+                first, second = (own[0].name for own in people[:2])
+                raise HomeworkError(f"In {name}, {first} and {second} may be one student's or two students'. {_ADVICE}")

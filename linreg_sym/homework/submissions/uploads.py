@@ -22,11 +22,12 @@ _UTF8_NAME = 0x800
 
 
 class Upload(NamedTuple):
-    """A file called `parts`, which is `path` itself or the entry number `member` of the zip there."""
+    """A file called `parts`, which is `path` itself or lies in the zip there. `member` has its entry's number,
+    after that of any zip that it is in."""
 
     parts: tuple[str, ...]
     path: Path
-    member: int | None = None
+    member: tuple[int, ...] = ()
     fault: str = ""
     """Why it could not be read when it was handed in."""
 
@@ -41,10 +42,10 @@ class Upload(NamedTuple):
     def read(self) -> bytes:
         if self.fault:
             raise HomeworkError(self.fault)
-        if self.member is not None:
+        if self.member:
             with as_zip_error():
-                archive = _opened(self.path, os.getpid(), self.path.stat().st_mtime_ns)
-            return read_member(archive, archive.infolist()[self.member])
+                archive = _opened(self.path, os.getpid(), self.path.stat().st_mtime_ns, self.member[:-1])
+            return read_member(archive, archive.infolist()[self.member[-1]])
         if not self.path.is_file():
             raise HomeworkError("It is not an ordinary file.")
         _refuse_large(self.path.stat().st_size)
@@ -52,9 +53,9 @@ class Upload(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _opened(path: Path, process: int, modified: int) -> ZipFile:
+def _opened(path: Path, process: int, modified: int, member: tuple[int, ...]) -> ZipFile:
     """Opening reads the whole directory, so each process does it once for each version of the zip."""
-    return ZipFile(path)
+    return ZipFile(BytesIO(Upload((), path, member).read()) if member else path)
 
 
 def legible(name: str) -> str:
@@ -112,9 +113,10 @@ def _unmarked_name(name: str) -> str:
         return name
 
 
-def uploads_in_zip(path: Path) -> list[Upload]:
-    with as_zip_error(), ZipFile(path) as archive:
-        return sorted(Upload(parts, path, number) for parts, number in members_of(archive))
+def uploads_in_zip(path: Path, member: tuple[int, ...] = ()) -> list[Upload]:
+    with as_zip_error():
+        archive = _opened(path, os.getpid(), path.stat().st_mtime_ns, member)
+    return sorted(Upload(parts, path, (*member, number)) for parts, number in members_of(archive))
 
 
 def uploads_in_folder(folder: Path, is_skipped: Callable[[Path], bool]) -> Iterator[Upload]:

@@ -26,6 +26,10 @@ async function load(address, options) {
 }
 
 function reveal() {
+  // A long answer pushes the prompt out of sight, and not its own end.
+  const [reading, answer] = [one(".reading"), one("#answer")];
+  reading?.scrollTo(0, answer.offsetTop - reading.offsetTop - 16);
+  reading?.focus({ preventScroll: true });
   for (const [pane, selector] of [[".groups", "[aria-current]"], [".files", "mark"]]) {
     const [box, inner] = [one(pane), one(`${pane} ${selector}`)];
     if (!inner) continue;
