@@ -166,6 +166,20 @@ def test_an_optimum_that_may_not_exist_is_assumed_to():
     assert any("positive definite" in clause for clause in step.assumptions)
 
 
+@pytest.mark.parametrize(
+    ("chain", "status"),
+    [
+        (r"C x = c x \Rightarrow C^2 x = c C x", "equal"),
+        (r"C x = c x \Rightarrow A C x = c A x", "equal"),
+        (r"(A + Q) x = 0 \Rightarrow C x = 0", "equal"),
+        (r"C x = c x \Rightarrow C^T x = c x", "undecided"),
+        (r"C x = c x \iff C^2 x = c C x", "undecided"),
+    ],
+)
+def test_an_equation_with_rare_solutions_may_be_multiplied(chain, status):
+    assert ls.check_steps(chain, MATRICES, wrt="x").status == status
+
+
 def test_claims_need_no_numpy():
     code = (
         "import sys, linreg_sym as ls\n"

@@ -1,9 +1,10 @@
 """No proved inequality fails under a numerical search that shares nothing with the prover or the evaluator.
 
-The prover runs without its sample points here, so that a rule which is unsound cannot hide behind them.
+Set INEQUALITY_SEEDS for a longer run.
 """
 
 import os
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.optimize import minimize
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.inequalities import Goal, search
+from linreg_sym.checking import prove_inequality
 from linreg_sym.checking.reasoning.proofs import proof_for
 from linreg_sym.evaluation import Budget
 from linreg_sym.notation import declare, read
@@ -65,7 +67,7 @@ def inputs_at(numbers, n):
     return {"x": x, "y": y, "A": A, "B": B, "C": rest[2], "c": np.exp(numbers[2 * n]), "s": numbers[2 * n + 1]}
 
 
-def least_slack(parts, seed):
+def least_slack(parts, seed, evaluations=120):
     """The least eigenvalue of the sum of the parts, against their size."""
 
     def slack(numbers, n):
@@ -76,21 +78,38 @@ def least_slack(parts, seed):
     for n in (1, 2, 3):
         start = min(random.uniform(-2, 2, (20, 2 * n + 2 + 3 * n * n)), key=lambda numbers: slack(numbers, n))
         bounds = [(-4, 4)] * len(start)
-        found.append(minimize(slack, start, args=(n,), bounds=bounds, options={"maxfun": 120}).fun)
+        found.append(minimize(slack, start, args=(n,), bounds=bounds, options={"maxfun": evaluations}).fun)
     return min(found)
+
+
+def claims(seed):
+    """Gaps, each with its weighted parts for NumPy."""
+    random, family = Random(seed), FAMILIES[seed % len(FAMILIES)]
+    while True:
+        names = random.sample(sorted(family), random.choice((2, 2, 3)))
+        pairs = list(zip((random.choice((1, 1, 2)), -1, random.choice((1, -1))), names, strict=False))
+        gap = ex.add(*(ex.multiply(weight, read(name, SYMBOLS)) for weight, name in pairs))
+        yield gap, [(weight, family[name]) for weight, name in pairs]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_no_proved_inequality_fails(seed, monkeypatch):
-    monkeypatch.setattr(search, "MOST_WORK", 90)
-    random, family, proved = Random(seed), FAMILIES[seed % len(FAMILIES)], 0
-    for _ in range(40):
-        names = random.sample(sorted(family), random.choice((2, 2, 3)))
-        weights = [random.choice((1, 1, 2)), -1, random.choice((1, -1))][: len(names)]
-        gap = ex.add(*(ex.multiply(w, read(name, SYMBOLS)) for w, name in zip(weights, names, strict=True)))
-        if proof := proof_for(Goal(gap), SYMBOLS, [], Budget()):
-            assert least_slack(list(zip(weights, map(family.get, names), strict=True)), seed) > -1e-7, str(proof)
-            proved += 1
-        if proved == 3:
-            break
-    assert proved
+    monkeypatch.setattr(search, "MOST_WORK", 150)
+    proved = (
+        (proof, parts)
+        for gap, parts in islice(claims(seed), 60)
+        if (proof := prove_inequality(gap, ex.Relation.ABOVE_OR_EQUAL, ex.Number(0), SYMBOLS))
+    )
+    found = list(islice(proved, 3))
+    assert found
+    for proof, parts in found:
+        assert least_slack(parts, seed) > -1e-7, str(proof)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_false_inequality_is_proved_without_sample_points(seed, monkeypatch):
+    """A rule that is unsound cannot hide behind the points that cut its goals off."""
+    monkeypatch.setattr(search, "MOST_WORK", 25 * SEEDS)
+    false = (gap for gap, parts in claims(seed) if least_slack(parts, seed, evaluations=0) < -1e-7)
+    for gap in islice(false, 3):
+        assert proof_for(Goal(gap), SYMBOLS, [], Budget()) is None

@@ -107,7 +107,7 @@ def _matrix_uses(goal: Goal, target: Term, known: Knowledge) -> Iterator[Use]:
     """The target may stand between Bᵀ and B, or under a trace beside a semidefinite matrix."""
     wanted = links(target.chain)
     size = target.shape.rows
-    for term in goal.terms if wanted else ():
+    for term in (term for term in goal.terms if wanted or term.chain == target.chain):
         places = [(links(term.chain), term.scale, False)] if term.chain else []
         for base, power in term.scalars if not term.chain else ():
             chains = spellings(base) if power >= 1 else []

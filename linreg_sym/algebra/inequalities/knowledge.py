@@ -109,8 +109,10 @@ class Knowledge:
     def bounds(self, goal: Goal) -> list[Bound]:
         """The inequalities that hold for this goal without a proof."""
         found = [Bound(given.gap, because("this is the case at hand"), given.is_strict) for given in goal.given]
-        for larger, smaller in self.constraints.at_least:
-            found.append(Bound(ex.size_node(larger - smaller), _ASSUMED))
+        counted = {part.symbol for part in ex.walk(goal.gap) if type(part) is ex.Size}
+        for surplus in (larger - smaller for larger, smaller in self.constraints.at_least):
+            if surplus.free_symbols <= counted or not goal.gap.variables:
+                found.append(Bound(ex.size_node(surplus), _ASSUMED))
         positions = sorted(indices_in(goal.gap), key=repr)
         for fact in self.constraints.facts:
             found += _bounds_from(fact, _ASSUMED, tuple(positions))

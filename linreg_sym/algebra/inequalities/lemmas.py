@@ -14,6 +14,7 @@ from linreg_sym.algebra.inequalities.forms import (
     ZERO,
     are_alike,
     bases_in,
+    exponent_in,
     links,
     paired,
     product_of,
@@ -73,7 +74,7 @@ def _ranges(node: ex.Node, context: Context) -> Iterator[Bound]:
         yield from (Bound(ONE + side * node, because("the function lies between -1 and 1")) for side in SIGNS)
     elif type(node) is ex.Entry and ex.is_call(node.operand, "softmax"):
         yield Bound(ONE - node, because("it is one of some probabilities"))
-    elif type(node) is ex.Size:
+    elif type(node) is ex.Size and node in context.own:
         yield Bound(node - 1, because("a size is at least 1"))
     elif _is(node, "abs"):
         yield from (Bound(node + side * node.args[0], because("|a| is the larger of a and -a")) for side in SIGNS)
@@ -152,7 +153,10 @@ def _determinants(node: ex.Node, context: Context) -> Iterator[Bound]:
     conditions, means = (Goal(A),), because("the geometric mean of the eigenvalues is at most their mean")
     yield Bound((ex.Trace(A) / size) ** size - node, means, conditions=conditions)
     for part in context.own:
-        if (
+        if ex.is_call(part, "lambda_max", "lambda_min") and part.operand == A:
+            gap = part**size - node if part.name == "lambda_max" else node - part**size
+            yield Bound(gap, because("a determinant is the product of the eigenvalues"), conditions=conditions)
+        elif (
             type(part) is ex.ProductOver
             and part.args[2:] == (ONE, size)
             and part.body == entry_of(A, part.index, part.index)
@@ -188,6 +192,35 @@ def _eigenvalues(node: ex.Node, context: Context) -> Iterator[Bound]:
 
 
 @lemma
+def _spectra(node: ex.Node, context: Context) -> Iterator[Bound]:
+    if ex.is_call(node, "nuclear_norm"):
+        gaps = (node - ex.Norm(node.operand, order) for order in ("spectral", "2"))
+        yield from (Bound(gap, because("it is the sum of the singular values")) for gap in gaps)
+    if type(node) is not ex.Entry or not ex.is_call(values := ex.unfold(node.operand), "eig", "svdvals"):
+        return
+    A, last, reason = values.operand, ex.size_node(values.shape.rows), because("the values are in order")
+    if values.name == "eig":
+        ends = [(ex.Call(A, "lambda_max"), last), (ex.Call(A, "lambda_min"), ONE)]
+    else:
+        ends = [(ex.Norm(A, "spectral"), ONE), (ex.Call(A, "sigma_min"), last)]
+    for side, (end, position) in zip(SIGNS, ends, strict=True):
+        yield Bound(side * (node - end if node.row == position else end - node), reason)
+        yield Bound(side * (end - node), reason)
+
+
+@lemma
+def _summed_tangents(node: ex.Node, context: Context) -> Iterator[Bound]:
+    """Jensen's inequality is the sum of the tangents at the mean."""
+    if type(node) is not ex.SumOver or node.lower != ONE or type(node.upper) is not ex.Size:
+        return
+    for other in (part for part in context.own if _is(part, "log", "exp") and _is(node.body, *part.params)):
+        at, points = other.args[0], node.rebuild((node.body.args[0], *node.args[1:]))
+        shift = points - node.upper * at
+        gap = node.upper * other + shift / at - node if _is(other, "log") else node - other * (node.upper + shift)
+        yield Bound(gap, because("each term is bounded by the tangent at {0}", at))
+
+
+@lemma
 def _projections(node: ex.Node, context: Context) -> Iterator[Bound]:
     if ex.Property.PROJECTION in getattr(node, "properties", ()):
         yield Bound(ex.identity(node.shape.rows) - node, because("a projection has the eigenvalues 0 and 1"))
@@ -207,6 +240,8 @@ def _projections(node: ex.Node, context: Context) -> Iterator[Bound]:
 def _norms(node: ex.Node, context: Context) -> Iterator[Bound]:
     if not (_is(node, "abs") or (type(node) is ex.Norm and node.order != "0")):
         return
+    if node.params == ("2",) and all(exponent_in(term, node) % 2 == 0 for term in context.goal.terms):
+        return  # Its square is a polynomial, which is better multiplied out.
     operand, triangle = node.args[0], because("the triangle inequality holds")
     if len(terms := terms_of(operand)) > 1:
         yield Bound(ex.add(*(_size_of(term, node) for term in terms)) - node, triangle)
@@ -264,9 +299,14 @@ def _ranks(node: ex.Node, context: Context) -> Iterator[Bound]:
 @lemma
 def _moments(node: ex.Node, context: Context) -> Iterator[Bound]:
     if type(node) is ex.Covariance and node.is_scalar and node.args[0] != node.args[1]:
+        first: ex.Node
+        second: ex.Node
         first, second = (ex.Covariance(side, side) for side in node.args)
         yield Bound(first * second - node**2, because("the Cauchy-Schwarz inequality holds"))
     elif type(node) is ex.Expectation and node.shape.cols is ex.ONE:
+        if node.is_scalar and len(factors := ex.factors_of(node.operand)) == 2:
+            first, second = (ex.Expectation(f**2 if f.is_scalar else ex.Norm(f) ** 2) for f in factors)
+            yield Bound(first * second - node**2, because("the Cauchy-Schwarz inequality holds"))
         x, reason = node.operand, because("a variance is never negative")
         yield Bound(ex.Expectation(x * x.T) - node * node.T, reason)
         yield Bound(ex.Expectation(x.T * x) - node.T * node, reason)
@@ -301,7 +341,7 @@ def _cauchy_schwarz(term: Term) -> Iterator[Bound]:
         (base, middle, product_of(end, base.args[0].shape.rows))
         for base in bases_in([term] if term.coefficient > 0 else [])
         for middle, end in sandwiches(next(iter(spellings(base)), ()))
-        if len(middle) < 2 and (middle or end)
+        if len(middle) <= 3 and (end or len(middle) == 1)
     ]
     for (first, ours, u), (second, theirs, v) in combinations(forms, 2):
         W = product_of(ours, u.shape.rows)

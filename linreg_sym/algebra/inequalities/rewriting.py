@@ -57,13 +57,20 @@ def _rewritten(goal: Goal, form: ex.Node, reason: str) -> Iterator[Step]:
         yield Step(because(reason), (goal.like(form),), form)
 
 
-def multiply_out(goal: Goal, known: Knowledge) -> Iterator[Step]:
+def work_out(goal: Goal, known: Knowledge) -> Iterator[Step]:
     gap = goal.gap
     if ex.contains(gap, ex.Derivative):
         yield from _rewritten(goal, carry_out_derivatives(gap).result, "the derivatives are worked out")
     elif ex.contains(gap, ex.Expectation, ex.Covariance):
-        yield from _rewritten(goal, carry_out_expectations(gap).result, "the expectations are worked out")
-    yield from _rewritten(goal, opened(gap), "it is multiplied out")
+        linear = ex.transform(gap, lambda part: opened(part) if type(part) is ex.Entry else part)
+        yield from _rewritten(goal, carry_out_expectations(linear).result, "the expectations are worked out")
+
+
+def multiply_out(goal: Goal, known: Knowledge) -> Iterator[Step]:
+    """Names such as ȳ are in the way more often than those of matrices, which may keep a proof short."""
+    gap = ex.transform(goal.gap, lambda part: part.body if type(part) is ex.Defined and part.is_scalar else part)
+    for form in dict.fromkeys((gap, goal.gap)):
+        yield from _rewritten(goal, opened(form), "it is multiplied out")
 
 
 def unfold(goal: Goal, known: Knowledge) -> Iterator[Step]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import count
+from contextlib import suppress
+from itertools import count, islice
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.inequalities import bounds, functions, rewriting, squares
@@ -18,6 +19,7 @@ RULES: dict[Rule, int] = {
     rewriting.evident: 0,
     rewriting.nonsingular: 0,
     rewriting.closure: 0,
+    rewriting.work_out: 0,
     rewriting.diagonal: 0,
     squares.congruence: 1,
     rewriting.factor: 1,
@@ -50,6 +52,7 @@ RULES: dict[Rule, int] = {
 
 MOST_WORK = 1200
 _ALLOWANCES = (4, 7, 10, 14, 20)
+_FIRST_STEPS = 2
 _LONGEST_GAP = 600
 _ORDINARY_LENGTH = 25
 
@@ -109,18 +112,23 @@ class _Search:
             yield found[place]
 
     def _plausible_steps(self, goal: Goal) -> Iterator[Step]:
-        seen = set()
-        for rule, cost in RULES.items():
-            self._spend(cost, goal)
-            try:
-                for step in rule(goal, self.known):
-                    self._spend(1, step.premises[-1] if step.premises else goal)
-                    premises = frozenset(map(_key, step.premises))
-                    if premises not in seen and self._is_plausible(step):
-                        seen.add(premises)
-                        yield step
-            except (ex.DerivationError, ex.ShapeError, ZeroDivisionError):
-                continue
+        """The first few of each rule, so that no rule crowds the others out, and then the rest."""
+        seen: set[Hashable] = set()
+        by_rule = [self._by_rule(rule, goal, seen) for rule in RULES]
+        for steps in by_rule:
+            yield from islice(steps, _FIRST_STEPS)
+        for steps in by_rule:
+            yield from steps
+
+    def _by_rule(self, rule: Rule, goal: Goal, seen: set[Hashable]) -> Iterator[Step]:
+        self._spend(RULES[rule], goal)
+        with suppress(ex.DerivationError, ex.ShapeError, ZeroDivisionError):
+            for step in rule(goal, self.known):
+                self._spend(1, step.premises[-1] if step.premises else goal)
+                premises = frozenset(map(_key, step.premises))
+                if premises not in seen and self._is_plausible(step):
+                    seen.add(premises)
+                    yield step
 
     def _is_plausible(self, step: Step) -> bool:
         oracle = self.known.oracle

@@ -107,19 +107,39 @@ def complete_square(goal: Goal, known: Knowledge) -> Iterator[Step]:
         if not (B or rest) or ex.is_zero(core) or not known.oracle.may_hold(goal.weak(core)):
             continue
         linear = total(B, outer.shape)
-        shift = _divided(linear, core, goal, known)
-        needs: tuple[Goal, ...] = ()
-        if shift is None:
-            if not known.oracle.may_hold(goal.strict(core)) or (len(terms_of(core)) > 3 and not core.is_scalar):
+        shift, needs = _divided(linear, core, goal, known) or _guessed(linear, core, goal, known), goal.weak(core)
+        if shift is None and len(terms_of(core)) > 3 and not core.is_scalar:
+            continue
+        if shift is None and known.oracle.may_hold(goal.strict(core)) and _is_regular(core, goal, known):
+            shift, needs = _inverse(core) * linear, goal.strict(core)
+        elif shift is None:
+            shift = ex.PseudoInverse(core) * linear
+            if core.is_scalar or not known.oracle.are_equal(core * shift, linear):
                 continue
-            shift, needs = _inverse(core) * linear, (goal.strict(core),)
         remainder = opened(total(rest, shape) - _symmetric(paired(linear, shift, shape)))
         inner = outer + shift
         form = ex.add(paired(inner, core * inner, shape), remainder)
         reason = because("the square in {0} is completed", outer)
-        yield Step(reason, (*(needs or (goal.weak(core),)), goal.like(remainder)), form)
+        yield Step(reason, (needs, goal.like(remainder)), form)
         if goal.is_strict and not B and known.is_injective(end, goal):
             yield Step(reason, (goal.strict(core), goal.weak(remainder)), form)
+
+
+def _is_regular(core: ex.Node, goal: Goal, known: Knowledge) -> bool:
+    """Whether it is worth trying to prove the matrix definite. A lone XᵀX is so only if it is known to be."""
+    return core.is_scalar or len(terms_of(core)) > 1 or known.is_injective(links(term_of(core).chain), goal)
+
+
+def _guessed(dividend: ex.Node, divisor: ex.Node, goal: Goal, known: Knowledge) -> ex.Node | None:
+    """The U with divisor · U = dividend, if it is the quotient of a term of each: A⁻¹b for Ab - b over A² - A."""
+    for part in terms_of(divisor) if len(terms_of(divisor)) == len(terms_of(dividend)) > 1 else ():
+        if all(
+            factor.shape.is_square and known.is_nonsingular(factor, goal) for factor in part.chain
+        ) and known.may_divide(part**-1, goal):
+            inverse = part**-1 * chained(map(_inverse, reversed(part.chain)))
+            if known.oracle.are_equal(divisor * (guess := (inverse * terms_of(dividend)[0]).node), dividend):
+                return guess
+    return None
 
 
 def _symmetric(node: ex.Node) -> ex.Node:
@@ -181,7 +201,8 @@ def projection(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """A symmetric G with G² = cG has no eigenvalues but 0 and c."""
     gap = goal.gap
     if not gap.is_scalar and not goal.is_strict:
-        for scale in dict.fromkeys((ex.Number(1), *(term.scale.node for term in goal.terms if term.coefficient > 0))):
+        scales = (term.scale for term in collected(goal.terms) if term.coefficient > 0 or not links(term.chain))
+        for scale in dict.fromkeys((ex.Number(1), *(scale.node for scale in scales))):
             reason = because("its eigenvalues are 0 and {0}", scale)
             yield Step(reason, (goal.weak(scale),), identities=((gap**2, scale * gap),))
 

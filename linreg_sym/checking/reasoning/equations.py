@@ -305,7 +305,7 @@ def _by_solving(step: Step, source: ex.Node, target: ex.Node, fixed: frozenset[e
             say("Wherever {reference} has a solution, {answer} has no value, because {why}.", why=str(forward.absent)),
             reason="no value",
         )
-    if forward.holds and forward.only_zero and not _is_solved(step):
+    if forward.holds and forward.only_zero and not _is_solved(step) and not _only_multiplies(step, source, target):
         # (A - λI) x = 0 is meant for the rare λ at which it has other solutions, and random data never meet one.
         remark = f"For random data the only solution is {step.name} = 0, which tells nothing of the others."
         return _without_unknown(step, source, target) or step.undecided(remark)
@@ -337,6 +337,23 @@ def _needs(step: Step, *inclusions: _Inclusion) -> Iterator[Clause | str]:
 
 def _is_solved(step: Step) -> bool:
     return any(side in step.unknown.parts for side in (*step.before.args, *step.after.args))
+
+
+def _only_multiplies(step: Step, source: ex.Node, target: ex.Node) -> bool:
+    """Whether Tw = 0 is Sw = 0 times a matrix TS⁻¹ that still exists at the rare data where S is singular."""
+    from linreg_sym import algebra
+    from linreg_sym.algebra.normal import normal_form
+    from linreg_sym.checking.conditions import conditions_for
+
+    (unknown, *others), needed = step.unknown.parts, set(conditions_for(source, target))
+    if others or any(degree(side, step.unknown.variables) != 1 for side in (source, target)):
+        return False
+    try:
+        slopes = [algebra.gradient(side, unknown) for side in (source, target)]
+        pairs = [slopes] if step.relation == "implies" else [slopes, slopes[::-1]]
+        return all(needed.issuperset(conditions_for(normal_form(T * S.inv))) for S, T in pairs)
+    except ex.LinregError:
+        return False
 
 
 def _of_any_sign(step: Step) -> Verdict | None:

@@ -11,9 +11,9 @@ from linreg_sym.checking.judging import shapes_of
 from linreg_sym.checking.reasoning.findings import value_at
 from linreg_sym.checking.reasoning.step import BOTH_SIDES, Step
 from linreg_sym.checking.reasoning.unknowns import Unknown
-from linreg_sym.checking.reasoning.violations import Search, least_of
+from linreg_sym.checking.reasoning.violations import Search, least_of, with_zeros
 from linreg_sym.checking.verdict import Verdict
-from linreg_sym.evaluation import Budget, NoValue, Point
+from linreg_sym.evaluation import Budget, NoValue, Point, variables_of
 from linreg_sym.notation import Symbols
 
 if TYPE_CHECKING:
@@ -120,6 +120,7 @@ class _Claim:
         budget = Budget(_PROOF_WORK * self.step.budget.units)
         spread = points[:: max(1, len(points) // _GUIDING_POINTS)]
         guides = [point.copy(budget=budget) for point in (*[p for p in points if p.is_generic][:2], *spread)]
+        guides += [zeros for guide in guides[:1] for zeros in with_zeros(guide, variables_of(gap))]
         return proof_for(Goal(gap, self.order.is_strict), self.step.symbols, guides, budget)
 
     @property

@@ -57,6 +57,13 @@ def least_of(gap: Value, *, is_semidefinite: bool) -> float:
         return min(float(arb(cell)) for cell in entries(gap))
 
 
+def with_zeros(point: Point, variables: list[ex.Variable]) -> list[Point]:
+    """The point with each variable that may be 0 at 0, and with all of them."""
+    free = [variable for variable in variables if ex.Property.kind_of(variable.properties) == "subspace"]
+    groups = dict.fromkeys((*((variable,) for variable in free), tuple(free)))
+    return [zeros for group in groups if (zeros := point.changed({v: point.value(v) * 0 for v in group})).meets_facts()]
+
+
 class _Seen(NamedTuple):
     """`slack` is the least of the gap, against the size of its terms."""
 
@@ -152,12 +159,10 @@ class Search:
 
     def _coinciding(self) -> Iterator[Point]:
         """Strict inequalities mostly fail where a variable is 0, or where two are equal."""
-        free = [v for v in self._unknown.variables if not v.properties]
         pairs = [(a, b) for a, b in combinations(variables_of(self.gap), 2) if a.params[1:] == b.params[1:]]
         for point in self.points[:4]:
-            zeros = [{v: point.value(v) * 0 for v in some} for some in (*([v] for v in free), free)]
-            changed = (point.changed(change) for change in (*zeros, *({a: point.value(b)} for a, b in pairs)))
-            yield from filter(Point.meets_facts, list(changed))
+            yield from with_zeros(point, variables_of(self.gap))
+            yield from filter(Point.meets_facts, [point.changed({a: point.value(b)}) for a, b in pairs])
 
     def _seen(self, point: Point | None) -> _Seen | None:
         if point is None or (gap := self._gap_at(point)) is None:
