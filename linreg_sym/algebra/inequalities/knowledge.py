@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.inequalities.forms import factored, links, opened, product_of, terms_of
+from linreg_sym.algebra.inequalities.forms import factored, links, opened, product_of, terms_of, total
 from linreg_sym.algebra.inequalities.goals import Goal, Oracle, because
 from linreg_sym.algebra.laws import Remark
 from linreg_sym.algebra.scope import indices_in
@@ -109,9 +109,10 @@ class Knowledge:
     def bounds(self, goal: Goal) -> list[Bound]:
         """The inequalities that hold for this goal without a proof."""
         found = [Bound(given.gap, because("this is the case at hand"), given.is_strict) for given in goal.given]
-        counted = {part.symbol for part in ex.walk(goal.gap) if type(part) is ex.Size}
+        gap = total(goal.terms, goal.gap.shape)
+        counted = {part.symbol for part in ex.walk(gap) if type(part) is ex.Size}
         for surplus in (larger - smaller for larger, smaller in self.constraints.at_least):
-            if surplus.free_symbols <= counted or not goal.gap.variables:
+            if surplus.free_symbols <= counted or not gap.variables:
                 found.append(Bound(ex.size_node(surplus), _ASSUMED))
         positions = sorted(indices_in(goal.gap), key=repr)
         for fact in self.constraints.facts:
