@@ -7,6 +7,7 @@ from functools import cache, partial
 from linreg_sym import expr as ex
 from linreg_sym.checking.conventions import bound_differentials, other_meanings, usual_meaning
 from linreg_sym.checking.counterexample import Counterexample, counterexample_at
+from linreg_sym.checking.missing_facts import missing_declaration
 from linreg_sym.checking.verdict import Mistake, Reason, Verdict
 from linreg_sym.checking.wording import Words, joined, say, tested_at
 from linreg_sym.evaluation import Budget, Comparison, compare, sizes_that_must_exceed_one, small_witness, variables_of
@@ -118,6 +119,12 @@ def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison
         point = small_witness(answer, reference, comparison, symbols.constraints)
         return None if point is None else counterexample_at(point, answer, reference)
 
+    def missing() -> str | None:
+        def holds(ours: ex.Node, theirs: ex.Node, table: Symbols, budget: Budget) -> bool:
+            return compare(ours, theirs, table.constraints, budget).status == "equal"
+
+        return None if comparison.outcome == "shape" else missing_declaration(answer, reference, symbols, holds)
+
     def message() -> Words:
         if comparison.outcome == "shape":
             return shapes_of(answer, reference)
@@ -134,4 +141,4 @@ def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison
 
     reason: Reason = "shape" if comparison.outcome == "shape" else "no value" if comparison.failure else "value"
     formula = Formula(answer, symbols)
-    return Verdict("different", message, reason=reason, answer=formula, mistake=mistake, counterexample=counterexample)
+    return Verdict("different", message, reason=reason, answer=formula, mistake=mistake, counterexample=counterexample, missing=missing)

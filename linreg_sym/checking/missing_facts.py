@@ -1,15 +1,16 @@
-"""The one usual declaration under which a false identity would be true."""
+"""The one usual declaration under which a false step would be true."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import combinations, islice
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation import WORK_LIMIT, Budget, compare, variables_of
+from linreg_sym.evaluation import WORK_LIMIT, Budget, variables_of
 from linreg_sym.notation import Symbols, to_text
 
+Holds = Callable[[ex.Node, ex.Node, Symbols, Budget], bool]
 _MOST_TRIED = 60
 _P = ex.Property
 # The weakest come first, so that no more is asked for than is needed.
@@ -18,7 +19,7 @@ _OF_OBLONG = ("full column rank", "full row rank", _P.ORTHONORMAL_COLUMNS, _P.OR
 _OF_ENTRIES = (_P.POSITIVE, "in {-1, 1}", "in {0, 1}")
 
 
-def missing_declaration(answer: ex.Node, reference: ex.Node, symbols: Symbols) -> str | None:
+def missing_declaration(answer: ex.Node, reference: ex.Node, symbols: Symbols, holds: Holds) -> str | None:
     """An entry to add to the declarations, or to put in the place of that for the same symbol."""
     budget = Budget(WORK_LIMIT)
     variables = [v for v in variables_of(answer, reference) if symbols.names.get(v.name) == v]
@@ -27,7 +28,7 @@ def missing_declaration(answer: ex.Node, reference: ex.Node, symbols: Symbols) -
             table = symbols.declare(entry)
             renewed: dict[ex.Node, ex.Node] = {variable: table.names[variable.name] for variable in variables}
             ours, theirs = (ex.substitute(side, renewed) for side in (answer, reference))
-            if compare(ours, theirs, table.constraints, budget).status == "equal":
+            if holds(ours, theirs, table, budget):
                 return entry
         if not budget.left:
             break

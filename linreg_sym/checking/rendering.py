@@ -144,6 +144,8 @@ def details_of(verdict: Verdict, *, is_folded: bool = False) -> Iterator[Row]:
     yield from echoes_of(verdict)
     if verdict.inferred is not None and str(verdict.inferred):
         yield Echo("Symbols, as inferred:", str(verdict.inferred))
+    if verdict.missing is not None:
+        yield Echo("It would hold with the declaration:", verdict.missing)
     if verdict.counterexample is not None:
         yield Listing("Counterexample", str(verdict.counterexample), is_folded)
     if verdict.proof is not None:

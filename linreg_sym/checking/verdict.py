@@ -69,6 +69,7 @@ class Verdict:
         readings: tuple[Formula, ...] = (),
         mistake: Mistake | Callable[[Syntax | None], Mistake | None] | None = None,
         counterexample: Lazy[Counterexample | None] = None,
+        missing: Lazy[str | None] = None,
         assumptions: Lazy[tuple[str, ...]] = (),
         proved: Lazy[bool] = False,
         proof: Proof | None = None,
@@ -98,6 +99,7 @@ class Verdict:
             "remark": remark,
             "mistake": mistake,
             "counterexample": counterexample,
+            "missing": missing,
             "assumptions": assumptions,
             "proved": proved,
             "reading": reading,
@@ -153,6 +155,14 @@ class Verdict:
         return found and replace(found, roles=self.roles)
 
     @property
+    def missing(self) -> str | None:
+        """One usual declaration under which a `different` answer would be right.
+
+        Like the counterexample, it may tell what the reference is, so it is no part of `message`.
+        """
+        return self._part("missing")
+
+    @property
     def place(self) -> Span | None:
         """Where the faulty part stands in `source`."""
         mistake = self._part("mistake")
@@ -194,6 +204,7 @@ class Verdict:
             "inferred": None if self.inferred is None else str(self.inferred),
             "mistake": self.mistake,
             "counterexample": self.counterexample and self.counterexample.as_dict(),
+            "missing": self.missing,
             "assumptions": list(self.assumptions),
             "proved": self.proved,
             "proof": self.proof and str(self.proof).splitlines(),
