@@ -26,13 +26,17 @@ def missing_declaration(answer: ex.Node, reference: ex.Node, symbols: Symbols, h
     for entry in islice(_candidates(variables, symbols), _MOST_TRIED):
         with suppress(ex.NotationError):
             table = symbols.declare(entry)
-            renewed: dict[ex.Node, ex.Node] = {variable: table.names[variable.name] for variable in variables}
-            ours, theirs = (ex.substitute(side, renewed) for side in (answer, reference))
-            if holds(ours, theirs, table, budget):
+            if holds(renewed(answer, table), renewed(reference, table), table, budget):
                 return entry
         if not budget.left:
             break
     return None
+
+
+def renewed(node: ex.Node, table: Symbols) -> ex.Node:
+    """The formula in the table's variables of the same names."""
+    pairs = ((variable, table.names.get(variable.name)) for variable in node.variables)
+    return ex.substitute(node, {old: new for old, new in pairs if type(new) is ex.Variable and new.shape == old.shape})
 
 
 def _candidates(variables: list[ex.Variable], symbols: Symbols) -> Iterator[str]:
@@ -53,7 +57,7 @@ def _candidates(variables: list[ex.Variable], symbols: Symbols) -> Iterator[str]
                 yield f"{text(variable)}: {' '.join((size, *kept, 'invertible' if word is _P.FULL_RANK else word))}"
     arrays = [variable for variable in fixed if variable.shape.rows is not ex.ONE]
     for variable in arrays:
-        yield f"{text(variable.T * ex.Ones(variable.shape.rows))} = 0"
+        yield f"{text(ex.Ones(variable.shape.rows).T * variable)} = 0"
         if variable.shape.is_column:
             yield f"{text(variable.T * variable)} = 1"
             yield f"{text(ex.Ones(variable.shape.rows).T * variable)} = 1"

@@ -11,6 +11,8 @@ MAX_DIGITS = 400
 MAX_LITERAL_SIZE = 1_000_000
 MAX_LABELS = 20
 MAX_FACTS = 40
+MAX_RANDOM = 40
+MAX_ENTRIES = 500
 
 
 def check_nesting(depth: int) -> None:

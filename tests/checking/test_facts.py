@@ -69,7 +69,11 @@ def test_verdicts(symbols, reference, right, wrong):
 def test_the_declarations_read_back(text):
     table = declare(text)
     again = declare(str(table))
-    assert (again.names, again.constraints, again.own_spellings) == (table.names, table.constraints, table.own_spellings)
+    assert (again.names, again.constraints, again.own_spellings) == (
+        table.names,
+        table.constraints,
+        table.own_spellings,
+    )
 
 
 def test_a_name_is_printed_as_it_was_declared():
@@ -161,3 +165,29 @@ def test_a_fourth_moment_is_refuted_with_a_distribution_that_can_be_checked():
     assert moments == [1, 0, example.inputs["s"] ** 2, example.reference]
     assert len(table) <= 3
     assert example.answer != example.reference
+
+
+@pytest.mark.parametrize(
+    ("symbols", "step", "missing"),
+    [
+        ("A: n x n; x: n", r"\nabla_x x^T A x = 2 A x", "A: n x n symmetric"),
+        ("A: n x n symmetric", "A^3 = A^2", "A: n x n symmetric idempotent"),
+        ("X: N x M; y: N", "(X^T X)^{-1} X^T y = X^T y", "X: N x M orthonormal columns"),
+        ("X: N x M", "X^+ X = I", "X: N x M full column rank"),
+        ("A, B: n x n", "(A + B)^2 = A^2 + 2 A B + B^2", "A B = B A"),
+        ("x: N", r"\sum_i (x_i - \bar x)^2 = x^T x", "1_N^T x = 0"),
+        ("y: N", "y^T y = N", "y: N in {-1, 1}"),
+        ("x: scalar; s: positive; x ~ (0, s^2)", "E[x^4] = 3 s^4", "x ~ N(0, s^2)"),
+        ("x, y: scalar random", "Var(x + y) = Var(x) + Var(y)", "Cov(x, y) = 0"),
+        ("X: N x M; y: N; w: M", r"X^T X w = X^T y \Rightarrow w = X^T y", "X: N x M orthonormal columns"),
+        ("A: n x n symmetric; x: n", r"x^T A x \ge 0", "A: n x n psd"),
+        ("A: n x n; x: n", "A x = A x + x", None),
+    ],
+)
+def test_a_false_step_names_the_declaration_that_it_lacks(symbols, step, missing):
+    (verdict,) = ls.check_steps(step, symbols).steps if missing else [ls.check(*step.split("="), symbols)]
+    assert (verdict.status, verdict.missing) == ("different", missing)
+    if missing:
+        assert missing in str(verdict)
+        assert missing not in verdict.message
+        assert ls.check_steps(step, declare(symbols).declare(missing))

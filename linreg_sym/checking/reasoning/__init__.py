@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from linreg_sym import expr as ex
 from linreg_sym.arguments import unknown_in, with_sized_zero
 from linreg_sym.checking.judging import REASONED, judge
+from linreg_sym.checking.missing_facts import missing_declaration, renewed
 from linreg_sym.checking.reasoning.confinement import within_declarations
 from linreg_sym.checking.reasoning.constants import judge_offset, judge_ratio
 from linreg_sym.checking.reasoning.distributions import judge_distribution
@@ -51,15 +52,22 @@ def judge_step(
     chosen = unknown_in((before, after)) if wrt is None else wrt
     parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
     step = Step(before, after, symbols, relation, Unknown(parts), budget or Budget())
+    kind, sides = ex.Relation(relation).kind, (before, after)
+    has_unknown = kind not in ("inequality", "description") or any(ex.contains(side, ex.Optimum) for side in sides)
     try:
-        is_claim = ex.Relation(relation).kind in ("inequality", "description") and not any(
-            ex.contains(side, ex.Optimum) for side in (before, after)
-        )
-        return method(step) if is_claim else within_declarations(method, step)
+        verdict = within_declarations(method, step) if has_unknown else method(step)
     except ex.LimitExceeded as limit:
         return step.undecided(str(limit), "limit")
     except NoValue as failure:
         return step.undecided(f"The step cannot be evaluated, because {failure}.")
+    if verdict.status != "different" or verdict.reason == "shape":
+        return verdict
+
+    def holds(ours: ex.Node, theirs: ex.Node, table: Symbols, budget: Budget) -> bool:
+        unknowns = tuple(renewed(part, table) for part in parts) or None
+        return bool(judge_step(theirs, ours, table, relation, unknowns, budget=budget))
+
+    return verdict.replace(missing=lambda: missing_declaration(after, before, symbols, holds))
 
 
 def _only_names_a_value(before: ex.Equation, after: ex.Equation) -> bool:

@@ -27,6 +27,9 @@ from linreg_sym.evaluation.values.arithmetic import (
 Values = dict[ex.Node, Value]
 Direction = dict[int, int]
 """The entries that one coordinate moves, counted along the rows, each with its sign."""
+_P = ex.Property
+SUBSPACES = frozenset((_P.SYMMETRIC, _P.SKEW, _P.DIAGONAL, _P.UPPER, _P.LOWER, _P.FUNCTION_OF))
+"""The properties that `_directions` keeps."""
 _FREE_BITS = 16
 _SWEEPS = 6
 

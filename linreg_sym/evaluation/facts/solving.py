@@ -16,7 +16,7 @@ from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.dependence import degree
 from linreg_sym.evaluation.facts import scaling
 from linreg_sym.evaluation.facts.conditions import CONES, Condition
-from linreg_sym.evaluation.facts.linear import AffineSystem, Values
+from linreg_sym.evaluation.facts.linear import SUBSPACES, AffineSystem, Values
 from linreg_sym.evaluation.failures import NoValue, Unmet
 from linreg_sym.evaluation.interpreter import Run, Scope
 from linreg_sym.evaluation.sampling.survey import Survey
@@ -224,4 +224,4 @@ class _Attempt:
 
 
 def _can_be_solved_for(properties: frozenset[str]) -> bool:
-    return all(member in CONES or member.record.kind == "subspace" for member in ex.Property.stated(properties))
+    return all(member in CONES or member in SUBSPACES for member in ex.Property.stated(properties))

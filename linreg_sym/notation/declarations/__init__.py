@@ -13,7 +13,7 @@ from linreg_sym.notation.declarations.distributions import add_distribution, add
 from linreg_sym.notation.declarations.facts import add_facts, require_satisfiable
 from linreg_sym.notation.declarations.functions import with_all_arguments
 from linreg_sym.notation.declarations.shapes import add_shapes
-from linreg_sym.notation.limits import MAX_LENGTH
+from linreg_sym.notation.limits import MAX_ENTRIES, MAX_LENGTH
 from linreg_sym.notation.printing.declarations import dependent_entries, fact_entry
 from linreg_sym.notation.symbols import Symbols
 
@@ -51,7 +51,10 @@ def _declare(text: str) -> Symbols:
 def extend(symbols: Symbols, text: str) -> Symbols:
     if len(text) > MAX_LENGTH:
         raise ex.LimitExceeded(f"The declarations are longer than {MAX_LENGTH:,} characters, which is the limit.")
-    entries = [(*_kind(part), entry) for entry in _entries(text) for part in _parts(entry)]
+    written = list(_entries(text))
+    if len(written) > MAX_ENTRIES:
+        raise ex.LimitExceeded(f"There are more than {MAX_ENTRIES} declarations, which is the limit.")
+    entries = [(*_kind(part), entry) for entry in written for part in _parts(entry)]
     declared: dict[str, ex.Node] = {}
     earlier = symbols
     # Shapes come first, so that a definition may use a symbol that is declared after it.

@@ -9,6 +9,7 @@ from linreg_sym import expr as ex
 from linreg_sym.notation.declarations.naming import canonical_name, names_in
 from linreg_sym.notation.elaboration.arithmetic import widen_zero
 from linreg_sym.notation.elaboration.conditioning import is_affine_in_gaussians
+from linreg_sym.notation.limits import MAX_RANDOM
 from linreg_sym.notation.reading import elaborate, parse_syntax, read
 from linreg_sym.notation.symbols import Symbols
 
@@ -23,7 +24,13 @@ def add_random(symbols: Symbols, left: str, _: str) -> Symbols:
     members = {variable.name: variable for variable in (*earlier, *(_declared(n, symbols) for n in names_in(left)))}
     dimension = sympy.Add(*(variable.shape.rows + variable.shape.cols - 1 for variable in members.values()))
     law = ex.AnyDistribution(ex.size_node(dimension))
-    return symbols.with_names(*(ex.Variable(v.name, v.shape, v.properties, law) for v in members.values()))
+    return _with_random(symbols, *(ex.Variable(v.name, v.shape, v.properties, law) for v in members.values()))
+
+
+def _with_random(symbols: Symbols, *variables: ex.Variable) -> Symbols:
+    if len({variable.name for variable in (*symbols.variables, *variables) if variable.distribution}) > MAX_RANDOM:
+        raise ex.LimitExceeded(f"There are more than {MAX_RANDOM} random symbols, which is the limit.")
+    return symbols.with_names(*variables)
 
 
 def _declared(name: str, symbols: Symbols) -> ex.Variable:
@@ -51,7 +58,7 @@ def add_distribution(symbols: Symbols, left: str, right: str) -> Symbols:
     for given in (read(part, symbols) for condition in conditions for part in condition.split(",")):
         if any(other.distribution and other not in parents for other in given.variables):
             raise ex.NotationError(f"{variable.name} is independent of what its mean does not hold. Leave that out.")
-    return symbols.with_names(ex.Variable(variable.name, variable.shape, variable.properties, law))
+    return _with_random(symbols, ex.Variable(variable.name, variable.shape, variable.properties, law))
 
 
 def _subject(text: str, symbols: Symbols) -> tuple[ex.Variable, ex.Index | None]:
