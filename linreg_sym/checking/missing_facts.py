@@ -64,7 +64,7 @@ def _candidates(variables: list[ex.Variable], symbols: Symbols) -> Iterator[str]
     for first, second in combinations(arrays, 2):
         if first.shape == second.shape and first.shape.is_square:
             yield f"{text(first * second)} = {text(second * first)}"
-        if first.shape.rows == second.shape.rows:
+        if first.shape.rows == second.shape.rows and first.shape.is_column == second.shape.is_column:
             yield f"{text(first.T * second)} = 0"
     random = [v for v in variables if isinstance(v.distribution, ex.AnyDistribution) and v.shape.cols is ex.ONE]
     yield from (f"{text(ex.Expectation(variable))} = 0" for variable in random)

@@ -149,7 +149,7 @@ def test_a_declaration_is_refused_with_its_cause(text, words):
 
 def test_too_many_facts_are_refused():
     with pytest.raises(ls.NotationError, match="40 facts"):
-        declare("a, b: scalar; " + "; ".join(f"a < b + {k}" for k in range(1, 1000)))
+        declare("a, b: scalar; " + "; ".join(f"a < b + {k}" for k in range(1, 100)))
 
 
 def test_a_fact_follows_a_symbol_that_is_declared_anew():
