@@ -200,7 +200,11 @@ class _Linker:
                 link.unless_it_holds = "assumption"
         beside = [link for clause, own in stated for link in own if not clause.is_alternative]
         are_all_facts = all(link.fact for link in beside) and len(beside) == sum(len(own) for _, own in stated)
+        equations = [clause for clause, own in stated if _is_where_equation(clause, own)]
+        self.bounds += [link for clause, own in stated if clause in equations for link in own]
         for link in links:
+            is_settled = link.relation.kind == "equality" and len(equations) == len(stated) > 0
+            link.excuse = "" if is_settled else link.excuse
             link.bounds = (*self.bounds[-_MOST_FACTS:], *(beside if link.relation.order else ()))
             link.excuse = "" if link.relation.order and stated and are_all_facts else link.excuse
             self.bounds += [link] if link.relation.kind == "inequality" else []
@@ -491,6 +495,15 @@ def _bind(link: Link, bound: dict[ex.Node, ex.Defined]) -> None:
     link.bound = tuple(value for variable, value in bound.items() if variable in used)
     if link.bound:
         link.before, link.after = mapped(link.before, substituted), mapped(link.after, substituted)
+
+
+def _is_where_equation(clause: Clause, links: list[Link]) -> bool:
+    """`where XᵀXw = Xᵀy` says which values are meant from here on. `since AB = BA` only claims something."""
+    return (
+        clause.lead == "where"
+        and not clause.is_alternative
+        and all(link.fact and link.relation is _EQUALS for link in links)
+    )
 
 
 def _only_bounds_a_symbol(links: list[Link]) -> bool:

@@ -27,6 +27,7 @@ from linreg_sym.numeric.arguments import (
 from linreg_sym.numeric.codegen.code import axes_of
 from linreg_sym.numeric.codegen.emit import FUNCTION, keyword_of
 from linreg_sym.numeric.errors import ArgumentError, CompileError, NumericalError
+from linreg_sym.numeric.facts import Check, checks_for
 from linreg_sym.numeric.labels import align_arguments, labels_of
 from linreg_sym.numeric.plan import Plan, describe, rewritten
 from linreg_sym.numeric.planning.context import PlanContext
@@ -71,6 +72,8 @@ class _Prepared(NamedTuple):
     """Those that need a check or a change."""
     sizes: dict[str, int]
     order: list[str]
+    checks: list[Check]
+    """Of the declared facts and ranks."""
 
 
 class Compiled:
@@ -166,7 +169,7 @@ class Compiled:
         return values
 
     def _run(self, values: dict[str, Any], sweep: str | None) -> Any:
-        plan, inputs, sizes, order = self._prepared(_signature(values), sweep)
+        plan, inputs, sizes, order, checks = self._prepared(_signature(values), sweep)
         self._latest = plan
         ready = values | sizes if inputs or sizes else values
         for name, flatten, scan, properties in inputs:
@@ -178,6 +181,8 @@ class Compiled:
             if properties:
                 array = with_properties(name, array, properties)
             ready[name] = array if array.ndim else array[()]
+        for check in checks:
+            check(values)
         try:
             return _evaluated(plan, list(map(ready.__getitem__, order)))
         except NumericalError:
@@ -189,7 +194,7 @@ class Compiled:
         shapes = {name: shape[1:] if name == sweep else shape for name, shape in signature}
         # Declaration order decides which argument is blamed for a mismatch, whatever the order of the keywords.
         sizes = bind_sizes(self._symbols, {name: shapes[name] for name in self._symbols if name in shapes})
-        require_size_bounds(self.formula.symbols.at_least, sizes)
+        require_size_bounds(self.formula.symbols.constraints.at_least, sizes)
         return sizes
 
     def _prepare(self, signature: Signature, sweep: str | None) -> _Prepared:
@@ -208,6 +213,9 @@ class Compiled:
             sweep not in variables or len(given[sweep]) > 1 + len(axes_of(variables[sweep].shape))
         ):
             raise NeedsLoop
+        if sweep is not None and any(variables[sweep] in fact.variables for fact in self.formula.symbols.facts):
+            raise NeedsLoop
+        checks = list(checks_for(self.formula.symbols, root.variables, given.keys() - {sweep}, sizes))
         plan = self._plan(root, sizes, None if sweep is None else (variables[sweep], given[sweep][0]))
         inputs = []
         for name in filter(variables.__contains__, needed):
@@ -219,7 +227,7 @@ class Compiled:
             if flatten or scan:
                 inputs.append(_Input(name, flatten, scan, properties))
         order = list(map(keyword_of, plan.parameters))
-        return _Prepared(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order)
+        return _Prepared(plan, inputs, {name: plan.sizes[name] for name in order if name not in given}, order, checks)
 
     def _plan(self, root: ex.Node, sizes: Mapping[sympy.Symbol, int], sweep: tuple[ex.Variable, int] | None) -> Plan:
         context = PlanContext(root, sizes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from typing import Any
 
@@ -19,13 +19,15 @@ ROUNDING = 1e-6
 Check = Callable[[Mapping[str, Any]], None]
 
 
-def checks_for(symbols: Symbols, passed: set[str], sizes: Mapping[sympy.Symbol, int]) -> Iterator[Check]:
-    """For each fact and each rank that the arguments and the sizes suffice to test."""
-    for variable in symbols.variables:
+def checks_for(
+    symbols: Symbols, used: frozenset[ex.Variable], passed: Set[str], sizes: Mapping[sympy.Symbol, int]
+) -> Iterator[Check]:
+    """For each fact and rank that bears on the variables `used`, if the arguments and sizes suffice to test it."""
+    for variable in filter(used.__contains__, symbols.variables):
         rank, name = ex.declared_rank(variable.properties), python_name(variable.name)
         if rank is not None and name in passed and rank.free_symbols <= sizes.keys():
             yield _rank_check(name, int(rank.xreplace(sizes)))
-    for fact in symbols.facts:
+    for fact in (fact for fact in symbols.facts if not used.isdisjoint(fact.variables)):
         needed = ex.sizes_in(fact.left - fact.right)
         if {python_name(variable.name) for variable in fact.variables} <= passed and set(needed) <= sizes.keys():
             with suppress(CompileError):  # A mean or a derivative cannot be told from one array.

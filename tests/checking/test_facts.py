@@ -191,3 +191,11 @@ def test_a_false_step_names_the_declaration_that_it_lacks(symbols, step, missing
         assert missing in str(verdict)
         assert missing not in verdict.message
         assert ls.check_steps(step, declare(symbols).declare(missing))
+
+
+@pytest.mark.parametrize(("last", "status"), [("y^T y - y^T X w", "equal"), ("y^T y - 3 y^T X w", "different")])
+def test_an_equation_after_where_holds_for_the_lines_that_follow(last, status):
+    chain = rf"\|Xw - y\|^2 &= y^T (y - Xw) \quad \text{{where }} X^T (Xw - y) = 0 \\ &= {last}"
+    first, second = ls.check_steps(chain, "X: N x M; y: N; w: M").steps
+    assert (first.status, second.status) == ("equal", status)
+    assert first.assumptions == ("Xᵀ(Xw - y) = 0_M",)
