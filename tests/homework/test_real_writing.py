@@ -73,6 +73,7 @@ def test_a_remark_after_the_conclusion_changes_nothing(remark):
         (question("y^T y + const", wrt="y"), r"$$f = \ln p(y) = 2 y^T y / 2 + 1 \sim y^T y$$", 4),
         (question("y^T y"), r"$$2 y^T y$$ Hence $$\arg\min_y y^T y$$", OPEN),
         (question(r"\ln \alpha"), r"$$p = \alpha$$ $$\ln p = \ln \alpha$$", 4),
+        (question("N / y^T y", name="beta"), r"$\beta = N / y^T y$, so the variance is $s = y^T y / N$.", 4),
         (GRADIENT, "X'(Xw – y) + lambda w", 4),
         (COVARIANCE, r"The prior has $S_0 = \alpha^{-1} I$, so $S_N = (S_0^{-1} + \beta X^T X)^{-1}$", 4),
         (question("w - w_0"), "w - w^0", 4),
@@ -90,7 +91,8 @@ def test_the_conclusion_is_told_from_what_stands_around_it(asked, text, expected
     [
         *("$RIDGE$ is wrong.", "I don't think it is $RIDGE$.", "Anything but $RIDGE$", "$RIDGE$? No, that is false."),
         *("Perhaps $RIDGE$", "$RIDGE$, or its negative", "$RIDGE$, up to sign", "$RIDGE$, or with $X X^T$ in it"),
-        "One of $X^T y$, $RIDGE$",
+        *("A guess: $RIDGE$", "$RIDGE$, possibly times two", "It is a mistake to write $RIDGE$."),
+        *("One of $X^T y$, $RIDGE$", "$w = OLS$, $w = WRONG$, $w = RIDGE$", "$$OLS$$ $$WRONG$$ $$RIDGE$$"),
     ],
 )
 def test_a_hedge_or_a_denial_earns_nothing_by_itself(text):

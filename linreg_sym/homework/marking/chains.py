@@ -109,8 +109,7 @@ class _Walk:
     def _is_taken_over(self, node: ex.Node, relation: ex.Relation) -> bool:
         """Whether the step would be right, but for what a false side calculation gave."""
         for aside in (aside for aside in self.working.asides if aside.status == "different"):
-            undone = aside.undone_in(node)
-            if undone is not None and self.working.step(self.current, undone, relation):
+            if any(self.working.step(*step, relation) for step in aside.without_its_slip(self.current, node)):
                 self.blamed.append(aside)
                 return True
         return False

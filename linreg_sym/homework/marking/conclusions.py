@@ -18,7 +18,7 @@ from linreg_sym.notation import split_name
 from linreg_sym.notation.conventions import solution_of
 
 _LINES_OF_A_CALCULATION = 3
-"""So many values for one quantity are steps towards the last; two may be two answers."""
+"""So many formulas in a row are steps towards the last; two may be two answers."""
 
 
 def offered_in(question: Question, candidates: list[Candidate]) -> list[Candidate]:
@@ -39,6 +39,8 @@ def offered_in(question: Question, candidates: list[Candidate]) -> list[Candidat
         c for c in candidates if not (c.node and is_another_quantity(question, c.stated, c.node))
     ] or candidates
     fitting = [c for c in candidates if c.fits and not _is_working(question, c, candidates)]
+    if any(_gives_what_is_asked(question, c) for c in fitting):
+        fitting = [c for c in fitting if _gives_what_is_asked(question, c) or c.stated.label is None]
     fitting = [c for c in fitting if not c.stated.claim.is_definition] or fitting
     fitting = [c for c in fitting if not _is_explained(c, fitting)]
     fitting = _without_remarks(question, fitting)
@@ -152,20 +154,26 @@ def _leads_to(earlier: Candidate, last: Candidate, candidates: list[Candidate]) 
     nouns = {cues.noun_for(c.stated.span) for c in (earlier, last)}
     if any(len(pair) == 2 and all(pair) for pair in (tags, nouns)):
         return True  # As w_OLS leads to w_ridge.
-    if earlier.stated is last.stated or (ours and ours == theirs):
-        lines = [c for c in candidates if c.stated is last.stated or (theirs and _quantity(c) == theirs)]
-        return len(lines) >= _LINES_OF_A_CALCULATION and last.breach is None
-    if theirs:
+    if (theirs and ours != theirs) or _is_line_of_calculation(earlier, last, candidates):
         return True
-    displays = [c for c in candidates if c.stated.span.alone and not c.stated.span.is_preamble]
-    if earlier in displays and last in displays and not ours and len(displays) >= _LINES_OF_A_CALCULATION:
-        return last.breach is None
+    if earlier.stated is last.stated or theirs:
+        return False
     is_equation = len(earlier.stated.claim.formulas) > 1 and len(last.stated.claim.formulas) > 1
     if is_equation and sum(len(c.stated.claim.formulas) > 1 for c in candidates) >= _LINES_OF_A_CALCULATION:
         return True
     # Among scalars, a shape tells nothing.
     is_in_passing = not earlier.stated.span.alone and not ours and earlier.is_scalar and last.stated.span.alone
     return is_in_passing or (cues.concludes(last.stated.span) and last.breach is None and (not ours or is_equation))
+
+
+def _is_line_of_calculation(earlier: Candidate, last: Candidate, candidates: list[Candidate]) -> bool:
+    """Formulas that are only listed, with no = between them, may be so many guesses: all that fit have to agree."""
+    is_chained = earlier.stated is last.stated or last.stated.goes_on
+    lines = [
+        c for c in candidates if c.stated is last.stated or (c.stated.span.alone and not c.stated.span.is_preamble)
+    ]
+    is_long = earlier in lines and len(lines) >= _LINES_OF_A_CALCULATION
+    return is_long and last.breach is None and (is_chained or not earlier.fits)
 
 
 def _is_explained(part: Candidate, fitting: list[Candidate]) -> bool:

@@ -27,26 +27,29 @@ _DONE_WITH = re.compile(
 )
 _GUESS = re.compile(
     r"\b(?:maybe|perhaps|possibly|either|(?:could|might|may) (?:also )?be)(?: it is| it['’]s)?\W*$"
-    r"|\bone of\W*(?:§\W*)?$"
+    r"|\b(?:guess|something like)\W*$|\bone of\W*(?:§\W*)?$"
 )
 _OPEN_ALTERNATIVE = re.compile(
     r"^[^§]*\b(?:or (?:maybe|perhaps|possibly|the other|vice|its|the (?:opposite|reverse)|something|so\b|not\b)[^§]*$"
+    r"|(?:maybe|perhaps|possibly) (?:with|without|times|plus|minus|the other)|disagree"
     r"|up to (?:an? |the |some )?(?:sign|transpos|order)|give or take)|^[^\w§]*or\b[^§]*$"
 )
 _SAME_AGAIN = re.compile(r"\bor\W+(?:equivalently|simply|more|in|as|using|written)\b")
 _DENIAL_BEFORE = re.compile(
     r"(?:\b(?:not|never|cannot|neither|nor|anything but|except)|n['’]t)"
     r"(?: (?:be|is|equal|to|just|simply|given|by|get|think|believe|that|it|the|answer))*\W*$"
-    r"|\b(?:wrong|incorrect|false|mistaken|tempting)\b(?: \w+){0,4}[:,]?$"
+    r"|\b(?:wrong|incorrect|false|mistaken?|tempting)\b(?: \w+){0,4}[:,]?$"
 )
 _DENIAL_AFTER = re.compile(
     r"^[^\w§]*(?:(?:but|no|which|that|this|it),? )*(?:(?:is|was|would be|seems) (?:\w+ly )?(?:wrong|incorrect|false)"
     r"|(?:is not|isn['’]t|cannot be|can['’]t be) (?:right|correct|it\b|true|the (?:right|correct|answer|solution))"
-    r"|(?:does not|doesn['’]t) (?:work|hold))"
+    r"|(?:does not|doesn['’]t) (?:work|hold)|fails)"
 )
 _NAMED = re.compile(r"\b(?:the|an?|our|its) (?:\w+ ){0,2}?(\w+) (?:is|are|equals)(?: about| then| just)?$")
-_DOING = re.compile(r"\b(?:invert|inverse|reciprocal|add|appl[yi]|multipl|replac|instead|transpos|negat|plus|minus)\w*")
-_TO_DO = re.compile(r"\b(?:invert|apply|solution (?:of|to)|solves)\b")
+_DOING = re.compile(
+    r"\b(?:invert|inverse|reciprocal|add|appl[yi]|multipl|replac|instead|transpos|negat|plus|minus|one over)\w*"
+)
+_TO_DO = re.compile(r"\b(?:invert|apply|one over|solution (?:of|to)|solves)\b")
 _INVERTED = re.compile(r"\b(?:inverse|precision|reciprocal)\b")
 _OPERATION = "(?:inverse|reciprocal|negative|transpose|square root|square|half|logarithm|opposite|sum|product)"
 _WORKED_ON = re.compile(

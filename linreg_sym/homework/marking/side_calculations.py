@@ -28,12 +28,13 @@ class SideCalculation(NamedTuple):
             return any(is_part(first.body, ex.unfold(body)) for body in bodies)
         return any(is_part(first, line) for line in lines)
 
-    def undone_in(self, line: ex.Node) -> ex.Node | None:
-        """The line with the first formula in the place of the last, if it took that over."""
-        if self.first is None or self.last is None or self.first.shape != self.last.shape:
-            return None
-        undone = _replaced(line, self.last, self.first)
-        return None if undone == line else undone
+    def without_its_slip(self, before: ex.Node, after: ex.Node) -> list[tuple[ex.Node, ex.Node]]:
+        """A step that may have taken it over, with its result put into the line before, or out of the line after."""
+        first, last = self.first, self.last
+        if first is None or last is None or first.shape != last.shape:
+            return []
+        steps = [(_replaced(before, first, last), after), (before, _replaced(after, last, first))]
+        return [step for step in steps if step != (before, after)]
 
 
 def is_part(part: ex.Node, whole: ex.Node) -> bool:
