@@ -101,7 +101,7 @@ def _side_syntax(side: Side, symbols: Symbols) -> Syntax:
         raise ex.NotationError("Nothing stands on this side of the relation.", side.span)
     if is_numpy(side.text):
         return numpy_syntax(side.text, side.span[0])
-    if any(token.value == DOTS and token.error for token in side.tokens[1:-1]):
+    if DOTS in [token.value for token in side.tokens[1:-1] if token.error]:
         return _dotted_syntax(replace(side, tokens=tuple(with_dots_as_names(side.tokens))), symbols)
     tokens, *others = token_readings(pair_brackets(side.tokens, symbols), side.source, symbols)
     readings = [parse_tokens(tokens, side.source)]

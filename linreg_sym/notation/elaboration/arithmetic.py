@@ -13,7 +13,7 @@ from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
 from linreg_sym.notation.limits import MAX_DIGITS
-from linreg_sym.notation.parsing.scopes import is_coefficient
+from linreg_sym.notation.parsing.scopes import DIFFERENTIALS, is_coefficient
 from linreg_sym.notation.parsing.syntax import Syntax, product_of
 
 _SPACE_NAME = re.compile(r"^[lL]_?(?=[012]$|inf|∞)")
@@ -120,7 +120,8 @@ def product(context: Context, factors: Sequence[ex.Node]) -> ex.Node:
             factor = fitted[place] = ex.Zeros(ex.Shape(last.shape.cols, fitting.new(soft=True)))
         if not factor.is_scalar:
             if last is not None:
-                _fit_kronecker_to_vec(context, last, factor)
+                if type(last) is ex.Call:
+                    _fit_kronecker_to_vec(context, last, factor)
                 fitting.agree(last.shape.cols, factor.shape.rows)
             last = factor
     if fitting.found:
@@ -278,8 +279,7 @@ def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:
     for place, child in enumerate(children):
         is_second = child.kind == "power" and child.children[1].value == "2"
         letter = child.children[0] if is_second else child
-        is_plain_d = letter.is_name("d") and "d" not in context.symbols.names and context.bound("d") is None
-        if (letter.is_name("ⅆ", "∂") or is_plain_d) and place + 1 < len(children) and not marker:
+        if letter.value in DIFFERENTIALS and place + 1 < len(children) and not marker and _is_marker(context, letter):
             marker, order = letter.value, 2 if is_second else 1
             continue
         factor = context.node(child)
@@ -290,6 +290,10 @@ def _factors(context: Context, children: Sequence[Syntax]) -> list[ex.Node]:
         factors.append(factor)
         marker, order = "", 0
     return factors
+
+
+def _is_marker(context: Context, letter: Syntax) -> bool:
+    return letter.kind == "name" and letter.value not in context.symbols.names and context.bound(letter.value) is None
 
 
 def _differential(context: Context, operand: ex.Node) -> ex.Node:

@@ -93,7 +93,7 @@ def _subscript(context: Context, syntax: Syntax) -> ex.Node:
         return _subscript(context, syntax._replace(children=(base.children[0], script)))
     if label == "+":
         return ex.Max(context.node(on_entries(base, "entries")), ex.Number(0))
-    if (part := part_in(context, base, script)) is not None:
+    if script.children and (part := part_in(context, base, script)) is not None:
         return part
     parts = _parts(script)
     if base.kind == "ones" or (base.kind == "number" and base.value in "01") or _is_identity(context, base):

@@ -8,7 +8,7 @@ from linreg_sym.notation.lexing.tokens import MATLAB_SLASH, Token
 from linreg_sym.notation.limits import check_nesting
 from linreg_sym.notation.parsing.syntax import EMPTY, Syntax, either, over, product_of
 
-_DIFFERENTIALS = ("d", "∂", "ⅆ")
+DIFFERENTIALS = ("d", "∂", "ⅆ")
 _SLASHES = ("/", MATLAB_SLASH)
 _ONE_SIDED = {**dict.fromkeys(_SLASHES, "quotient"), "\\": "solve", ".*": "hadamard", "./": "entry_quotient"}
 _OPTIMA = ("argmin", "argmax", "minimum", "maximum")
@@ -66,7 +66,7 @@ def constrained(formula: Syntax, constraints: Syntax) -> Syntax:
 
 
 def _is_marker(item: Item) -> bool:
-    return isinstance(item, Syntax) and (item.children[0] if item.kind == "power" else item).is_name(*_DIFFERENTIALS)
+    return isinstance(item, Syntax) and (item.children[0] if item.kind == "power" else item).is_name(*DIFFERENTIALS)
 
 
 def _variables(factors: tuple[Syntax, ...]) -> list[Syntax]:
