@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from linreg_sym import expr as ex
+from linreg_sym.arguments.iterates import iterate_of
 from linreg_sym.arguments.labels import Label, is_undefined, label_in, parsed
 from linreg_sym.arguments.lines import Line, equation_of
 from linreg_sym.arguments.scope import Scope, names_used
@@ -154,6 +156,10 @@ def claims_in(
         for clause in clauses
         if clause.statement.relations and _are_equalities(clause)
     }
+    for claim in every:  # A definition may use the iterate, as in "where g = A w^{(t)}".
+        if claim.label and iterate_of(claim.label.core, scope.symbols):
+            with suppress(ex.NotationError):
+                scope.note_update(claim.label, parsed(claim.formulas[0], scope.symbols))
     conditions = scope.take(clauses, others)
 
     def finished(row: Row, own: list[Claim]) -> list[Claim]:

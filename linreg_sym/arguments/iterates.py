@@ -7,6 +7,7 @@ from typing import NamedTuple
 from linreg_sym import expr as ex
 from linreg_sym.notation import INDEX_LETTERS, Symbols, Syntax, show_syntax, split_name
 from linreg_sym.notation.conventions import DATA, UNKNOWNS
+from linreg_sym.notation.parsing.syntax import either
 
 _CLOCKS = ("t", "tau", "s", "r", *INDEX_LETTERS)
 _WORDS = ("old", "new", "prev", "next")
@@ -20,6 +21,7 @@ class Iterate(NamedTuple):
     clock: str
     step: str
     is_raised_bare: bool = False
+    may_be_power: bool = False
 
 
 class Update(NamedTuple):
@@ -57,9 +59,10 @@ def iterate_of(piece: Syntax, symbols: Symbols) -> Iterate | None:
         return None
     is_bare, named = piece.kind == "power" and script.kind != "bracket", symbols.names.get(clock.value)
     may_have_powers = piece.kind == "power" and (variable.shape.is_square or name is not base)
-    if may_have_powers and (is_bare or (named is not None and named.is_scalar)):
+    if may_have_powers and is_bare:
         return None
-    return Iterate(base, variable, clock.value, show_syntax(step), is_bare)
+    may_be_power = may_have_powers and named is not None and named.is_scalar
+    return Iterate(base, variable, clock.value, show_syntax(step), is_bare, may_be_power)
 
 
 def _iterates(syntax: Syntax, symbols: Symbols, result: Iterate | None) -> dict[int, Iterate]:
@@ -73,7 +76,7 @@ def _iterates(syntax: Syntax, symbols: Symbols, result: Iterate | None) -> dict[
         variable, is_counted = iterate.variable, result is not None and result.clock == iterate.clock
         if iterate.is_raised_bare:
             return is_counted and result is not None and result.is_raised_bare
-        if iterate.clock not in INDEX_LETTERS:
+        if iterate.clock not in INDEX_LETTERS and not iterate.may_be_power:
             return True
         is_updated = result is not None and (variable == result.variable or variable.name in UNKNOWNS)
         return is_counted and (is_updated or variable.is_scalar)
@@ -98,7 +101,8 @@ def with_iterates(syntax: Syntax, symbols: Symbols, update: Update) -> Syntax:
         if iterate is None:
             return piece._replace(children=tuple(map(changed, piece.children)))
         if iterate.step == update.step:
-            return iterate.plain._replace(end=piece.end, joint=piece.joint)
+            plain = iterate.plain._replace(end=piece.end, joint=piece.joint)
+            return either(piece, plain)._replace(joint=piece.joint) if iterate.may_be_power else plain
         is_result = result is not None and (iterate.variable, iterate.step) == (result.variable, result.step)
         if is_result and update.name in symbols.names and iterate.plain.kind == "name":
             return piece._replace(kind="name", children=(), value=update.name)

@@ -141,4 +141,12 @@ def _different(answer: ex.Node, reference: ex.Node, symbols: Symbols, comparison
 
     reason: Reason = "shape" if comparison.outcome == "shape" else "no value" if comparison.failure else "value"
     formula = Formula(answer, symbols)
-    return Verdict("different", message, reason=reason, answer=formula, mistake=mistake, counterexample=counterexample, missing=missing)
+    return Verdict(
+        "different",
+        message,
+        reason=reason,
+        answer=formula,
+        mistake=mistake,
+        counterexample=counterexample,
+        missing=missing,
+    )

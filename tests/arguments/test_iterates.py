@@ -41,6 +41,7 @@ def test_an_update_is_its_right_side(template):
         (r"w_j^{(t+1)} = w_j^{(t)} - \eta (X^T X w^{(t)})_j", r"w_j - \eta (X^T X w)_j", "equal"),
         (r"w^{(t+1)} = w^{(t)} - \eta w^{(t-1)}", r"(1 - \eta) w", "undecided"),
         (r"w^{(t+1)} = w^{(t)} - \eta v^{(t+1)}", r"w - \eta v", "undecided"),
+        (r"w^{(t+1)} = w^{(t)} - \eta g \text{ where } g = X^T (X w^{(t)} - y)", STEP, "equal"),
         ("w_{k+1} = 2 w_k", "2 w_k", "equal"),
         (r"w^{(t+1)} = w^{(t)} - \eta v^t w v", r"w - \eta v^T w v", "equal"),
     ],
@@ -58,3 +59,8 @@ def test_a_chain_goes_on_with_both_iterates(new, old):
 
 def test_without_declarations_an_iterate_is_no_new_symbol():
     assert ls.check(r"w_{t+1} = w_t - \eta X^T (X w_t - y)", STEP).status == "equal"
+
+
+def test_what_may_be_a_power_is_read_both_ways():
+    assert ls.check("W^{(k+1)} = 2 W^{(k)}", "2 W", "W: M x M; k: size").status == "undecided"
+    assert ls.check("W^{(k)}", "W^k", "W: M x M; k: size").status == "equal"
