@@ -42,11 +42,13 @@ def main() -> None:
     atexit.register(gc.freeze)
     from linreg_sym import expr as ex
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Formulas are Unicode, also when the output goes to a file or a pipe on Windows.
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Formulas are Unicode, also when the output goes to a file or a pipe on Windows.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="linreg-sym")
+        # On Windows, a*b would be taken for a pattern of file names, and $x for a variable.
+        app(prog_name="linreg-sym", windows_expand_args=False)
     except ex.LinregError as error:
         typer.echo(error, err=True)
         sys.exit(_BAD_USAGE)

@@ -43,6 +43,7 @@ TYPED = {
         -\sum_i \ln \frac{1 + \tanh((2 y_i - 1) w^T x_i / 2)}{2}""",
     lambda v: logsumexp(v.z): r"""
         \ln s
+        logsumexp(z)
         \ln(\mathbf{1}^T \exp(z))
         \ln(\exp(z)^T \mathbf{1})
         \ln \|\exp(z)\|_1
@@ -52,19 +53,35 @@ TYPED = {
     lambda v: softmax(v.z): r"""
         q
         \exp(z) / s
+        softmax(z)
+        softmax(z^T)
+        \exp(z - logsumexp(z) \mathbf{1})
         s^{-1} \exp(z)
         \exp(z - \ln(s) \mathbf{1})""",
     lambda v: -log_softmax(v.z)[1]: r"""
         -t^T \ln q
         -\ln q_2
+        -t^T \ln softmax(z)
+        -\ln(softmax(z)_2)
+        -\ln(t^T softmax(z))
+        -\sum_k t_k \ln(softmax(z)_k)
         -\ln(t^T q)
         -\sum_k t_k \ln \frac{e^{z_k}}{\sum_j e^{z_j}}
         -\ln \frac{t^T \exp(z)}{s}
         -\ln \prod_k q_k^{t_k}""",
     lambda v: -(v.T * log_softmax(v.Z, axis=1)).sum(): r"""
         -\sum_i \sum_k T_{ik} \ln \frac{\exp(Z_{ik})}{\sum_j \exp(Z_{ij})}
+        -\operatorname{tr}(T^T \ln softmax(Z))
+        -\sum_i \sum_k T_{ik} \ln(softmax(Z)_{ik})
+        \mathbf{1}^T logsumexp(Z) - \operatorname{tr}(T^T Z)
         \sum_i \ln \sum_j \exp(Z_{ij}) - \operatorname{tr}(T^T Z)""",
     lambda v: logsumexp(v.X @ v.B, axis=1).sum(): r"\sum_i \ln(\mathbf{1}^T \exp(B^T x_i))",
+    lambda v: softmax(v.X @ v.B, axis=1): r"""
+        softmax(X B)
+        \operatorname{diag}(\exp(X B) \mathbf{1})^{-1} \exp(X B)""",
+    lambda v: v.X.T @ (softmax(v.X @ v.B, axis=1) - v.T): r"X^T (softmax(X B) - T)",
+    lambda v: -log_softmax(v.X @ v.B, axis=1)[:, 1].sum(): r"-\sum_i t^T \ln softmax(B^T x_i)",
+    lambda v: softmax(v.X @ v.B, axis=1).sum(axis=0): r"\sum_i softmax(B^T x_i)",
     lambda v: logsumexp(v.Z): r"\ln \sum_i \sum_k \exp(Z_{ik})",
     lambda v: np.logaddexp(0, logsumexp(v.z)): r"\ln(1 + s)",
     lambda v: v.Z @ softmax(v.z): r"""

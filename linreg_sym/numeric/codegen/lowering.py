@@ -28,6 +28,7 @@ from linreg_sym.numeric.codegen.factorising import Factorising
 from linreg_sym.numeric.codegen.ordering import Known, Ordering
 from linreg_sym.numeric.errors import CompileError
 from linreg_sym.numeric.planning.context import PlanContext
+from linreg_sym.numeric.planning.exponentials import normalised_scores
 from linreg_sym.numeric.planning.nodes import (
     Batches,
     Centring,
@@ -258,6 +259,8 @@ class Lowering:
 
     @_lower.register
     def _apply(self, node: ex.Apply) -> Code:
+        if node.function == "exp" and (scores := normalised_scores(node.operand)) is not None:
+            return self._made(node, "scipy.special.softmax({0}, axis=-1)", self.ordering.rewritten(scores))
         return self._of_args(node, ex.FUNCTIONS[node.function].code)
 
     @_lower.register

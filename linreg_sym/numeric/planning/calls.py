@@ -12,7 +12,6 @@ from linreg_sym.numeric.planning.rows import NeedsLoop, Vectoriser
 from linreg_sym.numeric.planning.terms import product, term_of
 
 CODE = {
-    "softmax": "scipy.special.softmax({0}, axis=-1)",
     "largest": "np.max({0})",
 }
 # These get their arrays with two axes each, also a vector, and a decomposition is made once for all its factors.
@@ -55,14 +54,6 @@ def _further_operands(node: ex.Call) -> list[ex.Node]:
     if node.name == "without_row":
         return [WholeCall(node.args[1], ex.size_node(node.operand.shape.rows), "position({0}, {1})", ex.SCALAR)]
     return [_with_two_axes(node.args[1])] if node.name == "kron" else list(node.args[1:])
-
-
-@rule(ex.Apply, law="ln softmax(z) = z - logsumexp(z), so no probability underflows")
-def log_softmax(node: ex.Apply, context: PlanContext) -> ex.Node | None:
-    inner = node.operand
-    if node.function != "log" or inner.params[:1] != (CODE["softmax"],):
-        return None
-    return NumpyCall(*inner.args, "scipy.special.log_softmax({0}, axis=-1)", node.shape)
 
 
 @rule(ex.Product, law="(B ⊗ A) vec(X) = vec(A X Bᵀ), so no Kronecker product is formed")

@@ -67,7 +67,7 @@ def apart(node: ex.Node) -> Apart | None:
 
 
 def _or_whole(node: ex.Node) -> Apart:
-    return apart(node) or Apart(ex.zero(node.shape), node)
+    return apart(node) or Apart(ex.zero(node.shape), _positive_number(node) or node)
 
 
 @singledispatch
@@ -217,6 +217,19 @@ def _levelled(vector: Apart) -> tuple[ex.Node, ex.Node]:
     level = LogSumExp(vector.log if vector.log.shape.is_column else transposed(vector.log))
     shape = vector.log.shape
     return level, _times(vector.rest, Entrywise(vector.log - _spread(level, shape), "np.exp({0})", shape))
+
+
+def normalised_scores(exponent: ex.Node) -> ex.Node | None:
+    """The z of z - logsumexp(z), whose exponential is softmax(z)."""
+    terms = Counter(_signed_terms(exponent))
+    for term in terms:
+        for total in (part for part in ex.factors_of(term) if type(part) is LogSumExp and len(part.args) == 1):
+            scores = total.args[0]
+            if scores.shape == exponent.shape:
+                spread = ones_like(ex.Shape(ex.ONE, scores.shape.cols) if scores.shape.is_matrix else scores.shape)
+                if terms == Counter([product(ex.Number(-1), total, spread), *_signed_terms(scores)]):
+                    return scores
+    return None
 
 
 @rule(ex.Apply, law=LAW)
