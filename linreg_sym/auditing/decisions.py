@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Term
@@ -11,7 +12,8 @@ from linreg_sym.auditing.excuses import EXCUSES, Weight
 from linreg_sym.auditing.failures import Failure, hides_a_slip
 from linreg_sym.auditing.findings import Finding, Status
 from linreg_sym.auditing.steps import Reading, Trial, shown, where
-from linreg_sym.notation import to_unicode
+from linreg_sym.notation import Token, to_unicode
+from linreg_sym.notation.lexing.vocabulary import DOTS
 
 
 def finding(status: Status, message: str, term: Term, step: str) -> Finding:
@@ -108,4 +110,19 @@ def unread(term: Term, step: str, said: Collection[str]) -> Finding:
     guessed = sorted({variable.name for operand in operands for variable in operand.variables} - set(said))
     advice = f" To have this judged, declare {' and '.join(map(shown, guessed))}." if guessed else ""
     message = f"{shown(term.error.name)} cannot be read here." if isinstance(term.error, ex.UnknownName) else term.error
-    return finding("undecided", f"{message}{advice}", term, step)
+    outcome = finding("undecided", f"{message}{advice}", term, step)
+    return as_suspect(outcome, "The last term lacks a factor that the others have.") if _breaks_off(term) else outcome
+
+
+def _breaks_off(term: Term) -> bool:
+    """As a₁x₁ + a₂x₂ + … + aₙ does. A polynomial may well end so."""
+    runs: list[list[Token]] = [[]]
+    for token in term.side.tokens:
+        if (token.type, token.value) == ("SIGN", "+"):
+            runs.append([])
+        else:
+            runs[-1].append(token)
+    if len(runs) < 3 or [token.value for token in runs[-2]] != [DOTS] or any(t.type == "SUP" for t in runs[-3]):
+        return False
+    usual, last = ([a.value for a, b in pairwise(run) if b.type == "SUB"] for run in (runs[-3], runs[-1]))
+    return 0 < len(last) < len(usual) and last == usual[: len(last)] and runs[-1][-1].type == "CLOSE"

@@ -14,7 +14,7 @@ from linreg_sym.auditing.chains import chains_in
 from linreg_sym.auditing.cues import cues_by_section
 from linreg_sym.auditing.findings import Finding, Report
 from linreg_sym.auditing.roles import Judge
-from linreg_sym.auditing.shape_faults import misstated_shapes
+from linreg_sym.auditing.shape_faults import misstated_shapes, once_each
 from linreg_sym.auditing.symbols.from_prose import stated_shapes
 from linreg_sym.auditing.symbols.tables import inferred_symbols, read_chains
 from linreg_sym.auditing.vocabulary import Wording
@@ -45,7 +45,7 @@ def audit(path: str | PathLike[str], symbols: str | Symbols | None = None) -> Re
     chains, refused = chains_in(displays, wording)
     facts = read_chains(chains, stated_shapes(formulas), wording.words)
     cues = cues_by_section(sections, formulas)
-    findings = [*Judge(chains, facts, cues).findings(), *misstated_shapes(chains)]
+    findings = [*once_each(Judge(chains, facts, cues).findings()), *misstated_shapes(chains)]
     findings += [Finding("undecided", d.fault, d.first_line, d.cell, " ".join(d.source.split())) for d in refused]
     findings.sort(key=lambda finding: (finding.cell or 0, finding.line))
     return Report(name, tuple(_silenced(findings, passages, formulas)), str(inferred_symbols(chains)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from linreg_sym.notation import Syntax, over, product_of, show_syntax
@@ -97,3 +97,12 @@ def value_edits(syntax: Syntax) -> Iterator[Edit]:
         for mistake, new in _of_value(piece, parent)
     )
     return iter(sorted(edits, key=lambda edit: ("sign", "power", "inverse", "factor").index(edit.mistake)))
+
+
+def stray_edits(syntax: Syntax, names: Collection[str]) -> Iterator[Edit]:
+    """A symbol that stands only once gives way to a symbol or a number that the side has elsewhere."""
+    atoms = [(path, piece) for path, piece, _ in _places(syntax) if piece.kind in ("name", "number")]
+    strays = [(path, piece) for path, piece in atoms if piece.value in names]
+    others = {piece.value: piece for _, piece in atoms if piece.value not in (*names, "0", "1")}
+    for path, stray in strays if len(strays) == 1 else ():
+        yield from (Edit("symbol", _put(syntax, path, other), stray.span) for other in others.values())

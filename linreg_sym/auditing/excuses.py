@@ -153,7 +153,7 @@ def _unstated_property(failure: Failure) -> str:
     return needs and f"This holds only if {needs}, which the text does not say."
 
 
-@_excuse(Weight.FIRM, r"$$L = (a - b) c = u c$$", r"Let $u = a + b$. $$L = (a - b) c = u c$$")
+@_excuse(Weight.FAIR, r"$$L = (a - b) c = u c$$", r"Let $u = a + b$. $$L = (a - b) c = u c$$")
 def _new_symbol(failure: Failure) -> str:
     return f"It would need a meaning for {_listed(failure.new)}, which one side lacks." if failure.new else ""
 
@@ -177,14 +177,12 @@ def _skipped_side(failure: Failure) -> str:
 
 
 @_excuse(
-    Weight.FAIR,
+    Weight.UNSUPPORTED,
     "$$u = a - b$$\n\n# Sums\n\n$$f = (a + b) c = u c$$",
     "$$u = a - b$$\n\nSums:\n\n$$f = (a + b) c = u c$$",
 )
 def _distant_definition(failure: Failure) -> str:
-    section = failure.trial.after.chain.display.section
-    distant = [d for d in failure.reading.used if d.term and d.term.display.section != section]
-    if not distant or failure.is_slip_as_written:
+    if not (distant := failure.distant(failure.reading)):
         return ""
     return f"It fails with {shown(distant[0].name)} as on {where(distant[0].term)}, which may have been given anew."  # type: ignore[arg-type]
 

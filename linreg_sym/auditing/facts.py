@@ -5,12 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
-from linreg_sym.auditing.opaque import DISTRIBUTION, Call
+from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, STAND_IN, Call
 from linreg_sym.auditing.reading import DATA, PARAMETERS
 from linreg_sym.notation import Syntax, split_name
 from linreg_sym.notation.conventions import NOISE
@@ -132,6 +132,8 @@ class Facts:
         for term in terms[1:][:_NEAREST] + terms[_NEAREST + 1 :][-1:]:
             self._define(chain, term, terms[:1])
         self._define(chain, terms[0], terms[1:][:2] + terms[3:][-1:])
+        if terms[0].node is not None and terms[1:] and terms[-1].node is not None:
+            self._note_moment(terms[0].node, terms[-1].node, chain.place)
         if count is not None and chain.relations[count] == "~":
             for subject in dict.fromkeys((terms[0], terms[-1])):
                 self._note_law(subject.node, chain.terms[count + 1].node, chain.place)
@@ -176,6 +178,31 @@ class Facts:
             if fits and not ex.contains(mean, Call) and not ex.contains(covariance, Call):
                 gaussian = ex.Moments(mean, covariance, is_gaussian=True)
         self._laws[variable.name].append((place, gaussian))
+
+    def _note_moment(self, moment: ex.Node, value: ex.Node, place: int) -> None:
+        """E[ε] = 0 and Var(ε) = σ²I, or E[εεᵀ] = σ²I after the first, say what the noise is like."""
+        if type(moment) not in (ex.Expectation, ex.Covariance) or len(moment.variables) != 1:
+            return
+        (variable,) = moment.variables
+        rows, known = variable.shape.rows, self.law(variable.name, place + 1)
+        is_plain = (
+            not ex.contains(value, Call, *MEANS) and not ex.free_indices(value) and variable not in value.variables
+        )
+        if not is_plain or variable.shape.cols is not ex.ONE or split_name(variable.name).base not in NOISE:
+            return
+        square = ex.Shape(rows, rows)
+        if known is None or known.mean.shape != variable.shape:
+            spread = ex.Variable(
+                f"{STAND_IN}spread",
+                square,
+                frozenset({ex.Property.POSITIVE} if variable.is_scalar else {ex.Property.SYMMETRIC, ex.Property.SPD}),
+            )
+            known = ex.Moments(ex.Variable(f"{STAND_IN}mean", variable.shape), spread, is_gaussian=False)
+        is_second = moment == ex.Expectation(variable * variable.T) and ex.is_zero(known.mean)
+        if moment == ex.Expectation(variable) and value.shape == variable.shape:
+            self._laws[variable.name].append((place, replace(known, mean=value)))
+        elif (is_second or moment == ex.Covariance(variable, variable)) and value.shape == square:
+            self._laws[variable.name].append((place, replace(known, covariance=value)))
 
     def is_random(self, name: str) -> bool:
         return name in self._laws

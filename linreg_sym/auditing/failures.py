@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Term
-from linreg_sym.auditing.edits import value_edits
-from linreg_sym.auditing.facts import names_in
+from linreg_sym.auditing.edits import stray_edits, value_edits
+from linreg_sym.auditing.facts import Definition, names_in
 from linreg_sym.auditing.opaque import MEANS, Call, is_distribution, is_stand_in
 from linreg_sym.auditing.steps import Line, Reading, Trial
 from linreg_sym.auditing.unstated_assumptions import Support
@@ -104,11 +104,16 @@ class Failure:
     def reading(self) -> Reading:
         """The most literal one in which the sides have the same symbols and no open means, or come nearest to that."""
 
-        def gaps(reading: Reading) -> tuple[bool, bool, bool]:
+        def gaps(reading: Reading) -> tuple[bool, ...]:
             new, lost = one_sided(self.trial, reading)
-            return bool(new), bool(lost), not any(map(_has_known_means, reading.nodes))
+            return bool(new), bool(lost), bool(self.distant(reading)), not any(map(_has_known_means, reading.nodes))
 
         return min(self.readings, key=gaps)
+
+    def distant(self, reading: Reading) -> list[Definition]:
+        """The definitions that it takes from other sections."""
+        section = self.trial.after.chain.display.section
+        return [d for d in reading.used if d.term and d.term.display.section != section]
 
     @property
     def new(self) -> set[str]:
@@ -121,10 +126,6 @@ class Failure:
     @property
     def has_open_means(self) -> bool:
         return _has_open_means(self.reading)
-
-    @property
-    def is_slip_as_written(self) -> bool:
-        return self.reading is self.trial.as_declared and not any(d.term for d in self.reading.used)
 
     @cached_property
     def is_opaque(self) -> bool:
@@ -150,7 +151,7 @@ class Failure:
         distributions = [part for node in (before, after) for part in ex.walk(node) if is_distribution(part)]
         if distributions and distributions != [before, after]:
             return "A distribution has no value: a density needs its point, as in N(y | mean, variance)."
-        if trial.is_exhausted:
+        if not self._allowed and trial.is_exhausted:
             return "Trying every reading of this step would pass the limit on work."
         for verdict in map(trial.verdict, self.readings):
             if verdict.status == "undecided":
@@ -164,7 +165,8 @@ class Failure:
         trial = self.trial
         if self.new or self.has_open_means:
             return []
-        readings = trial.assuming_readings(Support.MENTIONED, Support.NONE)
+        is_costly = any(isinstance(part, ex.Optimum) for node in trial.written for part in ex.walk(node))
+        readings = trial.assuming_readings(Support.MENTIONED, *(() if is_costly else (Support.NONE,)))
         return list(islice((r for r in readings if trial.verdict(r) and not hides_a_slip(trial, r)), 1))
 
     def needs(self, support: Support) -> str:
@@ -194,6 +196,8 @@ class Failure:
     @cached_property
     def repair(self) -> Repair | None:
         """The checker knows the most slips, but only in formulas that have values of their own."""
+        if self.new:
+            return next(self._edits(), None) if len(self.new) == 1 else None
         found = None if self.is_opaque else self._named_by_checker()
         if found and found.mistake in TELLING_SLIPS:
             return found
@@ -212,10 +216,11 @@ class Failure:
     def _edits(self) -> Iterator[Repair]:
         trial = self.trial
         position = self.readings.index(self.reading)
-        sides = {"after": trial.after, "before": trial.before}
+        sides = {"after": trial.after} | ({} if self.new else {"before": trial.before})
+        edits = partial(stray_edits, names=self.new) if self.new else value_edits
         for role, line in sides.items() if len(trial.after.terms) == 1 and not self.lost else ():
             (term,) = line.terms
-            for edit in islice(value_edits(term.syntax), _MOST_EDITS) if term.syntax and term.node else ():
+            for edit in islice(edits(term.syntax), _MOST_EDITS) if term.syntax and term.node else ():
                 node = line.chain.read_syntax(edit.syntax)
                 if (
                     not isinstance(node, ex.Node)

@@ -13,7 +13,7 @@ from linreg_sym import expr as ex
 _POSITIVE = frozenset({ex.Property.POSITIVE})
 _OUTCOMES = 3
 """With two, any two random variables would be perfectly correlated."""
-_STAND_IN = "opaque"
+STAND_IN = "opaque"
 DISTRIBUTION = "N(mean, covariance)"
 
 
@@ -50,11 +50,11 @@ def is_distribution(node: ex.Node | None) -> bool:
 
 
 def is_stand_in(variable: ex.Variable) -> bool:
-    return variable.name.startswith(_STAND_IN)
+    return variable.name.startswith(STAND_IN)
 
 
 def _parameter(name: str, shape: ex.Shape = ex.SCALAR, properties: frozenset[str] = frozenset()) -> ex.Variable:
-    return ex.Variable(_STAND_IN + name.encode().hex(), shape, properties)
+    return ex.Variable(STAND_IN + name.encode().hex(), shape, properties)
 
 
 def _function(call: Call) -> ex.Node:

@@ -16,9 +16,11 @@ from linreg_sym.auditing.failures import PLAIN_SLIPS, TELLING_SLIPS, Failure, is
 from linreg_sym.auditing.findings import Finding
 from linreg_sym.auditing.opaque import MEANS, Call, is_distribution
 from linreg_sym.auditing.reading import DATA, PARAMETERS
+from linreg_sym.auditing.rounding import has_decimals, may_be_rounded
 from linreg_sym.auditing.shape_faults import shape_fault
 from linreg_sym.auditing.steps import Line, Trial, step_text, where
 from linreg_sym.notation.conventions import solution_of
+from linreg_sym.notation.lexing.vocabulary import DOTS
 
 _CONNECTIVES = ("implies", "iff")
 _MOST_CONDITIONS = 12
@@ -132,6 +134,10 @@ class Judge:
                 return invalid
         if relation.kind == "inequality" and (proved := self._inequality(chain, place)):
             return proved
+        if relation.kind == "approximation" and before.node and after.node and has_decimals(after.text):
+            trial = self._trial(Line(chain, (before,)), Line(chain, (after,)))
+            if not names_in(*trial.written) and may_be_rounded(trial.written, text):
+                return finding("equal", "It holds to the places that are given.", after, text)
         is_in_derivation = place and chain.relations[place - 1] in EQUALITIES and after.node and after.node.variables
         if relation.kind == "approximation" or (relation.kind == "inequality" and is_in_derivation):
             doubt = (
@@ -168,11 +174,19 @@ class Judge:
     def _only_names(self, chain: Chain, place: int) -> bool:
         """Whether a relation gives a name to a side, or says what a label stands for, readable or not."""
         before, after = chain.terms[place : place + 2]
+        if any([token.value for token in term.side.tokens] == [DOTS] for term in (before, after)):
+            return True  # β₁ = … = βₚ = 0
+        if ex.Relation.DISTRIBUTED in chain.relations[place:] and any(
+            t.type == "BAR" for t in chain.terms[0].side.tokens
+        ):
+            return True  # y | x = 1 ~ N(μ, Σ)
         if any(isinstance(term.error, ex.LimitExceeded) or not term.side.tokens for term in (before, after)):
             return False
         if not place and before.label and not isinstance(before.error, ex.ShapeError):
             return before.node is None or bool(before.label.name) or not self._has_value(chain, before)
-        return bool(after.label and after.label.name) and after is chain.terms[-1] and not self._has_value(chain, after)
+        name = after.label.name if after.label else ""
+        is_new = bool(name) and all(token.value != name for token in before.side.tokens)
+        return is_new and after is chain.terms[-1] and not self._has_value(chain, after)
 
     def _has_value(self, chain: Chain, term: Term) -> bool:
         names = names_in(term.node) if term.node else ()
@@ -272,7 +286,19 @@ class Judge:
                 if outcome := slipped(sequel, slips):
                     self._supersede(sequel)
                     return outcome
+                if (
+                    source.display is chain.display
+                    and self._is_solved(sequel)
+                    and (outcome := slipped(sequel, (None, *slips)))
+                ):
+                    return as_suspect(outcome, "Or it is a definition.") if outcome.is_blamed else outcome
         return None
+
+    def _is_solved(self, sequel: Trial) -> bool:
+        """Whether a row gives the value of a name that the row before it only constrains."""
+        head = head_of(sequel.after.chain, sequel.after.terms[0])
+        is_constraint = head_of(sequel.before.chain, sequel.before.terms[0]) is None
+        return head is not None and is_constraint and head.name in names_in(sequel.written[0])
 
     def _misstated(self, restated: Trial | None) -> Finding | None:
         """The blame for a left side that is at once given a second form, which is no mere change of scale."""
@@ -309,7 +335,9 @@ class Judge:
         is_derived = ex.contains(own.written[0], ex.Derivative) and self._has_value(chain, first)
         if first.label and (failure.new or failure.lost) and not is_derived:
             return holding(own)  # As E[y] = Xw does, it says what a label stands for.
-        is_worked = ex.contains(own.written[0], ex.Derivative, ex.Differential) or before.shape != after.shape
+        is_worked = ex.contains(own.written[0], ex.Derivative, ex.Differential) or (
+            before.shape != after.shape and is_closed(own, own.as_declared)
+        )
         if len(chain.terms) > 2 or own.relation != "=" or is_worked:
             outcome = decided(trial)
             if outcome.status == "undecided" and not is_closed(own, own.as_declared) and equation.node is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from linreg_sym import expr as ex
@@ -17,6 +17,7 @@ from linreg_sym.notation import to_unicode
 from linreg_sym.notation.conventions import DESIGNS
 
 _LEAST_CONFLICTS = 2
+_NEAR = 15
 
 
 def shape_fault(chain: Chain, term: Term, step: str) -> Finding | None:
@@ -72,3 +73,19 @@ def misstated_shapes(chains: Sequence[Chain]) -> Iterator[Finding]:
                 f"Here {to_unicode(variable)} {variable.shape.describe()}, but {number} formulas need another shape."
             )
             yield Finding("undecided", message, display.first_line, display.cell, display.source.strip(), suspect=True)
+
+
+def once_each(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """A conflict of shapes that is carried from line to line is one fault."""
+    first: dict[str, Finding] = {}
+    for found in findings:
+        conflict = found.message.partition(", so ")[0] if found.status == "invalid" else ""
+        earlier = first.setdefault(conflict, found)
+        is_carried = (
+            conflict and earlier is not found and earlier.cell == found.cell and found.line - earlier.line < _NEAR
+        )
+        if is_carried:
+            yield Finding("undecided", f"It has the fault of line {earlier.line}.", found.line, found.cell, found.step)
+        else:
+            first[conflict] = found
+            yield found

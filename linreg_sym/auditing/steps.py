@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import equation_between, unknown_in, with_sized_zero
+from linreg_sym.arguments import equation_between, unknown_in, variable_under, with_sized_zero
 from linreg_sym.auditing.chains import Chain, Term
 from linreg_sym.auditing.cues import Cues
 from linreg_sym.auditing.facts import Definition, Facts, names_in
@@ -26,9 +26,10 @@ from linreg_sym.notation import split_name, to_unicode
 from linreg_sym.notation.conventions import NOISE, RESIDUALS, solution_of
 
 _MOST_ALTERNATIVES = 10
-_STEP_WORK = 3 * WORK_LIMIT
+_MOST_UNFOLDINGS = 6
+_SEARCH_WORK = WORK_LIMIT // 5
+"""Once the further readings of a step have taken so much work, no other is begun."""
 _SMALL_WORK = WORK_LIMIT // 10
-_FRUITLESS_WORK = WORK_LIMIT // 3
 _OTHER_UNKNOWNS = ("mu", "x", "z", "f")
 _EXCUSING = ("whole sums", "iterates")
 """Under these conventions a step says less than it seems to, so they excuse it but do not confirm it."""
@@ -87,7 +88,7 @@ class Trial:
     is_premise: bool = False
     """A premise must not be confirmed by what is derived from it later."""
     _verdicts: dict[tuple[ex.Node, ...], Verdict] = field(default_factory=dict, repr=False)
-    _budget: Budget = field(default_factory=lambda: Budget(_STEP_WORK), init=False)
+    _budget: Budget = field(default_factory=lambda: Budget(WORK_LIMIT), init=False)
 
     @property
     def is_bridge(self) -> bool:
@@ -164,25 +165,29 @@ class Trial:
 
     def verdict(self, reading: Reading) -> Verdict:
         key = tuple(reading.nodes)
+        if key not in self._verdicts and self.is_exhausted:
+            return Verdict("undecided", "Trying every reading of this step would pass the limit on work.")
         if key not in self._verdicts and (name := _reused_letter(key)):
             self._verdicts[key] = Verdict("undecided", f"{shown(name)} has two shapes in the lines that this rests on.")
         if key not in self._verdicts:
             is_speculative = self.is_premise and type(key[0]) is ex.Equation
             budget = Budget(min(self._budget.left, _SMALL_WORK if self.is_futile or is_speculative else WORK_LIMIT))
             values = self.with_values(reading)
+            optima = (p for value in values for p in ex.walk(value) if isinstance(p, ex.Optimum))
+            if not all(variable_under(unknown) for optimum in optima for unknown in optimum.unknowns):
+                return Verdict("undecided", "An optimum over a function cannot be evaluated.")
             # A slip is looked for in the printed side, whose names must mean what they do in this reading.
             defined = (part for value in values for part in ex.walk(value) if type(part) is ex.Defined)
             symbols = self.after.chain.symbols.with_names(*variables_of(*values), *dict.fromkeys(defined))
             wrt = self.wrt and _harmonised([*key, self.wrt])[-1]
             self._verdicts[key] = judge_step(*values, symbols, self.relation, wrt, budget=budget)
-            self._budget.left -= budget.units - budget.left
-            if self._verdicts[key].status == "undecided" and budget.units - budget.left > _FRUITLESS_WORK:
-                self._budget.left = min(self._budget.left, _SMALL_WORK)  # The other readings would fare no better.
+            if len(self._verdicts) > 1:  # The first reading has a budget of its own.
+                self._budget.left -= budget.units - budget.left
         return self._verdicts[key]
 
     @property
     def is_exhausted(self) -> bool:
-        return self._budget.left < WORK_LIMIT
+        return self._budget.left < WORK_LIMIT - _SEARCH_WORK
 
     def with_values(self, reading: Reading) -> tuple[ex.Node, ex.Node]:
         before, after = with_stand_ins(with_dependence(_harmonised(reading.nodes), self._is_dependent), self._is_random)
@@ -229,6 +234,24 @@ class Trial:
     def as_defined(self) -> Reading:
         return self._unfolded(self.written, self._current)
 
+    @cached_property
+    def as_needed(self) -> Reading:
+        """With the definitions of only those names that one side lacks, and of those that they bring in."""
+        reading, needed = self.as_declared, set[str]()
+
+        def choice(name: str) -> list[Definition]:
+            return self._current(name) if name in needed else self._functions(name)
+
+        for _ in range(_MOST_UNFOLDINGS):
+            before, after = (names_in(node) for node in reading.nodes)
+            defined = [name for name in (before ^ after) - needed if any(d.body for d in self._current(name))]
+            if not defined:
+                break
+            # A later definition is made of what earlier ones define, and not the other way round.
+            needed.add(max(sorted(defined), key=lambda name: self._current(name)[0].place))
+            reading = self._unfolded(self.written, choice)
+        return reading
+
     @property
     def holds_as_written(self) -> bool:
         return any(map(self.verdict, self._plain_readings()))
@@ -252,13 +275,14 @@ class Trial:
             yield from self.assuming_readings(Support.STATED)
 
     def defined_readings(self) -> Iterator[Reading]:
+        yield self.as_needed
         yield self.as_defined
         if any(ex.contains(node, ex.Expectation, ex.Covariance) for node in self.as_defined.nodes):
             yield self.with_laws
 
     @cached_property
     def with_laws(self) -> Reading:
-        """With the Gaussian distributions that the document gives its random variables."""
+        """With the distributions and moments that the document gives its random variables."""
 
         def choice(name: str) -> list[Definition]:
             is_source = name in NOISE or not any(self.facts.law(noise, self.place) for noise in NOISE)

@@ -88,3 +88,38 @@ def test_a_comment_silences_one_finding(audit_text, name, comment):
     wrong, right = r"\[ X^T X w - X^T y = X^T (X w + y) \]", r"\[ (X w)^T = w^T X^T \]"
     assert alarms(audit_text("\n".join([comment, wrong, wrong]), name=name)) == [(3, "different")]
     assert alarms(audit_text("\n".join([comment, right, wrong]), name=name)) == [(3, "different")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$f = a m + b = b + \frac{(m - 2) a m}{m - q}$$",
+        r"$$f = \sum_{j=1}^p a_j u_j = a_1 u_1 + a_2 u_2 + \dots + a_p$$",
+        r"$$\begin{aligned} A v &= B u \\ v &= A^T A B u + u \end{aligned}$$",
+    ],
+)
+def test_what_is_worth_a_look(audit_text, text):
+    assert alarms(audit_text(text, None)) == [(1, "suspect")]
+
+
+def test_a_small_letter_may_be_a_matrix(audit_text):
+    assert not audit_text(r"$$v = (k + \sigma^2 I)^{-1} y$$", None).alarms
+
+
+def test_a_conflict_that_is_carried_on_is_one_finding(audit_text):
+    text = "$$a = (X^T X + \\lambda) w$$\n$$b = y^T X (X^T X + \\lambda) w$$"
+    assert alarms(audit_text(text)) == [(1, "invalid")]
+
+
+@pytest.mark.parametrize(("power", "status"), [("^{-1}", "equal"), ("", "different")])
+def test_stated_moments_describe_the_noise(audit_text, power, status):
+    text = (
+        r"Let $E[u] = 0$ and $E[u u^T] = \sigma^2 I$. "
+        rf"$$V = E[(X^T X)^{{-1}} X^T u u^T X (X^T X)^{{-1}}] = \sigma^2 (X^T X){power}$$"
+    )
+    assert audit_text(text, "X: N x M; u: N; sigma: positive").findings[-1].status == status
+
+
+def test_an_optimum_over_a_function_is_undecided(audit_text):
+    report = audit_text(r"$$g = \arg\min_{f(x)} (f(x) - a)^2 = \arg\min_{f(x)} 2 (f(x) - a)^2$$", None)
+    assert report and report.findings[-1].status == "undecided"

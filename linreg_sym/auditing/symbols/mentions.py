@@ -19,6 +19,7 @@ from linreg_sym.notation.conventions import (
     SIZE,
     SPD,
     TARGETS,
+    USUAL_KINDS,
     VECTOR,
     Kind,
     usual_kinds,
@@ -214,6 +215,7 @@ class Mentions:
             kinds = scalars + arrays
         else:
             kinds = usual + arrays + scalars
+        kinds += [] if base in USUAL_KINDS else [MATRIX]
         whole = self._numbered.get(name) or (name.removesuffix("_bar") if name.endswith("_bar") else "")
         is_part = whole in self._depths or (whole in self._names and not is_array) or self._declared.is_indexable(whole)
         return (ENTRY, *kinds) if whole and is_part else tuple(kinds)

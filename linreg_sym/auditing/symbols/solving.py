@@ -6,7 +6,7 @@ and those of another reading do not. Sizes stay open until the whole document ha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -43,6 +43,7 @@ from linreg_sym.notation.elaboration.size_unification import Fitting, is_unknown
 
 _MOST_ROUNDS = 4
 _MOST_MOVES = 14
+_MOST_RIVALS = 80
 _MOST_EDITS = 30
 _REACH_OF_A_STATEMENT = 3
 """For so many displays a sentence binds the shape of a name. After that, the letter may have been reused."""
@@ -104,6 +105,8 @@ def _holder(mention: Mention, kind: Kind) -> str:
 
 
 class Solver:
+    """What one chain leaves to the next: its names, the kinds of its indexed names, its functions and its sizes."""
+
     def __init__(
         self,
         chains: Sequence[Chain],
@@ -111,20 +114,21 @@ class Solver:
         words: Mapping[str, ex.Node],
         declared: Mapping[Chain, Sequence[Definition]],
     ) -> None:
-        self._chains, self._pending, self._words = chains, list(reversed(statements)), words
-        self._counters = summed_letters(pieces_of(term for chain in chains for term in chain.terms))
-        self._fitting = Fitting()
-        self._known: dict[tuple[str, bool], _Known] = {}
-        self._families: dict[tuple[str, bool], tuple[Kind, int]] = {}
-        self._functions: dict[str, tuple[tuple[ex.Node, ...], ex.Shape]] = {}
+        self._chains, self._pending, self.words = chains, list(reversed(statements)), words
+        self.counters = summed_letters(pieces_of(term for chain in chains for term in chain.terms))
+        self.fitting = Fitting()
+        self.known: dict[tuple[str, bool], _Known] = {}
+        self.families: dict[tuple[str, bool], tuple[Kind, int]] = {}
+        self.functions: dict[str, tuple[tuple[ex.Node, ...], ex.Shape]] = {}
         self._declared = declared
+        self.borne_out: set[Stated] = set()
 
     def solve(self) -> None:
         """Give each chain its `symbols`, its `conventions` and, if its shapes are at fault, its `conflict`."""
         for chain in self._chains:
             while self._pending and self._pending[-1].order <= chain.order:
                 self._state(self._pending.pop(), chain)
-            self._functions |= {
+            self.functions |= {
                 d.name: (d.parameters, d.body.shape) for d in self._declared.get(chain, ()) if d.parameters and d.body
             }
             _ChainSolver(self, chain).settle()
@@ -132,18 +136,18 @@ class Solver:
 
     def _state(self, stated: Stated, chain: Chain) -> None:
         known = _Known(stated.variable, stated.display.section, chain.distance, stated)
-        self._known[stated.variable.name, stated.is_bold] = known
+        self.known[stated.variable.name, stated.is_bold] = known
         for is_bold in (False, True):
-            self._families.pop((stated.variable.name.lower(), is_bold), None)
+            self.families.pop((stated.variable.name.lower(), is_bold), None)
 
     def _name_sizes(self) -> None:
-        fitting = self._fitting
+        fitting = self.fitting
         fitting.settle_soft()
         tables = [chain.symbols for chain in self._chains]
         nodes = dict.fromkeys(node for table in tables for node in (*table.names.values(), *table.rows.values()))
         taken = {str(size) for node in nodes for size in ex.sizes_in(node)} | {n for t in tables for n in t.names}
         letters = joined(SIZE_LETTERS, (f"n_{number}" for number in count(1)))
-        free = (ex.size_symbol(letter) for letter in letters if letter not in taken and letter not in self._counters)
+        free = (ex.size_symbol(letter) for letter in letters if letter not in taken and letter not in self.counters)
         for node in nodes:
             for side in fitting.shape(node):
                 for size in sorted(fitting.size(side).atoms(sympy.Dummy), key=str):
@@ -162,22 +166,24 @@ def _resized(node: ex.Node, fitting: Fitting) -> ex.Node:
 
 
 class _ChainSolver:
+    """The search for one chain. A name that the chain defines, its `head`, takes its shape afterwards."""
+
     def __init__(self, solver: Solver, chain: Chain) -> None:
         self.solver, self.chain, self.section = solver, chain, chain.display.section
         known = {
-            name: k.node for (name, is_bold), k in solver._known.items() if k.section == self.section and not is_bold
+            name: k.node for (name, is_bold), k in solver.known.items() if k.section == self.section and not is_bold
         }
         arrays = {name for name, node in known.items() if node.shape.is_matrix}
         arrays |= {name for name, node in chain.declared.names.items() if not node.is_scalar}
-        self.mentions = Mentions(chain.terms, chain.declared, solver._counters, arrays)
+        self.mentions = Mentions(chain.terms, chain.declared, solver.counters, arrays)
         listed = [mention for mention in self.mentions.listed() if not self._is_spoken_for(mention)]
         self.head = next((mention for mention in listed if self._is_defined_here(mention)), None)
         self.options = {mention: self._options(mention) for mention in listed if mention is not self.head}
 
     def _is_spoken_for(self, mention: Mention) -> bool:
-        is_function = mention.name in self.solver._functions and not mention.is_bold and mention.name not in RESPONSES
+        is_function = mention.name in self.solver.functions and not mention.is_bold and mention.name not in RESPONSES
         return not mention.is_indexed and (
-            mention.name in self.solver._words or (is_function and not self.mentions.has_arrays)
+            mention.name in self.solver.words or (is_function and not self.mentions.has_arrays)
         )
 
     def _is_defined_here(self, mention: Mention) -> bool:
@@ -188,10 +194,10 @@ class _ChainSolver:
         return is_alone and is_equated and is_only_here and not mention.is_indexed
 
     def _options(self, mention: Mention) -> list[_Option]:
-        known, kinds = self.solver._known, list(mention.kinds)
+        known, kinds = self.solver.known, list(mention.kinds)
         same_font = known.get((mention.name, mention.is_bold))
         if mention.is_indexed:
-            kind, section = self.solver._families.get((mention.name, mention.is_bold), (kinds[0], -1))
+            kind, section = self.solver.families.get((mention.name, mention.is_bold), (kinds[0], -1))
             is_design = (_holder(mention, ROWS), mention.is_bold) in known and self.mentions.shows_arrays
             lasts = kind if section == self.section and kinds[0] != ROWS else None
             lasts = lasts or (ROWS if is_design and same_font is None and mention.name == "x" else None)
@@ -235,9 +241,9 @@ class _ChainSolver:
 
     def _searched(self, usual: _Attempt) -> _Attempt:
         """From the usual reading, from one that remembers nothing, and from one in scalars, a change at a time."""
-        fresh = {m: _Option(m.kinds[0], 1) for m in usual.options}
+        fresh = _forgetting(usual.options)
         plain = {
-            m: next((o for o in self.options[m] if _is_plain(m, o.kind)), fresh[m])._replace(cost=0.2) for m in fresh
+            m: next((o for o in self.options[m] if _is_plain(m, o.kind)), fresh[m])._replace(cost=0.05) for m in fresh
         }
         starts = [usual, self._attempt(fresh), *([] if self.mentions.shows_arrays else [self._attempt(plain)])]
         best = min(starts, key=lambda attempt: attempt.rank)
@@ -272,7 +278,7 @@ class _ChainSolver:
         conventions: frozenset[str] = frozenset(),
         edited: Mapping[Term, Syntax] | None = None,
     ) -> _Attempt:
-        fitting = copy(self.solver._fitting)
+        fitting = copy(self.solver.fitting)
         fitting.unknowns, fitting.soft, fitting.found = list(fitting.unknowns), set(fitting.soft), dict(fitting.found)
         attempt = _Attempt(options, conventions, fitting, self._table(options, fitting))
         terms, shape = self.chain.terms, None
@@ -292,7 +298,7 @@ class _ChainSolver:
         return attempt
 
     def _read(self, attempt: _Attempt, term: Term, syntax: Syntax) -> ex.Node | None:
-        functions, fitting = self.solver._functions, attempt.fitting
+        functions, fitting = self.solver.functions, attempt.fitting
         reader = Reader(attempt.symbols, fitting, conventions=attempt.conventions, functions=functions)
         try:
             attempt.nodes[term] = reader.node(syntax)
@@ -304,7 +310,7 @@ class _ChainSolver:
 
     def _table(self, options: Mapping[Mention, _Option], fitting: Fitting) -> Symbols:
         declared = self.chain.declared
-        names, rows = {**self.solver._words, **declared.names}, dict(declared.rows)
+        names, rows = {**self.solver.words, **declared.names}, dict(declared.rows)
         for mention, option in sorted(options.items(), key=lambda item: item[0].is_indexed):
             name = _holder(mention, option.kind)
             if option.kind == ENTRY:
@@ -317,7 +323,7 @@ class _ChainSolver:
                 rows[mention.name] = _node(f"{name}_rows" if name in names else name, option, fitting)
         written = {split_name(mention.name).base for mention in options}
         for name in (*DESIGNS, *RESPONSES, *WEIGHTS):  # A ∇ or a φ(x) may speak of these without naming them.
-            earlier = self.solver._known.get((name, True)) or self.solver._known.get((name, False))
+            earlier = self.solver.known.get((name, True)) or self.solver.known.get((name, False))
             if earlier and name not in written and not (self.head and self.head.name == name) and name != "t":
                 names.setdefault(name, earlier.node)
         return replace(declared, names=names, rows=rows)
@@ -332,14 +338,15 @@ class _ChainSolver:
         is_bound = any(self.chain.distance - known.distance <= _REACH_OF_A_STATEMENT for known in stated)
         if not best.faults and not stated:
             return None
+        is_misstated = len(stated) == 1 and is_bound and stated[0].stated not in self.solver.borne_out
+        readings = [usual.options, *([_forgetting(usual.options)] if best.faults else [])]
         for edit in islice(shape_edits(term.syntax, error.span if error else None), _MOST_EDITS):
-            mended = self._attempt(usual.options, edited={term: edit.syntax})
-            if all(faulty is not term for faulty, _ in mended.faults) and not mended.liberties:
-                is_certain = any(faulty is term for faulty, _ in best.faults) or is_bound
+            mended = (self._attempt(options, edited={term: edit.syntax}) for options in readings)
+            if any(all(faulty is not term for faulty, _ in one.faults) and not one.liberties for one in mended):
+                others = joined([best], islice(self._moves(usual), _MOST_RIVALS))
+                is_certain = is_bound or all(any(faulty is term for faulty, _ in other.faults) for other in others)
                 return Conflict(term, edit, is_certain)
-        return (
-            Conflict(term, None, False, stated[0].stated) if len(stated) == 1 and is_bound and not best.faults else None
-        )
+        return Conflict(term, None, False, stated[0].stated) if is_misstated and not best.faults else None
 
     def _adopt(self, attempt: _Attempt) -> None:
         solver, chain, fitting, symbols = self.solver, self.chain, attempt.fitting, attempt.symbols
@@ -353,20 +360,22 @@ class _ChainSolver:
         chain.said = frozenset(chain.declared.names).union(
             _holder(m, o.kind) for m, o in options.items() if o.known and o.known.stated
         )
-        solver._fitting = fitting
+        solver.fitting = fitting
         for mention, option in options.items() if not attempt.faults else ():
             name = _holder(mention, option.kind)
             node = symbols.rows.get(mention.name) if option.kind == ROWS else symbols.names.get(name)
             key = (name, mention.is_bold)
             if mention.is_indexed:
-                solver._families[mention.name, mention.is_bold] = option.kind, self.section
-            earlier = solver._known.get(key)
+                solver.families[mention.name, mention.is_bold] = option.kind, self.section
+            if option.known and option.known.stated and not chain.display.is_inline:
+                solver.borne_out.add(option.known.stated)
+            earlier = solver.known.get(key)
             is_stated = earlier is not None and earlier.stated is not None and earlier.section == self.section
             if node is not None and not is_stated:
-                solver._known[key] = _Known(node, self.section, chain.distance, option.known and option.known.stated)
+                solver.known[key] = _Known(node, self.section, chain.distance, option.known and option.known.stated)
         call = attempt.nodes.get(chain.terms[0])
         if type(call) is Call and call.args and body is not None and chain.relations[0] in EQUALITIES:
-            solver._functions[call.name] = call.args, body.shape
+            solver.functions[call.name] = call.args, body.shape
 
     def _defined(self, head: Mention, body: ex.Node | None, fitting: Fitting) -> tuple[_Option, ex.Node]:
         """A name has the shape of what it is said to be."""
@@ -390,6 +399,10 @@ class _ChainSolver:
         for size in (ex.size_symbol(name) for name in written if name in (*EXAMPLE_COUNTS, "m")):
             if arrays and size not in used and is_unknown(rows := fitting.size(arrays[0].shape.rows)):
                 fitting.found[rows] = size
+
+
+def _forgetting(mentions: Iterable[Mention]) -> dict[Mention, _Option]:
+    return {mention: _Option(mention.kinds[0], 1) for mention in mentions}
 
 
 def _is_plain(mention: Mention, kind: Kind) -> bool:
