@@ -98,7 +98,7 @@ class Failure:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return [self.trial.as_declared, *self.trial.defined_readings()]
+        return list(self.trial.first_readings())
 
     @cached_property
     def reading(self) -> Reading:
@@ -153,7 +153,7 @@ class Failure:
             return "A distribution has no value: a density needs its point, as in N(y | mean, variance)."
         if not self._allowed and trial.is_exhausted:
             return "Trying every reading of this step would pass the limit on work."
-        for verdict in map(trial.verdict, self.readings):
+        for verdict in map(trial.verdict, (self.reading, trial.as_declared, *trial.defined_readings())):
             if verdict.status == "undecided":
                 words = verdict.replace(roles=self.verdict.roles).finding
                 return "It cannot be evaluated without knowing more of its functions." if self.is_opaque else words
@@ -231,7 +231,8 @@ class Failure:
                 with suppress(ex.NotationError, IndexError):
                     mended = trial.with_line(role, line._replace(edited=node))
                     reading = Failure(mended).readings[position]
-                    if mended.verdict(reading) and not _is_zero(mended.with_values(reading)[0]):
+                    stated = mended.assuming_readings(Support.STATED) if self.new else ()
+                    if any(map(mended.verdict, (reading, *stated))) and not _is_zero(mended.with_values(reading)[0]):
                         yield Repair(edit.mistake, _SENTENCES[edit.mistake], term, edit.span, edit.text)
 
     def _cut_short(self) -> Repair | None:

@@ -314,8 +314,9 @@ class Judge:
         failure = Failure(restated)
         if outcome is None or (failure.differs_by_constants and (outcome.mistake != "sign" or failure.is_negated)):
             return None  # Constants are dropped on purpose, but nobody turns the sign of just one of them.
-        is_example = len(names_in(before, after)) < 2 and restated.before.chain is not self._derived
-        is_doubtful = is_example or outcome.mistake not in TELLING_SLIPS
+        # Notes set x² + y² beside x² - y², and one loss beside another with other weights or powers.
+        is_example = len(names_in(before, after)) < 3 and restated.before.chain is not self._derived
+        is_doubtful = is_example or outcome.mistake not in TELLING_SLIPS or outcome.mistake in ("factor", "power")
         return as_suspect(outcome, "Or it is defined anew.") if is_doubtful and outcome.is_blamed else outcome
 
     def _claim(self, own: Trial, equation: Line) -> Finding | None:

@@ -105,10 +105,16 @@ def allowances_for(nodes: Sequence[ex.Node], symbols: Symbols, declared: Symbols
         chosen = [v for v in variables if kind.applies(v) and not (kind.replaces and v.name in varied)]
         if kind.cue and not is_supported and kind.cue not in _SELDOM_SAID:
             chosen = [v for v in chosen if v.name not in declared.names and v.shape.is_matrix and kind.cue != "centred"]
-        stated = [v for v in chosen if not kind.cue or (v.name, kind.cue) in cues.stated]
+        stated = [v for v in chosen if (v.name, kind.cue) in cues.stated]
         singles = [[variable] for variable in chosen] if len(chosen) <= _MOST_SINGLED_OUT else []
         for group in filter(None, dict.fromkeys(map(tuple, [stated, *singles, chosen]))):
-            support = Support.STATED if list(group) == stated else Support.MENTIONED if is_supported else Support.NONE
+            support = (
+                Support.STATED
+                if list(group) == stated or not kind.cue
+                else Support.MENTIONED
+                if is_supported
+                else Support.NONE
+            )
             subject = " and ".join(map(to_unicode, group)) + (" are" if len(group) > 1 else " is")
             yield Allowance(f"{subject} {kind.words}", {v: kind.imposed(v) for v in group}, support)
     is_said = not cues.mentioned.isdisjoint(("least squares", "projection"))

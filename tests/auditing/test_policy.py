@@ -38,7 +38,7 @@ def test_what_words_might_explain_is_blamed_only_with_declarations(audit_text, s
         (r"$$\hat w = (X^T X)^{-1} X y$$", "(XᵀX)⁻¹Xᵀy"),
         (r"$$\sum_{i=1}^n (Z_i - \bar Z_n)^2 = \sum_{i=1}^n Z_i^2 - n \bar Z_n$$", "²"),
         (r"$$\mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V) + 2 \mathrm{Cov}(U, V)$$", "-2"),
-        ("$$q = \\frac{a}{a + e^{-u}}$$\n$$q = \\frac{a e^u}{a e^{-u} + 1}$$", "u"),
+        ("$$q = \\frac{b}{a + e^{-u}}$$\n$$q = \\frac{b e^u}{a e^{-u} + 1}$$", "u"),
     ],
 )
 def test_the_edit_is_shown(audit_text, text, repair):
@@ -94,6 +94,7 @@ def test_a_comment_silences_one_finding(audit_text, name, comment):
     "text",
     [
         r"$$f = a m + b = b + \frac{(m - 2) a m}{m - q}$$",
+        r"$$f(a, b) = a^2 + b^2$$ $$f(a, b) = a^2 - b^2$$",
         r"$$f = \sum_{j=1}^p a_j u_j = a_1 u_1 + a_2 u_2 + \dots + a_p$$",
         r"$$\begin{aligned} A v &= B u \\ v &= A^T A B u + u \end{aligned}$$",
     ],
