@@ -258,6 +258,12 @@ def test_decisions_that_cannot_be_read_are_not_replaced(marked, text, message):
     assert (marked.out / "decisions.json").read_text() == text
 
 
+def test_decisions_that_have_gone_are_missed(marked):
+    (marked.out / "decisions.json").unlink()
+    with pytest.raises(HomeworkError, match="Put it back"):
+        marked.grade()
+
+
 def test_the_automatic_marks_can_be_made_again(marked):
     marked.decide("b", "q1", points="1")
     marked.type("c", q1="0.5")

@@ -18,7 +18,6 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.texmath import texmath_plugin
 
 _RESPELLINGS = {
     r"\\arg(?![a-z])": r"\\operatorname{arg}",
@@ -26,6 +25,9 @@ _RESPELLINGS = {
     r"\\(begin|end)\{(?:gathered|gather\*?|multline\*?)\}": r"\\\1{matrix}",
     r"\\(?:begin|end)\{equation\*?\}|\\nonumber|\\notag|\\label\{[^{}]*\}": "",
 }
+_CODE_OR_FORMULA = re.compile(
+    r"(`+).*?\1|\\[\\$]|\$\$.+?\$\$|\$[^$\n]+\$|\\\((?P<inline>.+?)\\\)|\\\[(?P<display>.+?)\\\]", re.DOTALL
+)
 _CHILDREN = {"msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
 _ALPHABETS = {
     "bold": "BOLD",
@@ -90,14 +92,22 @@ def _formula(renderer: Any, tokens: Any, place: int, options: Any, env: Any) -> 
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False})
     .enable(["table", "strikethrough"])
-    .use(texmath_plugin, delimiters="brackets")
     .use(dollarmath_plugin, double_inline=True, allow_labels=False)
     .use(amsmath_plugin)
 )
-for _kind in ("math_inline", "math_inline_double", "math_block", "math_block_eqno", "amsmath"):
+for _kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
     _MARKDOWN.add_render_rule(_kind, _formula)
+
+
+def _in_dollars(found: re.Match[str]) -> str:
+    """Markdown would take the backslash from LaTeX's own delimiters, and in a table from the bars of a norm."""
+    inline, display = found["inline"], found["display"]
+    text = f"${inline.strip()}$" if inline else f"$${display}$$" if display else found[0]
+    return re.sub(r"(?<!\\)\\\|", r"\\Vert{}", text) if text.startswith("$") else text
 
 
 @lru_cache(maxsize=512)
 def prose_html(markdown: str) -> Markup:
-    return Markup('<div class="prose">{}</div>').format(Markup(_MARKDOWN.render(markdown)))
+    return Markup('<div class="prose">{}</div>').format(
+        Markup(_MARKDOWN.render(_CODE_OR_FORMULA.sub(_in_dollars, markdown)))
+    )

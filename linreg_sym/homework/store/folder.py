@@ -87,8 +87,11 @@ class Folder:
         return folder
 
     def load_decisions(self) -> None:
-        if (self.out / DECISIONS).exists() or self.outputs.decisions:
+        if (self.out / DECISIONS).exists():
             self.decisions = load(self.out / DECISIONS, Decisions, "Mend it, or put back a copy.")
+        elif self.outputs.decisions:
+            advice = "Put it back. To do without your decisions, grade into a new folder."
+            raise HomeworkError(f"{self.out / DECISIONS} is missing. {advice}")
         for decision in self.decisions.decisions:
             if decision.points is not None and not 0 <= decision.points <= decision.out_of:
                 raise HomeworkError(f"{self.out / DECISIONS}: decision {decision.number} gives {decision.summary}.")
