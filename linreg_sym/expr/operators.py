@@ -65,7 +65,7 @@ class ByVariable(Node):
 
 
 class Derivative(ByVariable):
-    """The derivative by a `Variable`, by an `Entry` of one, or by a `Power` of a scalar one, such as σ².
+    """The derivative by a `Variable`, by an `Entry` or a `Row` of one, or by a `Power` of a scalar one, such as σ².
 
     A scalar's derivative has the shape of the variable, whose entries vary independently. A column by a column
     is the Jacobian, with a row for each entry of the body, so a Hessian is a derivative of a derivative.

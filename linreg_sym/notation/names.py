@@ -51,6 +51,7 @@ class Spelling(NamedTuple):
     def name(self) -> str:
         """The identifier: `phi_x`, `k_xandz`, `w_at0`. It is never that of an entry, as `w_0` or `phi_n` would be."""
         label = re.sub(r"[_()]", "", "and".join(self.arguments).replace("'", "prime") or self.superscript)
+        label = label.replace("-", "minus").replace("+", "plus")
         is_plain = self.arguments and not label.isdigit() and label not in INDEX_LETTERS
         return extend_name(self.base, label if is_plain else f"at{label}")
 

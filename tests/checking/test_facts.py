@@ -55,6 +55,13 @@ CASES = [
     ("x: p; e: scalar; b: p; x, e: random; E[x e] = 0", "E[x x^T]^{-1} E[x (x^T b + e)]", "b", "b + E[x] E[e]"),
     (CHAIN, "d/dt (B K(h))", "B (d/dh K) (d/dt h)", "0"),
     (NAMES, r"k(x, x') \psi^T(x) w^{(1)}", r"2 w^{(0)T} \psi(x) k(x, x')", r"2 k(x, x') w^{(0)T} \psi(x^*)"),
+    ("w^{(t)}, w^{(t-1)}: M; phi_1(x): scalar", r"\phi_1(x) w_j^{(t-1)}", r"e_j^T w^{(t-1)} \phi_1(x)", r"\phi_1(x)"),
+    (
+        r"X: N x M; W: M x K; T: N x K in {0, 1}; T \mathbf{1} = \mathbf{1}; w_k: column k of W; a_{nk} := w_k^T x_n",
+        r"\nabla_{w_j} \sum_n \sum_k T_{nk} a_{nk}^2",
+        r"2 \sum_n T_{nj}^2 a_{nj} x_n",
+        r"2 \sum_n a_{nj} x_n",
+    ),
     ("x: D; phi(x): M; w: M", r"\nabla_x (w^T \phi(x))", r"\frac{\partial \phi(x)}{\partial x}^T w", "0"),
     ("p: scalar; 0 < p < 1; a, b: positive", r"\arg\max_p a \log p + b \log(1 - p)", "a/(a + b)", "b/(a + b)"),
 ]

@@ -44,4 +44,24 @@ def add_definition(symbols: Symbols, left: str, right: str) -> Symbols:
     parts = split_name(name)
     if parts.subscript in INDEX_LETTERS and ex.Index(parts.subscript) in ex.free_indices(body):
         return symbols.define(str(parts._replace(subscript="")), body, index=ex.Index(parts.subscript))
+    if len(parts.subscript) == 2 and body.is_scalar and not call:
+        indices = [ex.Index(letter) for letter in parts.subscript]
+        if len(ex.free_indices(body)) == 2 and ex.free_indices(body) == set(indices):
+            return symbols.define(str(parts._replace(subscript="")), _matrix_of(body, *indices))
     return symbols.define(name, body, parameters)
+
+
+def _matrix_of(entry: ex.Node, row: ex.Index, column: ex.Index) -> ex.Node:
+    """`y_{nk} := ...` defines the matrix y. Each index runs over what it addresses."""
+    extents = {
+        place: size
+        for part in ex.walk(entry)
+        if isinstance(part, ex.Entry | ex.Row)
+        for place, size in zip(part.args[1:], part.operand.shape, strict=False)
+    }
+    if row not in extents or column not in extents:
+        raise ex.NotationError("Nothing tells how far the indices of this definition run.")
+    matrix = entry * ex.Row(ex.Identity(extents[row]), row) * ex.Row(ex.Identity(extents[column]), column).T
+    for index in (column, row):
+        matrix = ex.SumOver(matrix, index, ex.Number(1), ex.size_node(extents[index]))
+    return matrix

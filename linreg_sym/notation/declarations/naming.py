@@ -11,7 +11,7 @@ from linreg_sym.notation.reading import parse_syntax
 from linreg_sym.notation.symbols import Symbols
 
 CALL = re.compile(r"([^()]+)\((.*)\)")
-_LABEL = re.compile(r"\(\w+\)|[A-Za-z]{2,}", re.ASCII)
+_LABEL = re.compile(r"\(\w[\w+-]*\)|[A-Za-z]{2,}", re.ASCII)
 _OPEN = Symbols(is_open=True)
 
 

@@ -388,6 +388,11 @@ def is_differentiable_by(node: ex.Node) -> bool:
     return type(node.args[0] if type(node) is ex.Entry or ex.is_call(node, "vec") else node) is ex.Variable
 
 
+def _is_row_or_column(node: ex.Node) -> bool:
+    matrix = node.operand if type(node) is ex.Row else None
+    return type(matrix.operand if type(matrix) is ex.Transpose else matrix) is ex.Variable
+
+
 def _may_be_factor(context: Context, derivative: Syntax, d: ex.Node) -> bool:
     """In dv/dt a size d is no factor, and a scalar d may be one. Set apart, as in `d v`, it is."""
     return type(d) is not ex.Size and d.is_scalar and (derivative.value == "d " or not context.choose(derivative))
@@ -409,9 +414,10 @@ def _derivative(context: Context, syntax: Syntax) -> ex.Node:
             return ex.Quotient(arithmetic.product(context, [factor, node]), ex.Product(factor, variable))  # d a / (d b)
         is_transposed = type(variable) is ex.Transpose
         variable = variable.args[0] if is_transposed else variable
-        if not is_differentiable_by(variable):
+        if not (is_differentiable_by(variable) or _is_row_or_column(variable)):
             raise ex.Unreadable(
-                "A derivative can be read only by a variable, an entry, or a power like σ².", script.span
+                "A derivative can be read only by a variable, its row, column or entry, or a power like σ².",
+                script.span,
             )
         is_definition = operand.kind == "call" and _callee(context, operand)[0] in context.symbols.parameters
         if is_definition and not variable.variables <= node.variables and type(node) is not ex.Defined:

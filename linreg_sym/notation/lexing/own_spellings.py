@@ -46,14 +46,24 @@ def spellings_at(tokens: Sequence[Token], at: int) -> Iterator[tuple[Spelling, S
     """What could be a name from here on, with the script that stands inside it, as in φᵀ(x) and f²(x), and its end."""
     if tokens[at].type != "NAME" or at + 1 == len(tokens):
         return
-    base, script = tokens[at].value, _group(tokens, at + 2, "{") if tokens[at + 1].type == "SUP" else ()
-    after = at + 1 + (len(script) + 3 if script else 0)
-    if script:
-        label = "".join({"OPEN": "(", "CLOSE": ")"}.get(token.type, token.value) for token in script)
-        yield Spelling(base, superscript=label), (), after
-    inside = _group(tokens, after, "(")
-    if arguments := _arguments(inside):
-        yield Spelling(base, arguments), tokens[at + 1 : after], after + len(inside) + 2
+    base = tokens[at].value
+    subscript = _script(tokens, at + 1, "SUB")
+    superscript = _script(tokens, at + 1 + len(subscript), "SUP")
+    after = at + 1 + len(subscript) + len(superscript)
+    # A subscript is part of the name, as in φ₁(x), or picks an entry, as in w_j^{(0)}.
+    for stem, picks in ((extend_name(base, subscript[0].value), ()), (base, subscript)) if subscript else ((base, ()),):
+        if superscript:
+            label = "".join({"OPEN": "(", "CLOSE": ")"}.get(token.type, token.value) for token in superscript[2:-1])
+            yield Spelling(stem, superscript=label), picks, after
+        inside = _group(tokens, after, "(")
+        if arguments := _arguments(inside):
+            yield Spelling(stem, arguments), (*picks, *superscript), after + len(inside) + 2
+
+
+def _script(tokens: Sequence[Token], at: int, kind: str) -> Sequence[Token]:
+    """The tokens of the subscript or the superscript that starts here, with its sign and its braces."""
+    inside = _group(tokens, at + 1, "{") if at < len(tokens) and tokens[at].type == kind else ()
+    return tokens[at : at + len(inside) + 3] if inside else ()
 
 
 def _name_for(spelling: Spelling, symbols: Symbols) -> str | None:
