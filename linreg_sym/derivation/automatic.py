@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.calculus.derivatives import require_hessian, underlying_variable
-from linreg_sym.algebra.scope import holds
-from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
+from linreg_sym.algebra.calculus.derivatives import require_hessian
 from linreg_sym.algebra.solving.domains import domain, is_refuted
-from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
 from linreg_sym.arguments import labelled_value
-from linreg_sym.derivation.board import NothingToDo, name_and_parameters
+from linreg_sym.derivation.board import name_and_parameters
 from linreg_sym.derivation.core import Derivation
-from linreg_sym.notation import Symbols, declare, infer_symbols, parse
-
-# Multiplying out helps a reader only while the terms fit on a line or two.
-MOST_TERMS_SHOWN = 12
+from linreg_sym.notation import Formula, Symbols, declare, infer_symbols, parse
 
 
 def start(
@@ -50,37 +43,24 @@ def _labelled(formula: Any, symbols: str | Symbols | None) -> tuple[str, Any]:
 
 
 def _begin(formula: Any, wrt: Any, symbols: str | Symbols | None) -> tuple[Derivation, ex.Node]:
-    """The formula under a name, so that later lines can refer to it briefly."""
     begun = start(formula, symbols)
-    variable, first = begun._variable(wrt), begun.steps[0]
+    variable = begun._variable(wrt)
+    if type(begun._line) is ex.SubjectTo:
+        raise ex.DerivationError("A constraint belongs to a minimum. Differentiate the formula without it.")
+    return _named(begun, [variable])._prepared(), variable
+
+
+def _named(begun: Derivation, variables: Sequence[ex.Node]) -> Derivation:
+    """The formula under a name, so that later lines can refer to it briefly."""
+    first = begun.steps[0]
     if type(first.formula.expr) is ex.Equation:
         raise ex.DerivationError("An equation cannot be differentiated or minimised. Give one of its sides.")
     needed = algebra.unproved(*domain(first.formula.expr))
     if unmet := next((one for place, one in enumerate(needed) if is_refuted(one, needed[:place])), None):
         raise ex.DerivationError(f"The formula has no value anywhere: it needs that {unmet.render(begun._text)}.")
     if first.name is not None or type(first.formula.expr) is ex.Defined:
-        return begun, variable
-    name = f"{begun._unused('f', 'g', 'J', 'F')}({underlying_variable(variable).name})"
-    return Derivation(begun.symbols).let(name, first.formula), variable
-
-
-def _if_possible(derivation: Derivation, *moves: Callable[[Derivation], Derivation]) -> Derivation:
-    for move in moves:
-        with suppress(NothingToDo):
-            derivation = move(derivation)
-    return derivation
-
-
-def _prepared(derivation: Derivation) -> Derivation:
-    """With expectations, integrals and the logarithms of densities worked out."""
-    if type(derivation._line) is ex.Defined:
-        derivation = derivation.substitute(derivation._line)
-    stages = {
-        (ex.Expectation, ex.Covariance): Derivation.expectations,
-        (ex.Integral,): Derivation.marginalize,
-        (ex.NormalDensity, ex.GammaDensity, ex.ProductOver): Derivation.expand_logs,
-    }
-    return _if_possible(derivation, *(move for kinds, move in stages.items() if ex.contains(derivation._line, *kinds)))
+        return begun
+    return Derivation(begun.symbols).let(begun._function_name(variables, "f", "g", "J", "F"), first.formula)
 
 
 def _tidy_gradient(derivation: Derivation, variable: ex.Node) -> Derivation:
@@ -95,64 +75,28 @@ def gradient(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     A^-T
     """
     begun, variable = _begin(formula, wrt, symbols)
-    return _tidy_gradient(_prepared(begun), variable)
+    return _tidy_gradient(begun, variable)
 
 
 def hessian(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> Derivation:
     """The second derivative of a scalar by a vector or a scalar."""
     begun, variable = _begin(formula, wrt, symbols)
     require_hessian(begun._line, variable)
-    return _tidy_gradient(_tidy_gradient(_prepared(begun), variable), variable)
+    return _tidy_gradient(_tidy_gradient(begun, variable), variable)
 
 
 def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> Derivation:
     """The point at which a loss is least, with the proof that it is a minimum or the assumption that this needs.
 
+    `wrt` may list several unknowns, as in "w, b", and the loss may be "subject to" linear equations.
+
     >>> print(minimize("||X w - y||^2", "w", symbols="X: N x M; y: N; w: M").result)
     (X^T X)^-1 X^T y
     """
-    begun, variable = _begin(formula, wrt, symbols)
-    if not begun._line.is_scalar or ex.contains(begun._line, ex.ArgMin, ex.ArgMax):
-        raise ex.DerivationError("Only a loss can be minimised: give a scalar formula, without an arg min.")
-    work = _prepared(begun)
-    for line in without_needless_sizes(work._line):
-        work = work._then(line)
-    if algebra.drop_monotone(ex.ArgMin(work._line, variable), variable):
-        work = work.argmin(variable).drop_monotone(variable)
-    if not variable.is_scalar:
-        work = _if_possible(work, Derivation.to_matrix_form)
-    objective = work._subject(variable)
-    loss, name = objective.form, work._text(variable)
-    if corner := next((part for part in ex.walk(loss) if ex.has_kink(part) and holds(variable)(part)), None):
-        try:
-            algebra.convex_corner(loss, variable)
-        except ex.DerivationError as error:
-            raise ex.DerivationError(
-                f"With {work._text(corner)} the loss may have corners in {name}, so a zero gradient need not find its "
-                "minimum. Cases are taken only for a convex quadratic in a scalar b plus a multiple of |b|."
-            ) from error
-        return _multiplied_out(work, variable).by_cases(variable).record(name)
-    work._tested(objective)
-    stationary = (work if objective.is_wrapped else _multiplied_out(work, variable)).gradient(variable).set_to_zero()
-    try:
-        solved = _if_possible(stationary, lambda equation: equation.solve(variable))
-    except ex.DerivationError as error:
-        raise ex.DerivationError(f"A minimum was sought where {work._text(stationary._line)}. {error}") from error
-    if not solved._facts_about(variable):
-        solved = _if_possible(solved, Derivation.use_facts)
-    found = solved.record(name).confirm_minimum()
-    if found.minima[-1][0].is_local:
-        raise ex.DerivationError(f"The only candidate is {name} = {found.result}. {found.steps[-1].notes[-1]}")
-    return found
-
-
-def _multiplied_out(derivation: Derivation, variable: ex.Node) -> Derivation:
-    """Expanded in the variable, where a lecturer would: outside sums over rows, and if it stays short."""
-    if ex.contains(derivation._line, ex.SumOver):
-        return derivation
-    with suppress(NothingToDo, TooManyTerms):
-        expanded = derivation.expand(underlying_variable(variable))
-        sums = [part for part in ex.walk(expanded._line) if type(part) is ex.Sum]
-        if sum(len(part.args) for part in sums) <= MOST_TERMS_SHOWN:
-            return expanded
-    return derivation
+    label, body = _labelled(formula, symbols)
+    parsed = parse(body, symbols)
+    node = parsed.expr
+    objective, constraints = (node.objective, node.constraints) if type(node) is ex.SubjectTo else (node, ())
+    unknowns = Derivation(parsed.symbols)._unknowns(wrt)
+    begun = _named(start(Formula(objective, parsed.symbols), parsed.symbols, name=label), unknowns)
+    return begun._minimized(unknowns, constraints)

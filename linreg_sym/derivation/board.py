@@ -21,6 +21,7 @@ from linreg_sym.notation import Formula, Symbols, canonical_name, parse, to_text
 
 Chain = tuple[Step, ...]
 _WITH_ARGUMENTS = re.compile(r"([^()]+?)(?:\\left)?\((.*?)(?:\\right)?\)")
+_COMMA = re.compile(r"\s*(?<!\\),\s*(?![^{(]*[})])")  # Not that of W_{i,j}.
 _THE_VARIABLE = re.compile("the (?:variable|unknown)")
 
 
@@ -36,6 +37,16 @@ class Objective(NamedTuple):
     """Whether an increasing function has been dropped from that."""
     is_local: bool = False
     """Whether the point that was found for it is claimed only to be a local minimum."""
+    is_partial: bool = False
+    """Whether other unknowns are held fixed."""
+
+
+class Problem(NamedTuple):
+    """A loss that was minimised in stages, with the point that was found for each unknown."""
+
+    loss: ex.Node
+    constraints: tuple[ex.Constraint, ...]
+    points: tuple[tuple[ex.Node, ex.Node], ...]
 
 
 class Recorded(NamedTuple):
@@ -58,6 +69,7 @@ class Board:
     objective: Objective | None = None
     minima: tuple[tuple[Objective, ex.Node], ...] = ()
     """Each objective with the point that was found to minimise it."""
+    problem: Problem | None = None
     next_heading: str = ""
 
     @cached_property
@@ -81,6 +93,17 @@ class Board:
         node = self._read(source)
         underlying_variable(node)
         return node
+
+    def _unknowns(self, source: Any) -> tuple[ex.Node, ...]:
+        """One variable or several: "w, b", or a list."""
+        parts = _COMMA.split(source) if isinstance(source, str) else source
+        unknowns = tuple(self._variable(part) for part in (parts if isinstance(parts, list | tuple) else [parts]))
+        if not unknowns or len(set(map(underlying_variable, unknowns))) < len(unknowns):
+            raise ex.DerivationError("Name each unknown once.")
+        return unknowns
+
+    def _function_name(self, variables: Sequence[ex.Node], *letters: str) -> str:
+        return f"{self._unused(*letters)}({', '.join(underlying_variable(variable).name for variable in variables)})"
 
     def _text(self, node: ex.Node) -> str:
         return to_text(node, self.symbols)

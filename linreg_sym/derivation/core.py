@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from linreg_sym import expr as ex
 from linreg_sym.derivation.board import head_of, is_solved
-from linreg_sym.derivation.moves.optima import Optima
-from linreg_sym.derivation.moves.probability import Probability
+from linreg_sym.derivation.moves.constraints import Constraints
 from linreg_sym.derivation.render import formats
 from linreg_sym.derivation.steps import Condition
 from linreg_sym.notation import Formula
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from linreg_sym.practice import Practice
 
 
-class Derivation(Optima, Probability):
+class Derivation(Constraints):
     """Lines of mathematics, each with its reason. A move returns a longer derivation and leaves this one as it is.
 
     >>> from linreg_sym import start

@@ -12,7 +12,7 @@ import sympy
 from linreg_sym import expr as ex
 from linreg_sym.algebra.definiteness import best_sign, never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, distinct
-from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.scope import holds, unfolded
 from linreg_sym.algebra.signs import Sign, entry_sign, sign_of
 from linreg_sym.algebra.simplify.layout import length, shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
@@ -167,7 +167,7 @@ def at(node: ex.Node, variable: ex.Node, point: ex.Node) -> ex.Node:
     """The formula where the variable, or a power of it, has this value."""
     if type(variable) is ex.Power:
         variable, point = variable.base, ex.power(point, 1 / variable.exponent)
-    there = worked_out(ex.substitute(ex.unfold(node), {variable: point}))
+    there = worked_out(ex.substitute(unfolded(node, holds(variable)), {variable: point}))
     with suppress(TooManyTerms):
         return shortest(there, tidy(sum_of(multiplied_out(there), there.shape)))
     return there

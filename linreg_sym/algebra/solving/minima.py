@@ -47,16 +47,22 @@ def second_order_test(
     *,
     stated: ex.Node | None = None,
     is_wrapped: bool = False,
+    is_partial: bool = False,
     given: tuple[Assumption, ...] = (),
     show: Callable[[ex.Node], str] = str,
 ) -> Minimum:
     """Raises `DerivationError` where the test finds no minimum. `point` is the only stationary point, if known.
 
     `stated` is the loss as it was written, and `is_wrapped` says that increasing functions have been dropped from it.
+    With `is_partial` there are other unknowns, and the reason says that it speaks of this one alone.
     """
     simpler = _simpler(objective, variable)
     test = _Test(simpler or objective, stated or objective, variable, point, is_wrapped or bool(simpler), given, show)
-    return test.run()._replace(hessian=None, facts=()) if simpler else test.run()
+    found = test.run()._replace(hessian=None, facts=()) if simpler else test.run()
+    if not is_partial:
+        return found
+    template, subjects = found.reason
+    return found._replace(reason=Remark(f"Only {{{len(subjects)}}} varies here. {template}", (*subjects, variable)))
 
 
 def _simpler(objective: ex.Node, variable: ex.Node) -> ex.Node | None:

@@ -74,9 +74,16 @@ class Optima(Calculus, Rewriting, Writing):
     def _tested(
         self, objective: Objective, point: ex.Node | None = None, given: tuple[algebra.Assumption, ...] = ()
     ) -> Minimum:
-        _, form, variable, stated, is_wrapped, _ = objective
+        _, form, variable, stated, is_wrapped, _, is_partial = objective
         return algebra.second_order_test(
-            form, variable, point, stated=stated, is_wrapped=is_wrapped, given=given, show=self._text
+            form,
+            variable,
+            point,
+            stated=stated,
+            is_wrapped=is_wrapped,
+            is_partial=is_partial,
+            given=given,
+            show=self._text,
         )
 
     def _assumed_of_data(self, variable: ex.Node) -> tuple[algebra.Assumption, ...]:
@@ -176,7 +183,7 @@ class Optima(Calculus, Rewriting, Writing):
     def by_cases(self, wrt: Any) -> Self:
         """Minimise a w² + b w + c + k|w| over a scalar w: solve on each side of zero, and join the cases."""
         subject = self._subject(self._variable(wrt))
-        label, form, variable, stated, is_wrapped, _ = subject
+        label, form, variable, stated, is_wrapped, *_ = subject
         needed = algebra.convex_corner(form, variable)
         size, board, candidates = ex.Apply(variable, "abs"), self, []
         for sign, word in ((1, "positive"), (-1, "negative")):

@@ -10,7 +10,8 @@ import numpy as np
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
-from linreg_sym.derivation.board import Board, Objective, head_of, is_solved
+from linreg_sym.derivation.board import Board, Objective, Problem, head_of, is_solved
+from linreg_sym.derivation.moves.constraints import gap_of
 from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, compiled_on_data
 from linreg_sym.evaluation import NoValue, Point, Undefined, variables_of
@@ -18,12 +19,16 @@ from linreg_sym.notation import Formula, python_name
 from linreg_sym.numeric import NumericalError
 
 Function = Callable[[np.ndarray], Any]
+_OPTIMISER = "scipy.optimize on the compiled loss"
 _MOST_DIRECTIONS = 16
 _STEP, _FLAT, _ROUNDING, _DIGITS = 1e-4, 1e-13, 1e-7, 6
 
 
 def general_solvers(derivation: Board) -> Iterator[tuple[str, Formula, Solver]]:
     """What to call each result, its formula, and the solver to compare it with."""
+    if derivation.problem:
+        yield from _joint_solvers(derivation, derivation.problem)
+        return
     for objective, point in derivation.minima:
         claimed = derivation._explicit(point)
         yield derivation._text(objective.variable), claimed, _optimiser(derivation, objective, claimed)
@@ -106,11 +111,62 @@ _CHARTS: dict[ex.Property, tuple[Function, Function]] = {
 }
 
 
-def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Solver:
-    variable = underlying_variable(objective.variable)
-    exponent = float(objective.variable.args[1].params[0]) if type(objective.variable) is ex.Power else 1.0
-    encode, decode = next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
+def _chart(variable: ex.Variable) -> tuple[Function, Function]:
+    return next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
 
+
+def _exponent(unknown: ex.Node) -> float:
+    return float(unknown.args[1].params[0]) if type(unknown) is ex.Power else 1.0
+
+
+def _joint_solvers(derivation: Board, problem: Problem) -> Iterator[tuple[str, Formula, Solver]]:
+    """An optimiser moves all the unknowns at once, in the directions that keep the constraints."""
+    claims = {unknown: derivation._explicit(point) for unknown, point in problem.points}
+    keywords = {unknown: python_name(underlying_variable(unknown).name) for unknown in claims}
+    charts = {unknown: _chart(underlying_variable(unknown)) for unknown in claims}
+    loss, *gaps = (
+        compiled_on_data(derivation._explicit(node))
+        for node in (problem.loss, *(gap_of(constraint) for constraint in problem.constraints))
+    )
+
+    def least(wanted: ex.Node, /, **data: Any) -> np.ndarray:
+        ours = {u: np.asarray(compiled_on_data(claim)(**data)) ** (1 / _exponent(u)) for u, claim in claims.items()}
+        centre = np.concatenate([np.ravel(charts[unknown][0](value)) for unknown, value in ours.items()])
+        if not np.isfinite(centre).all():
+            raise NumericalError("It has no admissible value on these data.")
+
+        def values(flat: np.ndarray) -> dict[str, Any]:
+            parts = zip(ours, np.split(flat, np.cumsum([value.size for value in ours.values()])), strict=False)
+            return data | {keywords[u]: charts[u][1](part.reshape(ours[u].shape)) for u, part in parts}
+
+        def misses(flat: np.ndarray) -> np.ndarray:
+            return np.concatenate([[0.0], *(np.ravel(gap(**values(flat))) for gap in gaps)])
+
+        normals = _slopes(misses, centre)
+        if np.abs(misses(centre)).max() > _ROUNDING * (1 + (np.abs(normals) @ np.abs(centre)).max()):
+            raise Refuted("it does not meet the constraints.")
+        free = np.linalg.svd(normals)[2][np.linalg.matrix_rank(normals, _ROUNDING * np.abs(normals).max()) :].T
+        if free.shape[1] > _MOST_DIRECTIONS:
+            free = free @ np.linalg.qr(np.random.default_rng(SEED).standard_normal((free.shape[1], 3)))[0]
+        along = _guarded(lambda place: loss(**values(centre + free @ place)))
+        here = np.zeros(free.shape[1])
+        if not here.size or (lowest := along(here)) == np.inf:
+            raise NumericalError("The loss has no finite values to compare on these data.")
+        found = _minimum_of(lambda place: along(place + 1), here.size, is_local=False) + 1
+        if min(map(along, (found, *_around(here, is_local=False)))) < lowest - _ROUNDING * (1 + abs(lowest)):
+            raise Refuted("the loss is lower elsewhere.")
+        theirs = values(centre + free @ found)[keywords[wanted]]
+        if np.abs(theirs - ours[wanted]).max() > 10.0**-_DIGITS * (np.abs(ours[wanted]).max() or 1):
+            raise Outdone
+        return theirs ** _exponent(wanted)
+
+    for unknown, claim in claims.items():
+        yield derivation._text(unknown), claim, Solver(_OPTIMISER, partial(least, unknown), _DIGITS)
+
+
+def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Solver:
+    variable, exponent = underlying_variable(objective.variable), _exponent(objective.variable)
+    encode, decode = _chart(variable)
     stated = objective.stated or objective.label
 
     def least(**data: Any) -> np.ndarray:
@@ -141,7 +197,7 @@ def _optimiser(derivation: Board, objective: Objective, claimed: Formula) -> Sol
             raise Outdone
         return found**exponent
 
-    return Solver("scipy.optimize on the compiled loss", least, _DIGITS)
+    return Solver(_OPTIMISER, least, _DIGITS)
 
 
 def _has_value(loss: ex.Node, variable: ex.Variable, data: dict[str, Any], value: np.ndarray) -> bool:

@@ -1,0 +1,141 @@
+"""`minimize` as a move, and linear equality constraints by Lagrange multipliers.
+
+If ŵ minimises the Lagrangian L for some multiplier and is feasible, then f(w) = L(w) ≥ L(ŵ) = f(ŵ) for each feasible w.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+from linreg_sym import algebra
+from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.derivatives import underlying_variable
+from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.simplify.multiplying_out import inner_product
+from linreg_sym.algebra.simplify.substitution import any_of
+from linreg_sym.algebra.terms import term_of, terms_in
+from linreg_sym.derivation.board import Problem, head_of
+from linreg_sym.derivation.moves.elimination import Elimination, Points, put
+from linreg_sym.derivation.moves.naming import free_name
+from linreg_sym.derivation.render.prose import listed, listing, sentence
+from linreg_sym.evaluation import degree
+
+_STAGES = (
+    "Each stage found the least value over its unknown for all values of those that were left, so no other point "
+    "makes {0} smaller."
+)
+_FEASIBLE = (
+    "This point is allowed, and with these multipliers it makes {1} least. At every allowed point {1} equals {0}, "
+    "so none of them makes {0} smaller."
+)
+
+
+class Constraints(Elimination):
+    def minimize(self, wrt: Any, *, subject_to: str = "") -> Self:
+        """Minimise the last line over one unknown or several, with the moves picked as `ls.minimize` picks them."""
+        constraints = self._read(f"{self._text(self._line)} s.t. {subject_to}").args[1:] if subject_to else ()
+        return self._minimized(self._unknowns(wrt), constraints)
+
+    def _minimized(self, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint]) -> Self:
+        label, board = head_of(self.chains[-1]), self._as_loss()
+        if len(unknowns) == 1 and not constraints:
+            board = board._least(unknowns[0])
+            return board.record(self._text(unknowns[0]), of=board._explicit(board.minima[-1][1]))
+        if entry := next((unknown for unknown in unknowns if type(unknown) is ex.Entry), None):
+            raise ex.DerivationError(
+                f"Declare {self._text(entry)} as a scalar of its own, or minimise over all entries."
+            )
+        if constraints:
+            board, points = board._by_multipliers(label, unknowns, constraints)
+        else:
+            board, points = board._eliminated(unknowns)
+            board, points = board._put_back(points)
+            board = board._remark(sentence(_STAGES, label))
+        for unknown in unknowns:
+            board = board.record(self._text(unknown), of=board._explicit(points[unknown]))
+        return replace(board, problem=Problem(label, tuple(constraints), tuple((u, points[u]) for u in unknowns)))
+
+    def _by_multipliers(
+        self, label: ex.Node, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint]
+    ) -> tuple[Self, Points]:
+        variables = [underlying_variable(unknown) for unknown in unknowns]
+        for constraint in constraints:
+            self._require_linear(constraint, variables)
+        board, multipliers = self._if_possible(type(self).to_matrix_form)._lagrangian(variables, constraints)
+        lagrangian = head_of(board.chains[-1])
+        board, points = board._eliminated(unknowns, multipliers)
+        for place, (multiplier, constraint) in enumerate(zip(multipliers, constraints, strict=True)):
+            board = board._imposed(constraint, multiplier, points)
+            board._require_for_all(multipliers[place + 1 :], since=len(self.steps))
+            points[multiplier] = board._line.args[1]
+        board, points = board._put_back(points)
+        if len(unknowns) == len(multipliers) == 1:
+            estimate = points[multipliers[0]]
+            line = algebra.arrange(ex.substitute(board._line, {estimate: estimate.args[0]}))
+            board = board._then(algebra.Rewrite(line, ""), why=sentence("Write out {0}.", estimate))
+        closing = _FEASIBLE if len(multipliers) > 1 else _FEASIBLE.replace("these multipliers", "this multiplier")
+        return board._remark(sentence(closing, label, lagrangian)), points
+
+    def _require_linear(self, constraint: ex.Constraint, variables: Sequence[ex.Variable]) -> None:
+        text, names = self._text(constraint), listed([variable.name for variable in variables])
+        if constraint.relation != ex.Relation.EQUALS:
+            raise ex.DerivationError(
+                f"{text} is no equation. A minimum under an inequality depends on where it is tight, which is not "
+                "derived. If you know that it is tight, write it as an equation."
+            )
+        if ex.free_indices(constraint):
+            raise ex.DerivationError(f"{text} has a free index. Write it as one equation between vectors.")
+        if not holds(any_of(variables))(constraint):
+            raise ex.DerivationError(f"{text} does not hold {names}. Put a fact about the data among the symbols.")
+        if degree(gap_of(constraint), variables) != 1:
+            raise ex.DerivationError(f"{text} is not linear in {names}. Only linear constraints are derived.")
+
+    def _lagrangian(
+        self, variables: Sequence[ex.Variable], constraints: Sequence[ex.Constraint]
+    ) -> tuple[Self, list[ex.Node]]:
+        symbols, multipliers, terms = self.symbols, list[ex.Node](), []
+        slopes = [
+            term for variable in variables for term in terms_in(algebra.differentiate(self._line, variable).termwise)
+        ]
+        factor = 2 if all(term.coefficient % 2 == 0 for term in slopes) else 1
+        for constraint in constraints:
+            gap = algebra.in_matrix_form(gap_of(constraint))
+            wishes = ("Lambda", "Gamma") if gap.shape.is_matrix else ("mu", "nu", "gamma", "kappa")
+            multipliers.append(ex.Variable(free_name(symbols, *wishes), gap.shape))
+            symbols = symbols.with_names(multipliers[-1])
+            terms.append(term_of(inner_product(multipliers[-1], gap)).times(factor).node)
+        board = replace(self, symbols=symbols)
+        name = board._function_name([*variables, *multipliers], "L", "J", "F")
+        board, lagrangian = board._defining(name, ex.add(self._line, *terms))
+        allowed = listing("A point is allowed if {}.", [ex.Equation(*_sides(one)) for one in constraints])
+        count = len(constraints)
+        added = listed([f"{{{place}}}" for place in range(count, 2 * count)])
+        template = f"{allowed.template} Form the Lagrangian, with the multiplier{'s' if count > 1 else ''} {added}."
+        template += " The factor 2 will cancel against that of the gradient." if factor == 2 else ""
+        opening = algebra.Remark(template, (*allowed.subjects, *multipliers))
+        return board._open(ex.Relation.DEFINES, lagrangian.body, "", opening, name=lagrangian), multipliers
+
+    def _imposed(self, constraint: ex.Constraint, multiplier: ex.Node, points: Points) -> Self:
+        sides = [algebra.in_matrix_form(side) for side in _sides(constraint)]
+        opening = sentence("Choose {0} so that this point meets {1}.", multiplier, ex.Equation(*sides))
+        equation = ex.Equation(*(put(side, points) for side in sides))
+        try:
+            return self._open(ex.Relation.DEMANDS, equation, "", opening, variables=(multiplier,)).solve(multiplier)
+        except ex.DerivationError as error:
+            raise ex.DerivationError(
+                f"No single multiplier meets {self._text(constraint)}, as when constraints repeat or contradict each "
+                f"other. It was sought where {self._text(equation)}. {error}"
+            ) from error
+
+
+def _sides(constraint: ex.Constraint) -> list[ex.Node]:
+    """A scalar that is set equal to an array stands for each of its entries."""
+    shape = next((side.shape for side in constraint.args if not side.is_scalar), ex.SCALAR)
+    return [side if side.shape == shape else side * ex.ones(shape) for side in constraint.args]
+
+
+def gap_of(constraint: ex.Constraint) -> ex.Node:
+    left, right = _sides(constraint)
+    return left - right

@@ -1,0 +1,105 @@
+"""The moves that a lecturer would pick for a minimum in one unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+from linreg_sym import algebra
+from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.derivatives import underlying_variable
+from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
+from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
+from linreg_sym.derivation.board import NothingToDo
+from linreg_sym.derivation.moves.naming import Naming
+from linreg_sym.derivation.moves.optima import Optima
+from linreg_sym.derivation.moves.probability import Probability
+from linreg_sym.derivation.render.prose import listing
+
+# Multiplying out helps a reader only while the terms fit on a line or two.
+MOST_TERMS_SHOWN = 12
+
+
+class Minimizing(Optima, Probability, Naming):
+    def _if_possible(self, *moves: Callable[[Self], Self]) -> Self:
+        board = self
+        for move in moves:
+            with suppress(NothingToDo):
+                board = move(board)
+        return board
+
+    def _prepared(self) -> Self:
+        """With expectations, integrals and the logarithms of densities worked out."""
+        board = self.substitute(self._line) if type(self._line) is ex.Defined else self
+        stages = {
+            (ex.Expectation, ex.Covariance): type(self).expectations,
+            (ex.Integral,): type(self).marginalize,
+            (ex.NormalDensity, ex.GammaDensity, ex.ProductOver): type(self).expand_logs,
+        }
+        return board._if_possible(*(move for kinds, move in stages.items() if ex.contains(board._line, *kinds)))
+
+    def _as_loss(self) -> Self:
+        if not self._line.is_scalar or ex.contains(self._line, ex.ArgMin, ex.ArgMax, ex.Equation):
+            raise ex.DerivationError("Only a loss can be minimised: give a scalar formula, without an arg min.")
+        board = self._prepared()
+        for line in without_needless_sizes(board._line):
+            board = board._then(line)
+        return board
+
+    def _least(
+        self, variable: ex.Node, others: Sequence[ex.Node] = (), *, is_stage: bool = False, keeps_factors: bool = False
+    ) -> Self:
+        """Ends with the minimum in `minima`. `others` are held fixed, and a stage of a longer page expands nothing."""
+        work = self
+        if algebra.drop_monotone(ex.ArgMin(work._line, variable), variable):
+            work = work.argmin(variable).drop_monotone(variable)
+        if not variable.is_scalar:
+            work = work._if_possible(type(self).to_matrix_form)
+        objective = work._subject(variable)
+        if corner := next((p for p in ex.walk(objective.form) if ex.has_kink(p) and holds(variable)(p)), None):
+            return work._least_with_corner(variable, corner)
+        work._tested(objective)
+        work = work if objective.is_wrapped or is_stage else work._multiplied_out(variable)
+        subject = work._subject(variable)._replace(is_partial=bool(others))
+        opening = None
+        if others:
+            template, held = listing("Hold {} fixed, and differentiate with respect to ", list(others))
+            opening = algebra.Remark(f"{template}{{{len(held)}}}.", (*held, variable))
+        stationary = replace(work._differentiated(subject, "", opening), objective=subject).set_to_zero()
+        try:
+            solved = stationary._if_possible(lambda equation: equation.solve(variable))
+        except ex.DerivationError as error:
+            raise ex.DerivationError(f"A minimum was sought where {work._text(stationary._line)}. {error}") from error
+        if not solved._facts_about(variable):
+            solved = solved._if_possible(type(self).use_facts)
+        if others:
+            solved = solved._with_means(others)._with_coefficients(others, keeps_factors=keeps_factors)
+        found = solved.confirm_minimum()
+        if found.minima[-1][0].is_local:
+            candidate = f"{work._text(variable)} = {found.outcome}"
+            raise ex.DerivationError(f"The only candidate is {candidate}. {found.steps[-1].notes[-1]}")
+        return found
+
+    def _least_with_corner(self, variable: ex.Node, corner: ex.Node) -> Self:
+        try:
+            algebra.convex_corner(self._subject(variable).form, variable)
+        except ex.DerivationError as error:
+            raise ex.DerivationError(
+                f"With {self._text(corner)} the loss may have corners in {self._text(variable)}, so a zero gradient "
+                "need not find its minimum. Cases are taken only for a convex quadratic in a scalar b plus a multiple "
+                "of |b|."
+            ) from error
+        return self._multiplied_out(variable).by_cases(variable)
+
+    def _multiplied_out(self, variable: ex.Node) -> Self:
+        """Expanded in the variable, where a lecturer would: outside sums over rows, and if it stays short."""
+        if ex.contains(self._line, ex.SumOver):
+            return self
+        with suppress(NothingToDo, TooManyTerms):
+            expanded = self.expand(underlying_variable(variable))
+            if sum(len(part.args) for part in ex.walk(expanded._line) if type(part) is ex.Sum) <= MOST_TERMS_SHOWN:
+                return expanded
+        return self
