@@ -294,6 +294,9 @@ def _factor_definiteness(node: ex.Node) -> Sign:
         return Sign.POSITIVE
     if kind in (ex.Defined, ex.Transpose, ex.PseudoInverse):
         return sign_of(node.args[0])
+    if ex.is_call(node, "kron") and all(factor.shape.is_square and is_symmetric(factor) for factor in node.args):
+        signs = [sign_of(factor) for factor in node.args]
+        return Sign.UNKNOWN if Sign.UNKNOWN in signs else signs[0] * signs[1]
     if kind is ex.DiagonalMatrix:
         sign = entry_sign(node.args[0])
         return sign + sign

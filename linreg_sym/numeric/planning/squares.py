@@ -168,7 +168,9 @@ def completed_square(node: ex.Sum, context: PlanContext) -> ex.Node | None:
     forms = _forms(node.args) if node.is_scalar and _is_searched(node) else ()
     squares = [(form, *halves) for form in forms if (halves := _halves(form.chain))]
     for (first, weights, left), (second, same, right) in combinations(squares, 2):
-        if weights != same or first.place == second.place or not are_equal(first.scale, second.scale):
+        if weights != same or left.shape != right.shape:
+            continue
+        if first.place == second.place or not are_equal(first.scale, second.scale):
             continue
         others = [term for place, term in enumerate(node.args) if place not in (first.place, second.place)]
         for sign in (-1, 1):
