@@ -57,6 +57,8 @@ TRUE = [
     (MATRICES, r"\max_{\|x\| \le c} y^T x = c \|y\|"),
 ]
 FALSE = [
+    (r"w: M; \mathbf{1}^T w = 1", r"\|w\|^2 \ge 2/M"),
+    (MATRICES, r"Q^2 \succeq Q"),
     (MODEL, r"H \prec I"),
     (MODEL, r"X^T X \succ 0"),
     (MODEL, r"H_{ii} \le M/N"),

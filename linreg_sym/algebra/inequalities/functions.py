@@ -85,6 +85,20 @@ def split_logarithms(goal: Goal, known: Knowledge) -> Iterator[Step]:
             yield Step(because("a determinant of a product is the product of the determinants"), premises, form)
 
 
+def one_case(goal: Goal, known: Knowledge) -> Iterator[Step]:
+    """|t| is t where t ≥ 0 can be shown."""
+    parts = [] if _has_binder(goal.gap) else [part for part in parts_of(goal.gap) if part.is_scalar]
+    values: dict[ex.Node, ex.Node] = {}
+    premises: list[Goal] = []
+    for part, value, conditions in [(part, *case) for part in parts for case in _cases_of(part)]:
+        conditions = [condition._replace(given=goal.given) for condition in conditions]
+        if part not in values and all(map(known.oracle.may_hold, conditions)):
+            values[part] = value
+            premises += conditions
+    if values:
+        yield Step(because("only one case occurs"), (*premises, goal.like(ex.substitute(goal.gap, values))))
+
+
 def cases(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """The innermost scalar that is given by cases takes each of its values."""
     for part in () if _has_binder(goal.gap) else reversed(list(parts_of(goal.gap))):
@@ -265,7 +279,7 @@ def calculus(goal: Goal, known: Knowledge) -> Iterator[Step]:
             is_positive = variable.is_scalar and all(sign_of(end) is Sign.POSITIVE for end in (variable, anchor))
             inside = goal.where(*([Goal(between, True)] if is_positive else []))
             flat = (ex.substitute(slope, {between: anchor}), ex.zero(slope.shape))
-            if known.oracle.are_equal(*flat):
+            if known.oracle.may_be_equal(*flat):
                 needs = (*map(inside.strict, domain), inside.like(curvature))
                 reason = because("it is convex in {0}, and flat at {1}", variable, anchor)
                 yield Step(reason, (goal.like(there), *needs), identities=(*derivatives, flat))

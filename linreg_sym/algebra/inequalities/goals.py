@@ -42,7 +42,7 @@ class Step(NamedTuple):
     premises: tuple[Goal, ...] = ()
     form: ex.Node | None = None
     identities: tuple[tuple[ex.Node, ex.Node], ...] = ()
-    """What else the reason needs. They may be guesses, so they are checked before any premise."""
+    """What else the reason needs. They may be guesses."""
 
 
 def because(reason: str, *subjects: ex.Node) -> Remark:
@@ -66,6 +66,9 @@ class Inference(NamedTuple):
 class Oracle(Protocol):
     def may_hold(self, goal: Goal) -> bool:
         """False if the goal is known to fail somewhere."""
+
+    def may_be_equal(self, left: ex.Node, right: ex.Node) -> bool:
+        """False if the two are known to differ somewhere."""
 
     def are_equal(self, left: ex.Node, right: ex.Node) -> bool:
         """Whether the two are equal wherever both exist and the facts hold."""

@@ -33,9 +33,9 @@ from linreg_sym.algebra.terms import Term, as_power, signature, term_of, terms_i
 
 def evident(goal: Goal, known: Knowledge) -> Iterator[Step]:
     gap = goal.gap
-    if not goal.is_strict and (not goal.terms or known.oracle.are_equal(gap, ex.zero(gap.shape))):
+    if not goal.is_strict and (not goal.terms or known.oracle.may_be_equal(gap, ex.zero(gap.shape))):
         yield Step(because("it is zero"), form=ex.zero(gap.shape))
-    elif sign_of(gap) in (Sign.POSITIVE if goal.is_strict else Sign.NONNEGATIVE):
+    if sign_of(gap) in (Sign.POSITIVE if goal.is_strict else Sign.NONNEGATIVE):
         yield Step(because(_EVIDENT[gap.is_scalar, len(goal.terms) > 1]))
 
 
@@ -94,7 +94,7 @@ def use_equations(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """An equation puts a formula for a variable, or for the 1 that a term is multiplied by."""
     shape = goal.gap.shape
     if known.equations:
-        kept = [term for term in goal.terms if not known.oracle.are_equal(term.node, ex.zero(shape))]
+        kept = [term for term in goal.terms if not known.oracle.may_be_equal(term.node, ex.zero(shape))]
         yield from _rewritten(goal, total(kept, shape), "by what is assumed, the other terms are zero")
     for fact in known.equations:
         for short, long in ((fact.left, fact.right), (fact.right, fact.left)):

@@ -27,6 +27,7 @@ RULES: dict[Rule, int] = {
     squares.blocks: 0,
     rewriting.use_equations: 1,
     functions.split_logarithms: 0,
+    functions.one_case: 0,
     rewriting.part_by_part: 0,
     bounds.use_bound: 3,
     rewriting.split_sum: 1,
@@ -98,7 +99,7 @@ class _Search:
             if (proof := self.prove(premise, allowance)) is None:
                 return None
             proofs.append(proof)
-        is_right = step.form is None or self.known.oracle.are_equal(goal.gap, step.form)
+        is_right = all(self.known.oracle.are_equal(*identity) for identity in _identities(goal, step))
         return Inference(goal, step, tuple(proofs)) if is_right else None
 
     def _steps(self, goal: Goal, key: Hashable) -> Iterator[Step]:
@@ -126,24 +127,29 @@ class _Search:
             for step in rule(goal, self.known):
                 self._spend(1, step.premises[-1] if step.premises else goal)
                 premises = frozenset(map(_key, step.premises))
-                if premises not in seen and self._is_plausible(step):
+                if (not premises or premises not in seen) and self._is_plausible(goal, step):
                     seen.add(premises)
                     yield step
 
-    def _is_plausible(self, step: Step) -> bool:
+    def _is_plausible(self, goal: Goal, step: Step) -> bool:
         oracle = self.known.oracle
-        gaps = [premise.gap for premise in step.premises]
         return (
-            all(length(gap) <= _LONGEST_GAP and gap.shape.is_square for gap in gaps)
-            and all(oracle.are_equal(*identity) for identity in step.identities)
+            all(length(premise.gap) <= _LONGEST_GAP and premise.gap.shape.is_square for premise in step.premises)
+            and all(oracle.may_be_equal(*identity) for identity in _identities(goal, step._replace(form=None)))
             and all(map(oracle.may_hold, step.premises))
-            and all(is_symmetric(gap) or oracle.are_equal(gap, ex.Transpose(gap)) for gap in gaps)
         )
 
     def _spend(self, cost: float, goal: Goal) -> None:
         self.work_left -= cost * max(0.3, length(goal.gap) / _ORDINARY_LENGTH)
         if self.work_left < 0:
             raise _Exhausted
+
+
+def _identities(goal: Goal, step: Step) -> Iterator[tuple[ex.Node, ex.Node]]:
+    """All that a step takes to be equal. Its premises must be symmetric too."""
+    yield from step.identities
+    yield from [(goal.gap, step.form)] if step.form else []
+    yield from ((each.gap, ex.Transpose(each.gap)) for each in step.premises if not is_symmetric(each.gap))
 
 
 def _key(goal: Goal) -> Hashable:

@@ -114,7 +114,7 @@ def complete_square(goal: Goal, known: Knowledge) -> Iterator[Step]:
             shift, needs = _inverse(core) * linear, goal.strict(core)
         elif shift is None:
             shift = ex.PseudoInverse(core) * linear
-            if core.is_scalar or not known.oracle.are_equal(core * shift, linear):
+            if core.is_scalar or not known.oracle.may_be_equal(core * shift, linear):
                 continue
         remainder = opened(total(rest, shape) - _symmetric(paired(linear, shift, shape)))
         inner = outer + shift
@@ -137,7 +137,7 @@ def _guessed(dividend: ex.Node, divisor: ex.Node, goal: Goal, known: Knowledge) 
             factor.shape.is_square and known.is_nonsingular(factor, goal) for factor in part.chain
         ) and known.may_divide(part**-1, goal):
             inverse = part**-1 * chained(map(_inverse, reversed(part.chain)))
-            if known.oracle.are_equal(divisor * (guess := (inverse * terms_of(dividend)[0]).node), dividend):
+            if known.oracle.may_be_equal(divisor * (guess := (inverse * terms_of(dividend)[0]).node), dividend):
                 return guess
     return None
 
@@ -174,6 +174,8 @@ def schur_complement(goal: Goal, known: Knowledge) -> Iterator[Step]:
     terms = list(goal.terms) if shape.is_scalar else collected(goal.terms)
     for term in terms:
         rest = less(terms, [term], shape)
+        if any(len(part.chain) > 1 and type(part.chain[-1]) is ex.Inverse for part in terms_of(rest)):
+            continue  # Its inverse would be of no use.
         for chain, scale in _chains_in(term):
             *_, (middle, end) = sandwiches(chain)
             is_trace = shape.is_scalar and not (end and end[-1].shape.is_column)

@@ -49,7 +49,8 @@ def judge_step(
         ex.contains(side, ex.Equation, ex.Distribution, *REASONED) for side in (before, after)
     ):
         return judge(after, before, symbols, budget=budget)
-    chosen = unknown_in((before, after)) if wrt is None else wrt
+    is_about_all_values = method in (judge_inequality, _of_description)
+    chosen = () if is_about_all_values else unknown_in((before, after)) if wrt is None else wrt
     parts = () if chosen is None else (chosen,) if isinstance(chosen, ex.Node) else tuple(chosen)
     step = Step(before, after, symbols, relation, Unknown(parts), budget or Budget())
     kind, sides = ex.Relation(relation).kind, (before, after)

@@ -89,6 +89,12 @@ def _has_optimum(node: ex.Node) -> bool:
     return ex.contains(node, ex.Optimum)
 
 
+@lru_cache(64)
+def _minimisers(node: ex.Optimum, point: Point) -> Solutions:
+    """The search for a proof asks for the same optimum in goal after goal."""
+    return Problem(node).minimisers(point)
+
+
 def _joined(node: ex.Node) -> ex.Node:
     """min_w min_b f is min_{w, b} f."""
     if not isinstance(node, ex.Minimum | ex.Maximum) or type(inner := node.objective) is not type(node):
@@ -109,7 +115,7 @@ def value_at(node: ex.Node, point: Point) -> Value:
     def rule(part: ex.Node) -> ex.Node:
         if not isinstance(part, ex.Optimum):
             return part
-        found = Problem(part).minimisers(point.changed(values))
+        found = _minimisers(part, point if part.variables.isdisjoint(values) else point.changed(values))
         if not found.complete:
             raise Unsupported("an optimum inside it could not be found")
         if not found.members and not part.is_place:

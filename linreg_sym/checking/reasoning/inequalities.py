@@ -119,7 +119,9 @@ class _Claim:
             gap = entry_of(gap, *(ex.Number(1) if size is ex.ONE else index for index, size in places))
         budget = Budget(_PROOF_WORK * self.step.budget.units)
         spread = points[:: max(1, len(points) // _GUIDING_POINTS)]
-        guides = [point.copy(budget=budget) for point in (*[p for p in points if p.is_generic][:2], *spread)]
+        guides = [
+            point.copy(budget=budget) for point in (*[p for p in points if p.is_generic and p.distinct][-2:], *spread)
+        ]
         guides += [zeros for guide in guides[:1] for zeros in with_zeros(guide, variables_of(gap))]
         return proof_for(Goal(gap, self.order.is_strict), self.step.symbols, guides, budget)
 

@@ -25,6 +25,7 @@ class _Evaluator:
 
     def __init__(self, points: Sequence[Point], constraints: ex.Constraints, budget: Budget) -> None:
         self._points, self._constraints, self._budget = list(points), constraints, budget
+        self._generic = [point for point in points if point.is_generic][:_QUICK_POINTS]
         self.may_hold, self.comparison = cache(self._may_hold), cache(self._comparison)
 
     def _may_hold(self, goal: Goal) -> bool:
@@ -35,23 +36,31 @@ class _Evaluator:
                     return False
         return True
 
+    def may_be_equal(self, left: ex.Node, right: ex.Node) -> bool:
+        if left.shape != right.shape:
+            return False
+        for point in self._generic:
+            with suppress(NoValue):
+                if same(value_at(left, point), value_at(right, point)) is False:
+                    return False
+        return True
+
     def are_equal(self, left: ex.Node, right: ex.Node) -> bool:
         return self.comparison(left, right) is not None
 
     def _comparison(self, left: ex.Node, right: ex.Node) -> Comparison | None:
-        if left.shape != right.shape:
+        if not self.may_be_equal(left, right):
             return None
         left, right = _with_optima_named(left, right)
-        for point in [point for point in self._points if point.is_generic][:_QUICK_POINTS]:
-            with suppress(NoValue):
-                if same(point.value(left), point.value(right)) is False:
-                    return None
         # Two formulas that jump may differ on a set that no sample finds, so those need rewriting too.
         jumps = any(map(ex.has_jump, ex.walk(left - right)))
         if jumps and not algebra.prove_equal(left, right, self._constraints.facts):
             return None
-        comparison = compare(left, right, self._constraints, self._budget)
-        return comparison if comparison.status == "equal" else None
+        # Most identities need no facts, and points that meet those are costly.
+        is_smooth = not any(ex.has_kink(part) or type(part) is ex.PseudoInverse for part in ex.walk(left - right))
+        loose = [ex.Constraints(self._constraints.at_least)] if is_smooth else []
+        comparisons = (compare(left, right, c, self._budget) for c in dict.fromkeys((*loose, self._constraints)))
+        return next((comparison for comparison in comparisons if comparison.status == "equal"), None)
 
 
 def _fails_at(goal: Goal, point: Point) -> bool:

@@ -143,7 +143,7 @@ class Problem:
         if len(chart.axes) == 1 and not self.node.constraints:
             return self._on_line(chart)
         point.value(self.objective)
-        if self.node.constraints or degree(self.objective, self.unknown.variables) is None:
+        if self.node.constraints or not self.node.is_place or degree(self.objective, self.unknown.variables) is None:
             found = constrained.minimisers(self.objective, self.node.constraints, chart)
             if found.complete or self.node.constraints:
                 return found

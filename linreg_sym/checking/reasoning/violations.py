@@ -35,6 +35,7 @@ from linreg_sym.evaluation.sampling.sizing import Sizing, satisfying
 _FIRST_STYLES = ("small", "small", "generic", "small", "mixed", "ties", "whole", "generic", "mixed", "positive")
 _LATER_STYLES = ("ties", "mixed", "literal", "deficient", "small", "mixed")
 _FIRST_POINTS, _LATER_POINTS = 24, 72
+_FIRST_SIZINGS = 3
 _LARGE_SIZES = (12, 30)
 _DESCENTS, _MOVES = 4, 260
 _MOVABLE = frozenset((ex.Property.POSITIVE, ex.Property.SYMMETRIC, ex.Property.SPD, ex.Property.DIAGONAL))
@@ -92,13 +93,13 @@ class Search:
 
     def at_random(self) -> Point | None:
         """A counterexample among a few random points, in small whole numbers if possible."""
-        sizings = [*self._sized(2), *self._sampler.sizings]
+        sizings = [*self._sized(2), *self._sampler.sizings[:_FIRST_SIZINGS]]
         return self._among(self._drawn(_FIRST_STYLES, [*sizings[:1], *sizings], _FIRST_POINTS, 0))
 
     def thoroughly(self) -> Point | None:
         """Also at ties, at other sizes, and downhill from where the inequality is tightest."""
         sampler = self._sampler
-        usual = self._drawn(_LATER_STYLES, [*self._sized(2), *sampler.sizings[:4]], _LATER_POINTS, 100)
+        usual = self._drawn(_LATER_STYLES, [*self._sized(2), *sampler.sizings], _LATER_POINTS, 100)
         large = [sizing for size in _LARGE_SIZES for sizing in self._sized(size, each=True)]
         for points in (
             usual,
