@@ -90,7 +90,7 @@ def one_case(goal: Goal, known: Knowledge) -> Iterator[Step]:
     parts = [] if _has_binder(goal.gap) else [part for part in parts_of(goal.gap) if part.is_scalar]
     values: dict[ex.Node, ex.Node] = {}
     premises: list[Goal] = []
-    for part, value, conditions in [(part, *case) for part in parts for case in _cases_of(part)]:
+    for part, value, conditions in [(each, *case) for each in parts for case in _cases_of(each)]:
         conditions = [condition._replace(given=goal.given) for condition in conditions]
         if part not in values and all(map(known.oracle.may_hold, conditions)):
             values[part] = value

@@ -37,19 +37,16 @@ def judge_distribution(step: Step) -> Verdict:
         return step.undecided("Nothing in this is declared random, so its distribution is not judged.", "not judged")
     if random_variables(law):
         return step.undecided("A distribution whose parameters are random is not judged.", "not judged")
-    first, second, *higher = _moments(subject, law)
-    if not (verdict := _of_moments(step, (first, second))):
-        return verdict
+    moments = list(_moments(subject, law))
     order = degree(subject, randoms) if _are_jointly_gaussian(randoms) else None
     if type(law) is ex.Normal and order in (0, 1):
-        return _holds(step, verdict, "is an affine function of Gaussians, with this mean and covariance")
+        verdict = _of_moments(step, moments[:2])
+        return verdict and _holds(step, verdict, "is an affine function of Gaussians, with this mean and covariance")
     if type(law) is ex.ChiSquare and order == 2 and _is_sum_of_squares(step, subject / law.args[1], randoms):
-        return _holds(
-            step, verdict, "is a sum of squares of independent standard Gaussians, with this mean and variance"
-        )
-    if not (verdict := _of_moments(step, higher)):
-        return verdict
-    return step.undecided("The first four moments agree, which does not settle the distribution.")
+        verdict = _of_moments(step, moments[:1])
+        return verdict and _holds(step, verdict, "is a sum of so many squares of independent standard Gaussians")
+    verdict = _of_moments(step, moments)
+    return verdict and step.undecided("The first four moments agree, which does not settle the distribution.")
 
 
 def _central_moments(law: ex.Node, direction: ex.Node) -> tuple[ex.Node, ...]:
@@ -93,7 +90,7 @@ def _of_moments(step: Step, moments: Sequence[Moment]) -> Verdict:
 
 def _holds(step: Step, moments: Verdict, why: str) -> Verdict:
     verdict = step.equal(f"{{Reference}} {why}", 0, reason="distribution", needs=lambda: moments.assumptions)
-    return verdict.replace(remark="The moments were tested at random points.")
+    return verdict.replace(remark="That was tested for random values of the parameters.")
 
 
 def _between_laws(step: Step) -> Verdict:
