@@ -184,7 +184,13 @@ class ChainReport:
         for run in (run for run in runs if len(run) > 1 and not all(step.given for step in run)):
             is_scalar = all(step.after.node and step.after.node.is_scalar for step in run)
             relation = ex.overall((ex.Relation(step.relation) for step in run), is_scalar=is_scalar)
-            found += [] if relation is ex.Relation.EQUALS else [Conclusion(tuple(run), relation)]
+            # Of 0 ≤ h ≤ 1, nobody wants to hear that 0 ≤ 1.
+            is_range = all(
+                type(end.node) in (ex.Number, ex.Zeros, ex.Identity) for end in (run[0].before, run[-1].after)
+            )
+            found += (
+                [] if relation is ex.Relation.EQUALS or (relation and is_range) else [Conclusion(tuple(run), relation)]
+            )
         return found
 
     def as_dict(self) -> dict[str, Any]:

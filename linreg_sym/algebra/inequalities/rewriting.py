@@ -124,6 +124,8 @@ def factor(goal: Goal, known: Knowledge) -> Iterator[Step]:
         return
     if len(factors) == 1 and factors[0][1] == 1 and len(goal.terms) > 1:
         return
+    if whole.chain and len(goal.terms) > 1 and all(power < 0 for _, power in whole.scalars):
+        return  # The rules for matrices need no common denominator.
     sign, premises = whole.coefficient, []
     for base, power in factors:
         is_strict = goal.is_strict and power > 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from linreg_sym import expr as ex
@@ -79,6 +80,13 @@ def judge_inequality(step: Step, *, only_to_prove: bool = False) -> Verdict:
     return step.undecided(_TWO_ORDERS.format(**signs, **outcomes), "ambiguous")
 
 
+def _has_value(node: ex.Node, point: Point) -> bool:
+    with suppress(NoValue):
+        value_at(node, point)
+        return True
+    return False
+
+
 class _Claim:
     """That `gap`, the larger side less the smaller, is nonnegative or semidefinite."""
 
@@ -122,7 +130,9 @@ class _Claim:
         guides = [
             point.copy(budget=budget) for point in (*[p for p in points if p.is_generic and p.distinct][-2:], *spread)
         ]
-        guides += [zeros for guide in guides[:1] for zeros in with_zeros(guide, variables_of(gap))]
+        guides += [
+            zeros for guide in guides[:1] for zeros in with_zeros(guide, variables_of(gap)) if _has_value(gap, zeros)
+        ]
         return proof_for(Goal(gap, self.order.is_strict), self.step.symbols, guides, budget)
 
     @property
