@@ -70,6 +70,13 @@ def exponent_in(term: Term, base: ex.Node) -> Fraction:
     return next((power for own, power in term.scalars if factor_key(own) == factor_key(base)), Fraction(0))
 
 
+def has_root(term: Term) -> bool:
+    return any(
+        power.denominator == 2 or (power % 2 == 1 and (type(base) is ex.Norm or base.params == ("abs",)))
+        for base, power in term.scalars
+    )
+
+
 def bases_in(terms: Iterable[Term]) -> list[ex.Node]:
     return list({factor_key(base): base for term in terms for base, _ in term.scalars}.values())
 

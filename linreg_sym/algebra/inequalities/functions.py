@@ -18,6 +18,7 @@ from linreg_sym.algebra.inequalities.forms import (
     bases_in,
     exponent_in,
     fresh_variable,
+    has_root,
     less,
     links,
     terms_of,
@@ -36,16 +37,9 @@ def _has_binder(node: ex.Node) -> bool:
     return ex.contains(node, ex.ByVariable, ex.Expectation, ex.Covariance)
 
 
-def _has_root(term: Term) -> bool:
-    return any(
-        power.denominator == 2 or (power % 2 == 1 and (type(base) is ex.Norm or base.params == ("abs",)))
-        for base, power in term.scalars
-    )
-
-
 def square(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """a ≥ b if a ≥ 0 and a² ≥ b²."""
-    roots = [term for term in goal.terms if _has_root(term)] if goal.gap.is_scalar else []
+    roots = [term for term in goal.terms if has_root(term)] if goal.gap.is_scalar else []
     choices = (
         [term for term in goal.terms if sign_of(term.node) in Sign.NONNEGATIVE],
         [term for term in roots if term.coefficient > 0],

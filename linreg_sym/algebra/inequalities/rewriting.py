@@ -17,6 +17,7 @@ from linreg_sym.algebra.inequalities.forms import (
     collected,
     exponent_in,
     factored,
+    has_root,
     less,
     opened,
     total,
@@ -126,6 +127,9 @@ def factor(goal: Goal, known: Knowledge) -> Iterator[Step]:
         return
     if whole.chain and len(goal.terms) > 1 and all(power < 0 for _, power in whole.scalars):
         return  # The rules for matrices need no common denominator.
+    inner = [term for base, _ in whole.scalars if type(base) is ex.Sum for term in terms_in(base)]
+    if any(map(has_root, inner)) and not any(map(has_root, goal.terms)):
+        return  # ‖a‖² - ‖b‖² is easier than ‖a‖ - ‖b‖.
     sign, premises = whole.coefficient, []
     for base, power in factors:
         is_strict = goal.is_strict and power > 0
