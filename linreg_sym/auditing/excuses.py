@@ -114,7 +114,9 @@ def _implied_sums(failure: Failure) -> str:
 
 
 @_excuse(
-    Weight.FIRM, r"$$g = \frac{\partial}{\partial t} a^2 = 2 a b$$", r"$$\frac{\partial}{\partial a} a^2 b = a b$$"
+    Weight.FIRM,
+    r"$$g = \frac{\partial}{\partial t} (a + b)^2 = 2 a b$$",
+    r"$$\frac{\partial}{\partial a} a^2 b = a b$$",
 )
 def _hidden_dependence(failure: Failure) -> str:
     for derivative in (part for part in ex.walk(failure.reading.nodes[0]) if type(part) is ex.Derivative):

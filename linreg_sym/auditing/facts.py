@@ -146,7 +146,11 @@ class Facts:
             value = None if form.alternatives else form.node
             if value is not None and (head.name in names_in(value) or is_a_fit(head, value)):
                 continue
-            is_usable = value is not None and value.shape == term.node.shape and not ex.contains(value, *_NO_VALUE)
+            is_usable = (
+                value is not None
+                and (value.shape == term.node.shape or type(term.node) is Call)
+                and not ex.contains(value, *_NO_VALUE)
+            )
             body = head.solve(value) if value is not None and is_usable else None
             if body is not None and not ex.free_indices(body) <= frozenset().union(
                 *map(ex.free_indices, head.parameters)

@@ -225,6 +225,8 @@ class Judge:
         (before,), (after,), chain = trial.before.terms, trial.after.terms, trial.after.chain
         if _is_zero(after):
             return confirmed(trial) or self._condition(Line(chain, (before, after)), trial)
+        if all(term.label for term in chain.terms[: chain.terms.index(after)]) and self._says_what_it_is(trial):
+            return holding(trial) or about(trial, "given", "This is taken as stated.")
         if not any(_is_named_by(chain, *sides) for sides in ((before, after), (after, before))):
             return decided(trial)
         if self._has_definition(chain, before) or self._has_definition(chain, after):
@@ -232,6 +234,17 @@ class Judge:
         else:
             outcome = confirmed(replace(trial, is_premise=True))
         return outcome or about(trial, "given", _DEFINITION)
+
+    def _says_what_it_is(self, trial: Trial) -> bool:
+        """Whether a label is given a value in other symbols than its own, as in E[y] = Xw."""
+        (first,), failure = trial.before.terms, Failure(trial)
+        if first.label is None or (
+            ex.contains(trial.written[0], ex.Derivative) and self._has_value(trial.after.chain, first)
+        ):
+            return False
+        return bool(failure.new or failure.lost) and not (
+            first.label.name and self._has_definition(trial.after.chain, first)
+        )
 
     def _has_definition(self, chain: Chain, term: Term) -> bool:
         head = head_of(chain, term)
@@ -332,10 +345,8 @@ class Judge:
         ):
             return None
         trial = replace(own, is_premise=False)
-        first, failure = own.before.terms[0], Failure(trial)
-        is_derived = ex.contains(own.written[0], ex.Derivative) and self._has_value(chain, first)
-        if first.label and (failure.new or failure.lost) and not is_derived:
-            return holding(own)  # As E[y] = Xw does, it says what a label stands for.
+        if self._says_what_it_is(trial):
+            return holding(own)
         is_worked = ex.contains(own.written[0], ex.Derivative, ex.Differential) or (
             before.shape != after.shape and is_closed(own, own.as_declared)
         )

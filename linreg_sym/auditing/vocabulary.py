@@ -27,6 +27,7 @@ _UPRIGHT_WORD = re.compile(
 )
 _RESERVED = frozenset((*OPERATORS, *CALLED, *CONSTANT_WORDS, *LINKING_WORDS, *GREEK, "Id"))
 _RAISED_LABEL = re.compile(rf"\(?({'|'.join(sorted(ESTIMATORS))}|new|old|true|train|test|star)\)?", re.IGNORECASE)
+_UPRIGHT = re.compile(r"\{\s*\\(?:text[a-z]*|mathrm)\s*\{[A-Za-z]{2,12}\}\s*\}")
 _BLOCK = re.compile(r"[12]{2}")
 """Σ¹² is a block of the inverse of Σ, and no power."""
 _WRITTEN_TRANSPOSE = re.compile(r"\^\s*\{?\s*(?:\\(?:math|text)?[a-z]*\s*\{?\s*)?T|\\top|\\intercal|ᵀ")
@@ -107,6 +108,16 @@ class Wording:
         raised = label_of(side.source[tokens[at].end : tokens[end].end]) if end > at else ""
         if (label := _RAISED_LABEL.fullmatch(raised)) and (raised != "star" or _is_next(tokens, end + 1, "OPEN")):
             return label[1], end + 1 - at
+        is_upright = end > at and _UPRIGHT.search(side.source, tokens[at].end, tokens[end].end) is not None
+        if (
+            is_upright
+            and len(raised) > 1
+            and raised.isascii()
+            and raised.isalpha()
+            and raised not in _RESERVED
+            and name != "e"
+        ):
+            return raised, end + 1 - at
         if name[0].isupper() and _BLOCK.fullmatch(raised):
             return f"upper{raised}", end + 1 - at
         if raised != "prime" and not (tokens[at].type == "POSTFIX" and side.source[tokens[at].start] in "'’′"):

@@ -288,7 +288,7 @@ class _ChainSolver:
             node = syntax and self._read(attempt, term, syntax)
             if place and self.chain.relations[place - 1] not in EQUALITIES:
                 shape = None
-            if node is not None and _tells_a_shape(node):
+            if node is not None and _tells_a_shape(node) and (place or type(node) is not Call):
                 if shape is not None and not _matches(node, shape, fitting):
                     attempt.faults.append((term, None))
                 shape = shape or node.shape
@@ -351,6 +351,8 @@ class _ChainSolver:
     def _adopt(self, attempt: _Attempt) -> None:
         solver, chain, fitting, symbols = self.solver, self.chain, attempt.fitting, attempt.symbols
         self._count_examples(attempt)
+        for side in attempt.nodes.values():
+            _size_by_sums(side, fitting)
         body = next((n for t, n in attempt.nodes.items() if t is not chain.terms[0] and _tells_a_shape(n)), None)
         options = dict(attempt.options)
         if self.head is not None:
@@ -399,6 +401,18 @@ class _ChainSolver:
         for size in (ex.size_symbol(name) for name in written if name in (*EXAMPLE_COUNTS, "m")):
             if arrays and size not in used and is_unknown(rows := fitting.size(arrays[0].shape.rows)):
                 fitting.found[rows] = size
+
+
+def _size_by_sums(node: ex.Node, fitting: Fitting) -> None:
+    """An array that is summed up to p - 1 has so many entries, unless something else has said."""
+    for total in (part for part in ex.walk(node) if type(part) is ex.SumOver):
+        upper = ex.as_integer(total.upper)
+        if upper is None or upper.is_Integer or any(not s.is_positive or is_unknown(s) for s in upper.free_symbols):
+            continue
+        for pick in (part for part in ex.walk(total) if type(part) in (ex.Entry, ex.Row)):
+            for index, size in zip(pick.args[1:], fitting.shape(pick.args[0]), strict=False):
+                if index == total.index and is_unknown(fitting.size(size)):
+                    fitting.found[fitting.size(size)] = upper
 
 
 def _forgetting(mentions: Iterable[Mention]) -> dict[Mention, _Option]:
