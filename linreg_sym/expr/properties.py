@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
+from functools import cache
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Self
 
 from linreg_sym.expr.errors import NotationError
@@ -61,14 +63,21 @@ class PropertyTable(StrEnum):
         return member
 
     @classmethod
-    def stated(cls, properties: Iterable[str]) -> dict[Self, str]:
+    def stated(cls, properties: Iterable[str]) -> Mapping[Self, str]:
         """The members that a variable has, each with its argument: {RANK: "r", SPD: ""} for `rank r` and `spd`."""
-        return {
-            member: text[len(member) :].strip()
-            for member in cls
-            for text in sorted(properties)
-            if text == member or (member.record.argument and text.startswith(f"{member} "))
-        }
+        return cls._stated(frozenset(properties))
+
+    @classmethod
+    @cache
+    def _stated(cls, properties: frozenset[str]) -> Any:
+        return MappingProxyType(
+            {
+                member: text[len(member) :].strip()
+                for member in cls
+                for text in sorted(properties)
+                if text == member or (member.record.argument and text.startswith(f"{member} "))
+            }
+        )
 
     @classmethod
     def read(cls, text: str) -> tuple[set[str], str]:

@@ -5,7 +5,7 @@ A value depends only on the variable's name, dimensions and properties, and on a
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -107,7 +107,7 @@ class Request:
 
     rows: int
     cols: int
-    properties: dict[ex.Property, str]
+    properties: Mapping[ex.Property, str]
     seed: int
     style: str
     random: Random
