@@ -11,6 +11,7 @@ from linreg_sym.algebra.expectations import (
     split_square,
     work_out_expectations,
 )
+from linreg_sym.algebra.facts import use_facts
 from linreg_sym.algebra.identities.densities import marginalize, read_gamma, read_gaussian
 from linreg_sym.algebra.identities.inverses import (
     as_pseudo_inverse,
@@ -28,7 +29,6 @@ from linreg_sym.algebra.signs import Sign, sign_of
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.blocks import multiply_blocks
 from linreg_sym.algebra.simplify.expansion import expand
-from linreg_sym.algebra.simplify.facts import use_facts
 from linreg_sym.algebra.simplify.logarithms import expand_logs
 from linreg_sym.algebra.simplify.sums import in_matrix_form, to_matrix_form, to_sums
 from linreg_sym.algebra.simplify.tidying import tidy

@@ -110,7 +110,16 @@ from linreg_sym.expr.operators import (
 from linreg_sym.expr.properties import Property, labels_in
 from linreg_sym.expr.relations import Order, Relation, overall
 from linreg_sym.expr.shape import ONE, SCALAR, Shape, size_symbol
-from linreg_sym.expr.sizes import as_integer, declared_rank, implied_bounds, size_node, sizes_in, sizes_of, with_sizes
+from linreg_sym.expr.sizes import (
+    as_integer,
+    declared_rank,
+    implied_bounds,
+    index_extents,
+    size_node,
+    sizes_in,
+    sizes_of,
+    with_sizes,
+)
 from linreg_sym.expr.terms import Chain, Powers, Term, is_inner, joined
 from linreg_sym.expr.to_stock import to_sympy
 from linreg_sym.expr.traversal import (

@@ -11,10 +11,10 @@ import sympy
 from linreg_sym.expr.build import add, multiply
 from linreg_sym.expr.leaves import Identity, Index, Number, Ones, Size, Variable, Zeros
 from linreg_sym.expr.node import Node
-from linreg_sym.expr.operations import Defined, Power, Product, Sum
+from linreg_sym.expr.operations import Defined, Entry, Power, Product, Row, Sum
 from linreg_sym.expr.properties import Property
 from linreg_sym.expr.shape import ONE, Shape, size_symbol
-from linreg_sym.expr.traversal import transform, walk
+from linreg_sym.expr.traversal import free_indices, transform, walk
 
 
 def size_node(size: sympy.Expr) -> Node:
@@ -89,6 +89,13 @@ def sizes_in(root: Node) -> list[sympy.Symbol]:
 def _resized(size: sympy.Expr, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
     """Products are multiplied out, so that equal sizes are the same expression."""
     return sympy.expand(size.xreplace(sizes)) if size.args else sizes.get(size, size)
+
+
+def index_extents(root: Node) -> dict[Index, sympy.Expr]:
+    """How far each free index runs that stands alone as a position: {i: N} for y_i."""
+    free, parts = free_indices(root), (part for part in walk(root) if isinstance(part, Entry | Row))
+    pairs = (pair for part in parts for pair in zip(part.args[1:], part.operand.shape, strict=False))
+    return {place: size for place, size in pairs if type(place) is Index and place in free}
 
 
 def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:

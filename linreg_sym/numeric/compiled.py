@@ -215,7 +215,7 @@ class Compiled:
             raise NeedsLoop
         if sweep is not None and any(variables[sweep] in fact.variables for fact in self.formula.symbols.facts):
             raise NeedsLoop
-        checks = list(checks_for(self.formula.symbols, root.variables, given.keys() - {sweep}, sizes))
+        checks = list(checks_for(self.formula.symbols, root.variables, given.keys() - {sweep}, sizes, Compiled))
         plan = self._plan(root, sizes, None if sweep is None else (variables[sweep], given[sweep][0]))
         inputs = []
         for name in filter(variables.__contains__, needed):

@@ -16,11 +16,16 @@ from linreg_sym.numeric.errors import ArgumentError, CompileError, NumericalErro
 
 ROUNDING = 1e-6
 """The relative error that an argument may carry. Data in single precision pass."""
+Compiler = Callable[[Formula], Callable[..., Any]]
 Check = Callable[[Mapping[str, Any]], None]
 
 
 def checks_for(
-    symbols: Symbols, used: frozenset[ex.Variable], passed: Set[str], sizes: Mapping[sympy.Symbol, int]
+    symbols: Symbols,
+    used: frozenset[ex.Variable],
+    passed: Set[str],
+    sizes: Mapping[sympy.Symbol, int],
+    compiled: Compiler,
 ) -> Iterator[Check]:
     """For each fact and rank that bears on the variables `used`, if the arguments and sizes suffice to test it."""
     for variable in filter(used.__contains__, symbols.variables):
@@ -31,7 +36,7 @@ def checks_for(
         needed = ex.sizes_in(fact.left - fact.right)
         if {python_name(variable.name) for variable in fact.variables} <= passed and set(needed) <= sizes.keys():
             with suppress(CompileError):  # A mean or a derivative cannot be told from one array.
-                yield _FactCheck(fact, symbols, {size: sizes[size] for size in needed})
+                yield _FactCheck(fact, symbols, {size: sizes[size] for size in needed}, compiled)
 
 
 def _rank_check(name: str, rank: int) -> Check:
@@ -49,24 +54,16 @@ def _rank_check(name: str, rank: int) -> Check:
 class _FactCheck:
     """A bound may be met with equality, as a `positive` argument may be 0."""
 
-    def __init__(self, fact: ex.Fact, symbols: Symbols, sizes: dict[sympy.Symbol, int]) -> None:
-        from linreg_sym.numeric.compiled import Compiled
-
+    def __init__(self, fact: ex.Fact, symbols: Symbols, sizes: dict[sympy.Symbol, int], compiled: Compiler) -> None:
         self.fact, self.symbols, self.order = fact, symbols, fact.relation.order
         self.variables = {python_name(variable.name): variable for variable in fact.variables}
         self.sizes = {python_name(size.name): length for size, length in sizes.items()}
         plain = {variable: ex.Variable(variable.name, variable.shape) for variable in fact.variables}
         gap = fact.right - fact.left if self.order and self.order.direction < 0 else fact.left - fact.right
         gap = ex.substitute(ex.unfold(gap), dict(plain.items()))
-        self.ends = {
-            place.name: int(size.xreplace(sizes))
-            for part in ex.walk(gap)
-            if isinstance(part, ex.Entry | ex.Row)
-            for place, size in zip(part.args[1:], part.operand.shape, strict=False)
-            if type(place) is ex.Index and place in ex.free_indices(gap)
-        }
+        self.ends = {index.name: int(size.xreplace(sizes)) for index, size in ex.index_extents(gap).items()}
         table = Symbols({size.name: ex.Size(size) for size in sizes}).with_names(*plain.values())
-        self.gap = Compiled(Formula(gap, table))
+        self.gap = compiled(Formula(gap, table))
 
     def _gaps(self, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
         places = (dict(zip(self.ends, np.add(place, 1), strict=True)) for place in np.ndindex(*self.ends.values()))

@@ -26,6 +26,7 @@ CASES = [
     ("H: N x N projection rank p", "tr(I - H)", "N - p", "N - 1"),
     ("X: N x M rank r; N > M", "tr(X^+ X)", "r", "M"),
     ("X: N x M; rank(X) = M", "X^+ X", "I", "X^T X"),
+    (r"X: N x M rank r; X^T \mathbf{1} = 0", r"tr(X X^+ (I - \frac1N \mathbf{1} \mathbf{1}^T))", "r", "M"),
     ("X: N x M rank 1", "X^+", r"X^T / \|X\|_F^2", "X^T"),
     ("y: N in {±1}; f: N", "(1 - y_i f_i)^2", "(y_i - f_i)^2", "(1 - f_i)^2"),
     (r"t: N; t_n \in \{0, 1\}", r"\prod_i t_i^2", r"\prod_i t_i", "0"),

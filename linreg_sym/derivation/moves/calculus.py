@@ -16,8 +16,8 @@ from linreg_sym.algebra.calculus.derivatives import (
     underlying_variable,
 )
 from linreg_sym.algebra.calculus.differentials import Differentiator
+from linreg_sym.algebra.facts import DECLARED
 from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE, TRACE_TRANSPOSE
-from linreg_sym.algebra.simplify.facts import DECLARED
 from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
 from linreg_sym.algebra.solving.constants import INCREASING

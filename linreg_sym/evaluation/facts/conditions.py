@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from itertools import product
 
 from flint import fmpq
@@ -11,7 +11,7 @@ from linreg_sym import expr as ex
 from linreg_sym.evaluation.agreement import same
 from linreg_sym.evaluation.dependence import inputs_of
 from linreg_sym.evaluation.failures import NoValue, Unsupported
-from linreg_sym.evaluation.interpreter import Scope, Size
+from linreg_sym.evaluation.interpreter import Scope
 from linreg_sym.evaluation.values.arithmetic import Value, as_matrix, dimensions, entries, subtract
 from linreg_sym.evaluation.values.matrices import is_positive_definite, is_symmetric, rank_of
 
@@ -34,20 +34,21 @@ CONES: dict[ex.Property, Callable[[Value], bool]] = {
 class Condition:
     """A fact, turned so that a bound says that `gap` is positive. With a free index, it holds at every position."""
 
-    def __init__(self, fact: ex.Fact, extents: Mapping[ex.Node, Sequence[Size]]) -> None:
-        self.fact, self.order, self.extents = fact, fact.relation.order, extents
+    def __init__(self, fact: ex.Fact) -> None:
+        self.fact, self.order = fact, fact.relation.order
         self.is_equation = fact.relation is ex.Relation.EQUALS
         self.sides = (fact.right, fact.left) if self.order and self.order.direction < 0 else (fact.left, fact.right)
         self.gap = ex.Sum(self.sides[0], ex.negate(self.sides[1]))
+        self.indices, self.extents = ex.free_indices(self.gap), ex.index_extents(self.gap)
         self.variables = sorted((part for part in inputs_of(self.gap) if type(part) is ex.Variable), key=repr)
 
     def values(self, node: ex.Node, scope: Scope) -> list[Value]:
         """Of a side or of the gap, one for each position of the free indices."""
-        if not self.extents:
+        if not self.indices:
             return [scope.value(node)]
-        if not all(self.extents.values()):
+        if len(self.extents) < len(self.indices):
             raise Unsupported("an index in a fact addresses nothing")
-        ends = [min(scope.run.sizes[size] for size in sizes) for sizes in self.extents.values()]
+        ends = [scope.run.sizes[size] for size in self.extents.values()]
         places = product(*(range(1, end + 1) for end in ends))
         return [scope.bind(dict(zip(self.extents, map(fmpq, place), strict=True))).value(node) for place in places]
 

@@ -56,6 +56,8 @@ class AffineSystem:
         self, conditions: Sequence[Condition], unknowns: dict[ex.Variable, frozenset[str]], scope: Scope
     ) -> None:
         self.scope, self.unknowns = scope, unknowns
+        # Moving only the pivots, as the first row for Xᵀ1 = 0, keeps a low rank and small integers.
+        self._may_spread = scope.run.is_open and not any(map(ex.declared_rank, unknowns.values()))
         self.starts = {variable: entries(scope.value(variable)) for variable in unknowns}
         self.axes = [
             (variable, direction)
@@ -101,7 +103,7 @@ class AffineSystem:
             pivots, reduced = _reduced(matrix(len(rows), count + 1, [cell for row in rows for cell in row]))
             if not pivots or count in pivots:
                 return None
-            steps = self._shortest(reduced) if self.scope.run.is_open and len(pivots) < count else [ZERO] * count
+            steps = self._shortest(reduced) if self._may_spread and len(pivots) < count else [ZERO] * count
         except ZeroDivisionError:
             return None
         for pivot in pivots:

@@ -12,15 +12,14 @@ from random import Random
 from flint import fmpq
 
 from linreg_sym import expr as ex
-from linreg_sym.evaluation.budget import Budget
 from linreg_sym.evaluation.dependence import degree
 from linreg_sym.evaluation.facts import scaling
 from linreg_sym.evaluation.facts.conditions import CONES, Condition
 from linreg_sym.evaluation.facts.linear import SUBSPACES, AffineSystem, Values
 from linreg_sym.evaluation.failures import NoValue, Unmet
 from linreg_sym.evaluation.interpreter import Run, Scope
-from linreg_sym.evaluation.sampling.survey import Survey
 from linreg_sym.evaluation.values.arithmetic import EXACT, ZERO, Value, entries
+from linreg_sym.evaluation.values.matrices import rank_of
 
 _ATTEMPTS = 8
 _SEED_STEP = 100_003
@@ -31,11 +30,11 @@ _SHRINKING = [fmpq(1, 1 << exponent) for exponent in (0, 1, 2, 4, 8, 14, 24, 48)
 class Facts:
     """The facts of one comparison, with the values that were found for them."""
 
-    def __init__(self, facts: Sequence[ex.Fact], budget: Budget, fixed: Values | None = None) -> None:
+    def __init__(self, facts: Sequence[ex.Fact], fixed: Values | None = None) -> None:
         self.fixed = fixed or {}
         """Values that do not give way."""
         facts = [*facts, *_spelled_out(facts)]
-        self.conditions = [Condition(f, Survey((f.left, f.right), budget).free_indices) for f in facts]
+        self.conditions = [Condition(fact) for fact in facts]
         self.variables = frozenset(variable for condition in self.conditions for variable in condition.variables)
         self.equations = [condition for condition in self.conditions if condition.is_equation]
         self._groups = _connected(sorted(self.conditions, key=_difficulty))
@@ -163,6 +162,9 @@ class _Attempt:
         for variable, properties in self.properties.items():
             if variable in changes and not all(CONES[p](changes[variable]) for p in CONES.keys() & properties):
                 return False
+            rank = ex.declared_rank(properties)
+            if variable in changes and rank is not None and rank_of(changes[variable]) != self.run.sizes[rank]:
+                return False
         scope = Scope(self.run, self.values | changes)
         if all(each.holds(scope) for each in reversed(self.kept) if not changes.keys().isdisjoint(each.variables)):
             self.values, self.scope = self.values | changes, scope
@@ -224,4 +226,4 @@ class _Attempt:
 
 
 def _can_be_solved_for(properties: frozenset[str]) -> bool:
-    return all(member in CONES or member in SUBSPACES for member in ex.Property.stated(properties))
+    return all(member in (*CONES, *SUBSPACES, ex.Property.RANK) for member in ex.Property.stated(properties))

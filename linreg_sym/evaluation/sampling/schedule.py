@@ -30,7 +30,7 @@ class Sampler:
             constraints,
             budget,
         )
-        self.facts = Facts(constraints.facts, budget) if constraints.facts else None
+        self.facts = Facts(constraints.facts) if constraints.facts else None
         implied = [pair for variable in self.survey.with_properties for pair in ex.implied_bounds(variable)]
         self.at_least = tuple(dict.fromkeys((*constraints.at_least, *implied))) if implied else constraints.at_least
 
@@ -115,4 +115,4 @@ def point_around(
 ) -> Point:
     """A point at which some variables are given, as floats or lists of them, and the others meet the facts."""
     point = Point(sizes, seed, style, Budget(20 * WORK_LIMIT)).changed(fixed)
-    return point.copy(facts=Facts(facts, point.run.budget, dict(point.given))) if facts else point
+    return point.copy(facts=Facts(facts, dict(point.given))) if facts else point

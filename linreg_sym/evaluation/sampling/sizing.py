@@ -126,7 +126,8 @@ def with_room(plan: tuple[Sizing, ...], dimensions: Sequence[Size], at_least: Co
     for symbol in symbols if 2 < len(symbols) <= _MOST_ORDERED + 1 else ():
         others = dict(zip([other for other in symbols if other != symbol], range(2, len(symbols) + 1), strict=True))
         sizes = satisfying({**others, symbol: sum(others.values()) + 1}, constraints)
+        if any(2 * sizing.sizes[symbol] > sum(sizing.sizes.values()) and sizing.distinct for sizing in plan):
+            continue
         if sizes and sizes[symbol] == max(sizes.values()) and min(size_value(size, sizes) for size in dimensions) > 0:
-            if not any(2 * sizing.sizes[symbol] > sum(sizing.sizes.values()) and sizing.distinct for sizing in plan):
-                plan += (Sizing(sizes, len(set(sizes.values())) == len(sizes)),)
+            plan += (Sizing(sizes, len(set(sizes.values())) == len(sizes)),)
     return plan

@@ -53,12 +53,7 @@ def add_definition(symbols: Symbols, left: str, right: str) -> Symbols:
 
 def _matrix_of(entry: ex.Node, row: ex.Index, column: ex.Index) -> ex.Node:
     """`y_{nk} := ...` defines the matrix y. Each index runs over what it addresses."""
-    extents = {
-        place: size
-        for part in ex.walk(entry)
-        if isinstance(part, ex.Entry | ex.Row)
-        for place, size in zip(part.args[1:], part.operand.shape, strict=False)
-    }
+    extents = ex.index_extents(entry)
     if row not in extents or column not in extents:
         raise ex.NotationError("Nothing tells how far the indices of this definition run.")
     matrix = entry * ex.Row(ex.Identity(extents[row]), row) * ex.Row(ex.Identity(extents[column]), column).T
