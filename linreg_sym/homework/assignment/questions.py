@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
 from linreg_sym import expr as ex
@@ -39,7 +39,7 @@ class Key(Protocol):
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReferenceKey:
     formula: Formula
     tolerance: float = 0
@@ -81,6 +81,12 @@ class NoKey:
 
     def judge(self, answer: ex.Node, symbols: Symbols, wrt: str | None) -> Verdict:
         return Verdict("undecided", "There is no reference to hold it against.", answer=Formula(answer, symbols))
+
+
+@lru_cache(maxsize=1024)
+def _judged(key: Key, wrt: str | None, answer: ex.Node, symbols: Symbols) -> Verdict:
+    """A class writes the same few formulas in many notations."""
+    return key.judge(answer, symbols, wrt)
 
 
 @dataclass(frozen=True)
@@ -149,7 +155,7 @@ class Question:
         key, reference = self.key, self.key.formula.expr if self.key.formula else None
         unknown = self.unknown or (unknown_in([reference]) if reference and key.is_equation else None)
         shape = None if key.is_equation else key.shape
-        return Target(partial(key.judge, wrt=self.wrt), shape, key.is_equation, self._label, unknown, reference)
+        return Target(partial(_judged, key, self.wrt), shape, key.is_equation, self._label, unknown, reference)
 
     @property
     def _label(self) -> Label | None:

@@ -218,7 +218,7 @@ def _scored(question: Question, walk: _Walk) -> Mark:
         assert breach is not None
         mark = breach_mark(question, breach, "The last line")
         return _stopped_short(question, walk, mark, f"its last line uses {breach.what}")
-    verdict = question.key.judge(result, symbols, question.wrt)
+    verdict = question.target.judge(result, symbols)
     if verdict.status == "undecided":
         walk.doubts.append(f"The last line is not settled. {verdict.finding}")
         return for_review(walk.doubts[-1])

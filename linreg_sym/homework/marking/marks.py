@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from linreg_sym import expr as ex
@@ -112,6 +113,7 @@ def reading_of(verdict: Verdict, text: str) -> Reading:
     return reading._replace(written=verdict.source, place=verdict.place, alternatives=alternatives)
 
 
+@lru_cache(maxsize=1024)
 def node_reading(node: ex.Node, symbols: Symbols) -> Reading:
     return Reading(to_latex(node, symbols), to_text(node, symbols))
 

@@ -31,7 +31,7 @@ _UNEXPECTED = "Its values are not the expected ones."
 _ROUNDED = "A rounded number cannot be checked here. In marking it may be off by the question's tolerance."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StoredKey:
     shape: ex.Shape
     is_equation: bool
