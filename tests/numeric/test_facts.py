@@ -87,3 +87,8 @@ def test_stored_samples_meet_the_facts():
 def test_no_samples_are_stored_of_what_rests_on_an_unknown_distribution():
     reference = ls.parse("E[x^4]", "x: scalar; s: positive; x ~ (0, s^2)")
     assert samples_of(reference.expr, reference.symbols, reference.symbols.variables) == []
+
+
+def test_a_derivation_states_the_labels_and_the_facts():
+    found = ls.minimize(r"\|y - b \mathbf{1}\|^2 + b c", "b", "y: N in {0, 1}; b, c: scalar; c < 3")
+    assert str(found).startswith("Symbols: y (N entries, with entries in {0, 1}); b and c (scalar); c is below 3.")

@@ -73,13 +73,15 @@ class _Page:
         return sum(max(column, default=0) for column in widths) <= self.width
 
     def _legend(self) -> str:
-        """The shape of each variable that the lines use."""
+        """The shape of each variable that the lines use, and the facts about them."""
         used = frozenset().union(*(step.formula.expr.variables for step in self.derivation.steps))
         kinds: dict[algebra.Remark, list[ex.Node]] = {}
         for variable in self.symbols.variables:
             if variable in used:
                 kinds.setdefault(_kind(variable), []).append(variable)
         clauses = [f"{self._say(listing('{}', names))} ({self._say(kind)})" for kind, names in kinds.items()]
+        facts = (fact for fact in self.symbols.facts if not used.isdisjoint(fact.variables))
+        clauses += [self._say(_in_words(fact)) for fact in facts]
         return f"Symbols: {'; '.join(clauses)}." if clauses else ""
 
     def preamble(self) -> str:
@@ -120,8 +122,19 @@ class _Page:
         return f"{self.style.words(law.name[0].upper() + law.name[1:])}: {formula}"
 
 
+def _in_words(fact: ex.Fact) -> algebra.Remark:
+    """A sign such as ≤ would stand outside the mathematics, where LaTeX has none."""
+    order = fact.relation.order
+    if order is None:
+        return algebra.Remark("{0} is {1}" if fact.relation is ex.Relation.EQUALS else "{0} is not {1}", fact[::2])
+    words = (("at most", "below"), ("at least", "above"))[order.direction > 0][order.is_strict]
+    sense = " in the semidefinite order" if order.is_semidefinite else ""
+    return algebra.Remark(f"{{0}} is {words} {{1}}{sense}", fact[::2])
+
+
 def _kind(variable: ex.Variable) -> algebra.Remark:
     shape, words = variable.shape, ex.Property.adjectives(variable.properties)
+    words = [word.replace("{", "{{").replace("}", "}}") for word in words]
     words += ["random"] if variable.distribution else []
     sizes = tuple(map(ex.size_node, shape))
     if shape.is_scalar:
