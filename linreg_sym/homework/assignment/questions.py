@@ -20,6 +20,8 @@ from linreg_sym.notation import Formula, Symbols, to_latex
 class Key(Protocol):
     """What answers are held against: the reference itself, or in a released notebook its values."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def shape(self) -> ex.Shape: ...
 
