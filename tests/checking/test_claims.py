@@ -41,6 +41,10 @@ TRUE = [
     (MATRICES, r"\log\det A - \log\det B \le \mathrm{tr}(B^{-1} A) - n"),
     (MATRICES, r"\|C S\|_2 \le \|C\|_2 \|S\|_2"),
     (MATRICES, r"\begin{pmatrix} A & C \\ C^T & C^T A^{-1} C + Q \end{pmatrix} \succeq 0"),
+    (
+        r"C: m x n; x, y: n; c: positive; t: scalar; 0 \le t \le 1; f(x) := \|Cx\|^2 + c \|x\|_1",
+        r"f(t x + (1 - t) y) \le t f(x) + (1 - t) f(y)",
+    ),
     (STEP, r"\|X(w - \eta g) - y\|^2 \le \|Xw - y\|^2 - \eta \|g\|^2"),
     (SCALARS, r"\log(1 + a) \ge a - a^2/2"),
     (SCALARS, r"x^4 - x + 1 > 0"),

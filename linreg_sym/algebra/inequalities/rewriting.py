@@ -177,9 +177,10 @@ def convex_combination(goal: Goal, known: Knowledge) -> Iterator[Step]:
 
 def part_by_part(goal: Goal, known: Knowledge) -> Iterator[Step]:
     """The terms that are polynomials and those with norms or functions mostly have reasons of their own."""
-    curved = [term for term in goal.terms if any(map(_is_curved, term.scalars))] if goal.gap.is_scalar else []
-    if 1 < len(curved) < len(goal.terms) - 1:
-        parts = [total(curved, ex.SCALAR), less(goal.terms, curved, ex.SCALAR)]
+    terms = terms_in(opened(goal.gap)) if goal.gap.is_scalar and ex.contains(goal.gap, ex.Norm, ex.Apply) else []
+    curved = [term for term in terms if any(map(_is_curved, term.scalars))]
+    if 1 < len(curved) < len(terms) - 1:
+        parts = [total(curved, ex.SCALAR), less(terms, curved, ex.SCALAR)]
         for premises in one_strict(goal, parts):
             yield Step(because("it is a sum of such parts"), premises, ex.Sum(*parts))
 
