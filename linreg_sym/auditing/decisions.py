@@ -9,7 +9,7 @@ from itertools import pairwise
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Term
 from linreg_sym.auditing.excuses import EXCUSES, Weight
-from linreg_sym.auditing.failures import Failure, hides_a_slip
+from linreg_sym.auditing.failures import Failure, hides_a_slip, is_vacuous
 from linreg_sym.auditing.findings import Finding, Status
 from linreg_sym.auditing.steps import Reading, Trial, shown, where
 from linreg_sym.notation import Token, to_unicode
@@ -51,7 +51,9 @@ def slipped(trial: Trial, slips: Collection[str | None]) -> Finding | None:
 
 
 def _holding(trial: Trial, readings: Iterable[Reading], preamble: str) -> Finding | None:
-    reading = next((r for r in readings if trial.verdict(r) and not hides_a_slip(trial, r)), None)
+    reading = next(
+        (r for r in readings if trial.verdict(r) and not is_vacuous(trial, r) and not hides_a_slip(trial, r)), None
+    )
     if reading is None:
         return None
     if reading.needs:
@@ -63,6 +65,8 @@ def _holding(trial: Trial, readings: Iterable[Reading], preamble: str) -> Findin
 
 
 def _ruling(failure: Failure) -> Finding:
+    if failure.verdict:
+        return about(failure.trial, "undecided", "With its definitions written out, this only says that 0 = 0.")
     if failure.obstacle:
         return about(failure.trial, "undecided", failure.obstacle)
     excuse, reason = next(((excuse, reason) for excuse in EXCUSES if (reason := excuse.reason(failure))), (None, ""))

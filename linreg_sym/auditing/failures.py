@@ -199,7 +199,7 @@ class Failure:
         if self.new:
             return next(self._edits(), None) if len(self.new) == 1 else None
         found = None if self.is_opaque else self._named_by_checker()
-        if found and found.mistake in TELLING_SLIPS:
+        if found and found.mistake in TELLING_SLIPS and found.mistake != "factor":  # Its factors are any formula.
             return found
         return next(self._edits(), None) or found or self._cut_short()
 
@@ -269,6 +269,15 @@ def _is_zero(node: ex.Node) -> bool:
                 return same(point.value(node), point.value(ex.zero(node.shape))) is not False
         return False
     return True
+
+
+def is_vacuous(trial: Trial, reading: Reading) -> bool:
+    """Whether a step holds only because definitions that may not be meant make 0 = 0 of it."""
+    stated = [definition for definition in reading.used if definition.term]
+    if not stated or type(reading.nodes[0]) is ex.Equation or any(map(ex.is_zero, trial.written)):
+        return False
+    is_doubtful = Failure(trial).distant(reading) or any(ex.contains(n, Call, ex.Derivative) for n in trial.written)
+    return bool(is_doubtful) and _is_zero(trial.with_values(reading)[0])
 
 
 def hides_a_slip(trial: Trial, reading: Reading) -> bool:

@@ -343,11 +343,17 @@ class Trial:
         yield reading({name: [d] for name in names for d in self._latest(name) if d.is_special_case})
 
     def _latest(self, name: str) -> list[Definition]:
-        return [d for d in self.facts.earlier(name, self.place) if not d.is_factorisation][:1]
+        return [d for d in self.facts.earlier(name, self.place) if not d.is_factorisation and self._may_last(d)][:1]
 
     def _definitions(self, name: str) -> list[Definition]:
         later = [] if self.is_premise else self.facts.later(name, self.place)
-        return self.facts.earlier(name, self.place) + self._declared(name) + later
+        earlier = filter(self._may_last, self.facts.earlier(name, self.place))
+        return [*earlier, *self._declared(name), *later]
+
+    def _may_last(self, definition: Definition) -> bool:
+        """A special case, such as "if λ = 0", ends with its section."""
+        section = self.after.chain.display.section
+        return not definition.is_special_case or definition.term is None or definition.term.display.section == section
 
     @cached_property
     def relevant_conditions(self) -> list[Line]:

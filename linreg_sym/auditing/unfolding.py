@@ -110,6 +110,10 @@ class _Unfolding:
                 continue  # The body may know x only through φ(x), which is an argument of its own.
             if parameter.shape != argument.shape or not (type(parameter) is ex.Index or name_in(parameter)):
                 return None
+            if type(parameter) is ex.Variable and any(
+                type(p) is Call and p.name == parameter.name for p in ex.walk(body)
+            ):
+                return None  # In R(f) = E[f(x)], another function cannot be put for f.
             changes[parameter] = argument
         varied = bound_variables(body)
         if any(varied & names_in(old) and type(new) is not ex.Variable for old, new in changes.items()):

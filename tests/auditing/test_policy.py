@@ -124,3 +124,27 @@ def test_stated_moments_describe_the_noise(audit_text, power, status):
 def test_an_optimum_over_a_function_is_undecided(audit_text):
     report = audit_text(r"$$g = \arg\min_{f(x)} (f(x) - a)^2 = \arg\min_{f(x)} 2 (f(x) - a)^2$$", None)
     assert report and report.findings[-1].status == "undecided"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\nabla (g \circ h)(\mathbf{u}) = \mathbf{J}^T \mathbf{u}$$",
+        r"With $\mathbf{b} \in \mathbb{R}^p$ and $\mathbf{e} \in \mathbb{R}^n$, "
+        r"$$\arg\min_b \sum_{i=1}^n (y_i - \mathbf{x}_i \mathbf{b})^2 = \mathbf{e}^T \mathbf{e}$$",
+    ],
+)
+def test_a_way_of_writing_is_no_conflict_of_shapes(audit_text, text):
+    assert audit_text(text, None).blamed == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Take $u = 0$.\n\n# Lengths\n$$q = (G u)^T (G u) = 3 u^T u$$",
+        r"$$R(f) = E[(f(x) - y)^2]$$ $$d = R(g) - R(h) = R(h) - R(g)$$",
+        r"$$J = a^2$$ $$d = \frac{\partial J}{\partial u} = 2 \frac{\partial J}{\partial v}$$",
+    ],
+)
+def test_nothing_is_confirmed_by_making_it_zero(audit_text, text):
+    assert audit_text(text, None).findings[-1].status != "equal"

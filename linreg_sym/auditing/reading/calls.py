@@ -137,3 +137,10 @@ def _integral(reader: Reader, syntax: Syntax) -> ex.Node:
     if type(variable) is not ex.Variable:
         raise ex.Unreadable("An integral can be read only over a variable.", script.span)
     return Average(body, variable, f"{variable.name} {show_syntax(lower)} {show_syntax(upper)}", True)
+
+
+@reads("hadamard")
+def _hadamard(reader: Reader, syntax: Syntax) -> ex.Node:
+    if any(operand.is_name("f", "g", "h") for operand in syntax.children):
+        raise ex.Unreadable("This ∘ may compose functions, which is outside the notation.", syntax.span)
+    return reader.plainly(syntax)

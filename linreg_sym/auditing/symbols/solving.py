@@ -85,6 +85,9 @@ class _Attempt:
     progress: int = 0
     liberties: int = 0
 
+    def reads(self, term: Term) -> bool:
+        return all(faulty is not term for faulty, _ in self.faults)
+
     @property
     def rank(self) -> tuple[int, int, float]:
         cost = sum(option.cost for option in self.options.values()) + len(self.conventions) + 1.5 * self.liberties
@@ -333,20 +336,29 @@ class _ChainSolver:
         term, error = usual.faults[0] if usual.faults else (None, None)
         if term is None or term.syntax is None or (error is not None and not isinstance(error, ex.ShapeError)):
             return None
-        given_up = [o.known for m, o in usual.options.items() if o.known and not _keeps(best, m, o)]
-        stated = [known for known in given_up if known.stated and known.section == self.section]
-        is_bound = any(self.chain.distance - known.distance <= _REACH_OF_A_STATEMENT for known in stated)
-        if not best.faults and not stated:
-            return None
-        is_misstated = len(stated) == 1 and is_bound and stated[0].stated not in self.solver.borne_out
-        readings = [usual.options, *([_forgetting(usual.options)] if best.faults else [])]
+        stated = {
+            m: o.known
+            for m, o in usual.options.items()
+            if o.known and o.known.stated and o.known.section == self.section
+        }
+        near = {m for m, known in stated.items() if self.chain.distance - known.distance <= _REACH_OF_A_STATEMENT}
+
+        def given_up(rival: _Attempt) -> set[Mention]:
+            return {mention for mention, known in stated.items() if rival.options[mention].known != known}
+
+        tried = joined([best], islice(self._moves(usual), _MOST_RIVALS))
+        prices = []
+        for rival in (attempt for attempt in tried if attempt.reads(term)):
+            if not given_up(rival):
+                return None
+            prices.append(given_up(rival))
+        readings = [usual.options, *([] if prices else [_forgetting(usual.options)])]
         for edit in islice(shape_edits(term.syntax, error.span if error else None), _MOST_EDITS):
             mended = (self._attempt(options, edited={term: edit.syntax}) for options in readings)
-            if any(all(faulty is not term for faulty, _ in one.faults) and not one.liberties for one in mended):
-                others = joined([best], islice(self._moves(usual), _MOST_RIVALS))
-                is_certain = is_bound or all(any(faulty is term for faulty, _ in other.faults) for other in others)
-                return Conflict(term, edit, is_certain)
-        return Conflict(term, None, False, stated[0].stated) if is_misstated and not best.faults else None
+            if any(attempt.reads(term) and not attempt.liberties for attempt in mended):
+                return Conflict(term, edit, is_certain=all(price & near for price in prices))
+        doubted = {stated[mention].stated for mention in given_up(best) & near} - self.solver.borne_out
+        return Conflict(term, None, False, *doubted) if len(doubted) == 1 and not best.faults else None
 
     def _adopt(self, attempt: _Attempt) -> None:
         solver, chain, fitting, symbols = self.solver, self.chain, attempt.fitting, attempt.symbols
@@ -421,10 +433,6 @@ def _forgetting(mentions: Iterable[Mention]) -> dict[Mention, _Option]:
 
 def _is_plain(mention: Mention, kind: Kind) -> bool:
     return kind == VECTOR if mention.is_indexed else not kind.is_array or kind == ENTRY
-
-
-def _keeps(attempt: _Attempt, mention: Mention, option: _Option) -> bool:
-    return attempt.options[mention].known == option.known
 
 
 def _node(name: str, option: _Option, fitting: Fitting) -> ex.Node:
