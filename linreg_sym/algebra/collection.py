@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -193,6 +194,17 @@ def linear_parts(node: ex.Node, variable: ex.Node) -> tuple[ex.Node, ex.Node, ex
     terms = _terms(node, variable)
     left, right = linear_coefficients([term for term in terms if depends(term.node)], variable)
     return left, right, sum_of([term for term in terms if not depends(term.node)], node.shape)
+
+
+def linear_pairs(node: ex.Node, variable: ex.Node) -> list[tuple[ex.Node, ex.Node]]:
+    """Each A and B, free of the variable W, such that the formula is Σ A W B plus a constant. One pair, if possible."""
+    terms = [term for term in _terms(node, variable) if holds(variable)(term.node)]
+    with suppress(NotLinear):
+        return [linear_coefficients(terms, variable)]
+    lefts: dict[ex.Node, list[Term]] = {}
+    for left, right in (_both_sides(term, variable) for term in terms):
+        lefts.setdefault(right.node, []).append(left)
+    return [(_total(group), right) for right, group in lefts.items()]
 
 
 def linear_coefficients(terms: list[Term], variable: ex.Node) -> tuple[ex.Node, ex.Node]:

@@ -73,7 +73,6 @@ def test_a_scalar_coefficient_must_not_vanish():
     [
         ("u u^T w = v", "w", "never invertible"),
         ("X w = y", "w", "number of equations"),
-        ("A W + W R = U", "W", "different matrices on both sides"),
         (r"X^T \exp(X w) = v", "w", "closed form"),
         ("A w - A w = v", "w", "does not depend"),
         ("(w - m)/||w - m|| = 0", "w", "no solution"),

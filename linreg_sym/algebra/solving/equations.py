@@ -7,7 +7,7 @@ from functools import partial
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import carry_out_derivatives, differentiate, underlying_variable
-from linreg_sym.algebra.collection import COMMON_FACTOR, NotLinear, linear_coefficients
+from linreg_sym.algebra.collection import COMMON_FACTOR, NotLinear, linear_coefficients, linear_pairs
 from linreg_sym.algebra.definiteness import never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, Kind, Law, Lines, Rewrite, distinct
 from linreg_sym.algebra.proving import prove_equal
@@ -27,6 +27,7 @@ from linreg_sym.algebra.terms.layout import length
 LEFT_INVERSE = Law("multiplying by an inverse", r"A w = b \iff w = A^{-1} b")
 CANCELLING = Law("cancelling an invertible factor", r"A w = A b \iff w = b")
 EXPONENTIAL_OF_SUM = Law("exponential of a sum", r"\exp(a + c) = \exp(a) \exp(c)")
+VEC = Law("stacking the columns of a product", r"\mathrm{vec}(A W B) = (B^\top \otimes A) \, \mathrm{vec}(W)")
 BOTH_INVERSES = Law("multiplying by two inverses", r"A W B = C \iff W = A^{-1} C B^{-1}")
 
 
@@ -52,7 +53,9 @@ def solve(equation: ex.Node, unknown: ex.Node) -> list[Rewrite]:
     try:
         if unknown != variable:
             raise NotLinear
-        _solve_linear(lines, variable)
+        difference = lines.current.args[0] - lines.current.args[1]
+        is_two_sided = variable.shape.is_matrix and len(linear_pairs(difference, variable)) > 1
+        (_solve_stacked if is_two_sided else _solve_linear)(lines, variable)
     except NotLinear as error:
         if not variable.is_scalar:
             raise ex.DerivationError(f"No closed form is found for {variable.name}. {error}") from error
@@ -180,6 +183,28 @@ def _solve_linear(lines: Lines, variable: ex.Node) -> None:
         )
     else:
         lines.write(solved, "Multiply by the inverse from the left.", LEFT_INVERSE)
+
+
+def _solve_stacked(lines: Lines, variable: ex.Node) -> None:
+    """A W + W B = C and its like, as one linear system for the columns of W."""
+    terms = _terms(lines.current, variable)
+    scale = next(_divisors(terms, variable))
+    terms, shape = [term * scale**-1 for term in terms], lines.current.shape
+    varying = sum_of([term for term in terms if holds(variable)(term.node)], shape)
+    constant = sum_of([term.times(-1) for term in terms if not holds(variable)(term.node)], shape)
+    blocks = [(term_of(left), transposed(right)) for left, right in linear_pairs(varying, variable)]
+    system = sum_of([left.scale * atom(ex.kron(right, left.unscaled.node)) for left, right in blocks], ex.SCALAR)
+    _require_invertible(system, name=variable.params[0], shapes_agree=shape == variable.shape)
+    lines.write(ex.Equation(varying, constant), "Separate the terms in the unknown.")
+    unknowns, targets = ex.Call(variable, "vec"), ex.Call(constant, "vec")
+    lines.write(
+        ex.Equation(system * unknowns, targets), "The unknown has factors on both sides, so stack its columns.", VEC
+    )
+    lines.assumptions.append(Assumption("invertible", system))
+    stacked = ex.Inverse(system) * targets
+    lines.write(ex.Equation(unknowns, stacked), "Multiply by the inverse from the left.", LEFT_INVERSE)
+    matrix = ex.Call(stacked, *map(ex.size_node, variable.shape), "reshape")
+    lines.write(ex.Equation(variable, matrix), "Put the columns side by side again.")
 
 
 def _require_invertible(*coefficients: ex.Node, name: str, shapes_agree: bool) -> None:

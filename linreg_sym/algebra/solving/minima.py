@@ -7,13 +7,14 @@ an objective that is never negative.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import differentiate, underlying_variable
-from linreg_sym.algebra.collection import NotLinear, linear_parts
+from linreg_sym.algebra.collection import NotLinear, linear_pairs
 from linreg_sym.algebra.definiteness import best_sign, in_words, never_invertible, unproved
-from linreg_sym.algebra.laws import Assumption, Remark
+from linreg_sym.algebra.laws import Assumption, Remark, distinct
 from linreg_sym.algebra.normal import normal_form
 from linreg_sym.algebra.proving import prove_equal
 from linreg_sym.algebra.scope import holds
@@ -22,7 +23,7 @@ from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.sums import in_matrix_form
 from linreg_sym.algebra.solving.constants import drop_monotone, is_likelihood
 from linreg_sym.algebra.solving.domains import at, domain, is_refuted, positive, sign_given, still_open
-from linreg_sym.algebra.terms import atom, sum_of, terms_in
+from linreg_sym.algebra.terms import Term, atom, chained, sum_of, term_of, terms_in
 
 LARGEST_SIZE_BY_MINORS = 4
 _UNSHOWN = "It is not shown to give the least value of the loss"
@@ -38,6 +39,8 @@ class Minimum(NamedTuple):
     """Why the minimum is only shown to be a local one."""
     facts: tuple[Assumption, ...] = ()
     """What the reason asserts without a condition."""
+    change: ex.Node | None = None
+    """The differential of the gradient, which by a matrix takes the place of the Hessian."""
 
 
 def second_order_test(
@@ -58,7 +61,7 @@ def second_order_test(
     """
     simpler = _simpler(objective, variable)
     test = _Test(simpler or objective, stated or objective, variable, point, is_wrapped or bool(simpler), given, show)
-    found = test.run()._replace(hessian=None, facts=()) if simpler else test.run()
+    found = test.run()._replace(hessian=None, facts=(), change=None) if simpler else test.run()
     if not is_partial:
         return found
     template, subjects = found.reason
@@ -275,26 +278,59 @@ class _Test:
         return Minimum(Remark(sentence, (barrier, linear_in)), unproved(Assumption("positive", weight)))
 
     def by_matrix(self, gradient: ex.Node) -> Minimum:
-        """With the gradient A W B + C, the objective curves along D as tr(DᵀA D B)."""
+        """With the gradient Σ A W B + C, the second differential is Σ tr(dWᵀA dW B)."""
         try:
-            left, right, _ = linear_parts(gradient, self.variable)
+            pairs = linear_pairs(gradient, self.variable)
         except NotLinear as error:
             raise ex.DerivationError(f"No closed form is found for the minimum. {error}") from error
-        sign = best_sign(left) * best_sign(right)
+        sign = reduce(Sign.__add__, (best_sign(left) * best_sign(right) for left, right in pairs))
         if sign in Sign.NONPOSITIVE:
             raise self.none(f"is concave in {self.name}", None if sign is Sign.NEGATIVE else gradient)
-        if best_sign(left) in Sign.NONPOSITIVE or best_sign(right) in Sign.NONPOSITIVE:
-            left, right = -left, -right
-        factors = tuple(factor for factor in (left, right) if type(factor) is not ex.Identity) or (left,)
-        subject = "{0} is" if len(factors) == 1 else "{0} and {1} are"
-        if sign in Sign.NONNEGATIVE:
-            adjective = in_words(sign, self.variable)
-            sentence = f"{subject} {adjective}, so the objective is convex and a stationary point is its minimum."
-            return Minimum(Remark(sentence, factors))
-        doubtful = tuple(positive(factor) for factor in factors if best_sign(factor) is not Sign.POSITIVE)
-        return Minimum(
-            Remark(f"The stationary point is the minimum if {subject} positive definite.", factors), doubtful
-        )
+        if sign not in Sign.NONNEGATIVE and not self.is_wrapped and best_sign(self.loss) in Sign.NONNEGATIVE:
+            sentence = "The objective is quadratic in {0} and never negative, so it curves downwards in no direction. "
+            return Minimum(Remark(sentence + "It is convex, and a stationary point is its minimum.", (self.variable,)))
+        step = ex.Differential(self.variable, self.variable)
+        changes = [chained((left, step, right)) for left, right in pairs]
+        second = sum_of([t.scale * atom(_paired(t, step)) for t in changes], ex.SCALAR)
+        template, subjects, doubtful = "So the second differential is {0}. ", [second], list[Assumption]()
+        for left, right in pairs:
+            is_turned = any(best_sign(side) in Sign.NONPOSITIVE for side in (left, right))
+            sides = [term_of(side).times(-1).node if is_turned else side for side in (left, right)]
+            if len(pairs) > 1 and best_sign(left) * best_sign(right) not in Sign.NONNEGATIVE:
+                raise ex.DerivationError(
+                    f"The second differential is {self.show(second)}, which is not shown to be nonnegative. "
+                    "Declare the matrices in it as spd or psd."
+                )
+            doubtful += [positive(side) for side in sides if best_sign(side) not in Sign.NONNEGATIVE]
+            plain = [
+                term_of(side).unscaled.node if best_sign(term_of(side).scale.node) is Sign.POSITIVE else side
+                for side in sides
+            ]
+            subjects += [
+                side for side in distinct(plain) if not _is_multiple_of_identity(side) and side not in subjects
+            ]
+        places = " and ".join(f"{{{place}}}" for place in range(1, len(subjects)))
+        if places:
+            verb, owner = ("is", "its square root") if len(subjects) == 2 else ("are", "their square roots")
+            template += (
+                f"{'If' if doubtful else 'As'} {places} {verb} positive semidefinite, {owner} can be split off, "
+            )
+        template += "and this" if places else "This"
+        template += " is a sum of squares. Then the objective is convex, and a stationary point is its minimum."
+        reason = Remark(template, tuple(subjects))
+        return Minimum(reason, distinct(doubtful), change=sum_of(changes, self.variable.shape))
+
+
+def _paired(change: Term, step: ex.Node) -> ex.Node:
+    """tr(dWᵀA dW B), with a lone B between the two differentials."""
+    factors = (*change.chain, step.T) if change.chain[0] == step and len(change.chain) > 1 else (step.T, *change.chain)
+    return ex.Trace(ex.Product(*factors))
+
+
+def _is_multiple_of_identity(matrix: ex.Node) -> bool:
+    return best_sign(matrix) in Sign.NONNEGATIVE and all(
+        type(factor) is ex.Identity for term in terms_in(matrix) for factor in term.chain
+    )
 
 
 def _leading_minors(matrix: ex.Node) -> list[Sign]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any, Self
 
 from linreg_sym import algebra
@@ -15,6 +16,7 @@ from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import inner_product
 from linreg_sym.algebra.simplify.substitution import any_of
+from linreg_sym.algebra.solving.domains import is_refuted
 from linreg_sym.algebra.terms import term_of, terms_in
 from linreg_sym.derivation.board import Problem, head_of
 from linreg_sym.derivation.moves.elimination import Elimination, Points, put
@@ -23,8 +25,8 @@ from linreg_sym.derivation.render.prose import listed, listing, sentence
 from linreg_sym.evaluation import degree
 
 _STAGES = (
-    "Each stage found the least value over its unknown for all values of those that were left, so no other point "
-    "makes {0} smaller."
+    "Each stage found the least value over its unknown for all values of those that were left, so no other "
+    "admissible point makes {0} smaller."
 )
 _FEASIBLE = (
     "This point is allowed, and with these multipliers it makes {1} least. At every allowed point {1} equals {0}, "
@@ -47,36 +49,77 @@ class Constraints(Elimination):
             raise ex.DerivationError(
                 f"Declare {self._text(entry)} as a scalar of its own, or minimise over all entries."
             )
-        if constraints:
-            board, points = board._by_multipliers(label, unknowns, constraints)
+        for constraint in constraints:
+            self._require_linear(constraint, [underlying_variable(unknown) for unknown in unknowns])
+        board, given, left = board._substituted(unknowns, constraints)
+        free = [unknown for unknown in unknowns if unknown not in given]
+        if left:
+            board, points = board._by_multipliers(free, left, given)
         else:
-            board, points = board._eliminated(unknowns)
-            board, points = board._put_back(points)
+            board, points = board._eliminated(free)
+            board, points = board._put_back(given | points)
             board = board._remark(sentence(_STAGES, label))
         for unknown in unknowns:
             board = board.record(self._text(unknown), of=board._explicit(points[unknown]))
         return replace(board, problem=Problem(label, tuple(constraints), tuple((u, points[u]) for u in unknowns)))
 
     def _by_multipliers(
-        self, label: ex.Node, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint]
+        self, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint], given: Points
     ) -> tuple[Self, Points]:
-        variables = [underlying_variable(unknown) for unknown in unknowns]
-        for constraint in constraints:
-            self._require_linear(constraint, variables)
+        label, variables = head_of(self.chains[-1]), [underlying_variable(unknown) for unknown in unknowns]
         board, multipliers = self._if_possible(type(self).to_matrix_form)._lagrangian(variables, constraints)
         lagrangian = head_of(board.chains[-1])
         board, points = board._eliminated(unknowns, multipliers)
-        for place, (multiplier, constraint) in enumerate(zip(multipliers, constraints, strict=True)):
+        for multiplier, constraint in zip(multipliers, constraints, strict=True):
             board = board._imposed(constraint, multiplier, points)
-            board._require_for_all(multipliers[place + 1 :], since=len(self.steps))
             points[multiplier] = board._line.args[1]
-        board, points = board._put_back(points)
-        if len(unknowns) == len(multipliers) == 1:
+        board, points = board._put_back(given | points)
+        if len(points) == 2:
             estimate = points[multipliers[0]]
             line = algebra.arrange(ex.substitute(board._line, {estimate: estimate.args[0]}))
             board = board._then(algebra.Rewrite(line, ""), why=sentence("Write out {0}.", estimate))
+            if algebra.length(algebra.tidy(line)) < 0.8 * algebra.length(line):
+                board = board.simplify()
+        board = board._with_needs_at({multiplier: points[multiplier] for multiplier in multipliers})
         closing = _FEASIBLE if len(multipliers) > 1 else _FEASIBLE.replace("these multipliers", "this multiplier")
         return board._remark(sentence(closing, label, lagrangian)), points
+
+    def _with_needs_at(self, multipliers: Points) -> Self:
+        """What the lines assumed of a multiplier has to hold for the one that was found."""
+        assumed = [need.assumption for step in self.steps for need in step.needs if not need.proof]
+        there = [
+            algebra.Assumption(kind, algebra.tidy(ex.unfold(put(subject, multipliers))))
+            for kind, subject in assumed
+            if holds(any_of(list(multipliers)))(subject)
+        ]
+        if unmet := next(filter(is_refuted, there), None):
+            raise ex.DerivationError(f"The only multiplier would need that {unmet.render(self._text)}.")
+        board = self._amended(needs=(*self.steps[-1].needs, *self._needs(algebra.unproved(*there))))
+        return board._remark(sentence("So what was assumed of the multiplier holds for this one.")) if there else board
+
+    def _substituted(
+        self, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint]
+    ) -> tuple[Self, Points, list[ex.Constraint]]:
+        """A constraint such as r = y - Xw gives one unknown through the others, and needs no multiplier."""
+        for constraint in constraints:
+            for unknown, value in permutations(_sides(constraint)):
+                rest = [other for other in unknowns if other != unknown]
+                is_free = type(unknown) is ex.Variable and not unknown.properties and not self._facts_about(unknown)
+                if rest and unknown in unknowns and is_free and not holds(unknown)(value):
+                    name = self._function_name(rest, "g", "h", "F")
+                    board, profile = self._defining(name, put(self._line, {unknown: value}))
+                    opening = sentence(
+                        "The constraint {0} fixes {1}, so put it in.", ex.Equation(unknown, value), unknown
+                    )
+                    board = board._open(ex.Relation.DEFINES, profile.body, "", opening, name=profile)
+                    left = [
+                        ex.Constraint(*(put(side, {unknown: value}) for side in other.args), other.relation)
+                        for other in constraints
+                        if other != constraint
+                    ]
+                    board, points, left = board._substituted(rest, left)
+                    return board, {unknown: value, **points}, left
+        return self, {}, list(constraints)
 
     def _require_linear(self, constraint: ex.Constraint, variables: Sequence[ex.Variable]) -> None:
         text, names = self._text(constraint), listed([variable.name for variable in variables])

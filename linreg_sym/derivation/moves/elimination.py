@@ -55,14 +55,15 @@ class Elimination(Minimizing):
             others = [underlying_variable(other) for other in (*rest, *multipliers)]
             try:
                 board = self._least(unknown, others, is_stage=True, keeps_factors=not rest)
-                board._require_for_all(others, since=len(self.steps))
+                board._require_for_all(rest, since=len(self.steps))
             except ex.DerivationError as error:
                 held = f", with {listed([self._text(other) for other in others])} held fixed" if others else ""
-                failures.append(f"In {self._text(unknown)}{held}: {error}")
+                # What is true of a Lagrangian, or with an unknown held fixed, need not be true of the loss.
+                finding = str(error).replace("he loss", "his function")
+                failures.append(f"In {self._text(unknown)}{held}: {finding}")
             else:
                 return board, unknown
-        what = f"{self._text(head_of(self.chains[-1]))} = {self._text(self._line)}"
-        raise ex.DerivationError(" ".join([f"No unknown can be eliminated from {what}.", *failures]))
+        raise ex.DerivationError(" ".join([f"It comes down to minimising {self._text(self._line)}.", *failures]))
 
     def _difficulty(self, unknown: ex.Node) -> tuple[bool, bool, int]:
         """Quadratics come first: an offset, and then the others from the smallest."""

@@ -12,18 +12,19 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
+from linreg_sym.algebra.solving.separable import NotSeparable
 from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
 from linreg_sym.derivation.board import NothingToDo
-from linreg_sym.derivation.moves.naming import Naming
-from linreg_sym.derivation.moves.optima import Optima
+from linreg_sym.derivation.moves.entrywise import Entrywise
 from linreg_sym.derivation.moves.probability import Probability
 from linreg_sym.derivation.render.prose import listing
+from linreg_sym.evaluation import degree
 
 # Multiplying out helps a reader only while the terms fit on a line or two.
 MOST_TERMS_SHOWN = 12
 
 
-class Minimizing(Optima, Probability, Naming):
+class Minimizing(Entrywise, Probability):
     def _if_possible(self, *moves: Callable[[Self], Self]) -> Self:
         board = self
         for move in moves:
@@ -59,8 +60,11 @@ class Minimizing(Optima, Probability, Naming):
         if not variable.is_scalar:
             work = work._if_possible(type(self).to_matrix_form)
         objective = work._subject(variable)
+        if not variable.is_scalar and degree(objective.form, [variable]) is None:
+            with suppress(NotSeparable):
+                return work._least_by_entries(variable)
         if corner := next((p for p in ex.walk(objective.form) if ex.has_kink(p) and holds(variable)(p)), None):
-            return work._least_with_corner(variable, corner)
+            return work._least_with_corner(variable, corner, is_stage)
         work._tested(objective)
         work = work if objective.is_wrapped or is_stage else work._multiplied_out(variable)
         subject = work._subject(variable)._replace(is_partial=bool(others))
@@ -83,16 +87,32 @@ class Minimizing(Optima, Probability, Naming):
             raise ex.DerivationError(f"The only candidate is {candidate}. {found.steps[-1].notes[-1]}")
         return found
 
-    def _least_with_corner(self, variable: ex.Node, corner: ex.Node) -> Self:
+    def _least_by_entries(self, variable: ex.Node) -> Self:
+        if self._is_optimum:
+            raise NotSeparable
+        subject = self._subject(variable)
+        try:
+            board, arrays = self._one_entry(variable)
+        except NotSeparable:
+            # Orthonormal columns untie the entries of ‖Xw - y‖².
+            board, arrays = self._multiplied_out(variable)._if_possible(type(self).use_facts)._one_entry(variable)
+        entry = next(iter(arrays))
+        try:
+            solved = board._least(entry, is_stage=True)
+        except ex.DerivationError as error:
+            raise ex.DerivationError(f"Each entry has a term of its own, {self._text(board._line)}. {error}") from error
+        return solved._all_entries(subject, arrays, since=len(board.steps))
+
+    def _least_with_corner(self, variable: ex.Node, corner: ex.Node, is_stage: bool) -> Self:
         try:
             algebra.convex_corner(self._subject(variable).form, variable)
         except ex.DerivationError as error:
             raise ex.DerivationError(
                 f"With {self._text(corner)} the loss may have corners in {self._text(variable)}, so a zero gradient "
                 "need not find its minimum. Cases are taken only for a convex quadratic in a scalar b plus a multiple "
-                "of |b|."
+                "of |b|, and for a sum of such terms, one for each entry."
             ) from error
-        return self._multiplied_out(variable).by_cases(variable)
+        return (self if is_stage else self._multiplied_out(variable)).by_cases(variable)
 
     def _multiplied_out(self, variable: ex.Node) -> Self:
         """Expanded in the variable, where a lecturer would: outside sums over rows, and if it stays short."""

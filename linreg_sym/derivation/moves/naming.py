@@ -142,8 +142,9 @@ def _with_mean(term: Term, namer: Namer, unknowns: Sequence[ex.Node]) -> Term:
 
 
 def _weights(total: ex.Node) -> list[ex.Chain]:
-    """The rows that add up to this: 𝟏ᵀ for N, and qᵀ for qᵀ𝟏."""
+    """The rows that add up to this: 𝟏ᵀ for N, and qᵀ or 𝟏ᵀdiag(q) for qᵀ𝟏."""
     if type(total) is ex.Size:
         return [(ex.Ones(total.symbol).T,)]
     chains = (total.args, mirrored(total.args)) if ex.is_inner(total) else ()
-    return [chain[:-1] for chain in chains if type(chain[-1]) is ex.Ones]
+    rows = [chain[:-1] for chain in chains if type(chain[-1]) is ex.Ones]
+    return rows + [(ex.Ones(row.shape.cols).T, ex.DiagonalMatrix(ex.transpose(row))) for row, *rest in rows if not rest]

@@ -30,7 +30,8 @@ _BOUNDS: dict[tuple[bool, bool], Kind] = {
     (True, False): "positive semidefinite",
 }
 _JOINING = (
-    "The objective is convex, so a local minimum is the minimum. {0} counts only if it is positive, and {1} only "
+    "The objective is a convex quadratic plus a nonnegative multiple of {3}. So it is convex, and a local minimum is "
+    "the minimum. {0} counts only if it is positive, and {1} only "
     "if it is negative. As {0} is never above {1}, at most one of them counts. If neither does, the objective rises "
     "on both sides of zero, and the minimum is at that corner."
 )
@@ -51,6 +52,11 @@ class Optima(Calculus, Rewriting, Writing):
             if algebra.length(found.hessian) < algebra.length(board._line):
                 board = board._ending_with(found.hessian)
             board = board._amended(facts=found.facts)
+        elif found.change is not None:
+            opening = sentence("The change of the gradient tells what kind of point this is.")
+            change = ex.Differential(ex.Derivative(self.objective.label, variable), variable)
+            board = self._open("start", change, note, opening)
+            board = board._then(algebra.Rewrite(found.change, "Apply the rules for differentials."))
         for remark in filter(None, (found.reason, found.doubt)):
             board = board._remark(remark)
         board = board._with_minimum(self.objective._replace(is_local=bool(found.doubt)), point, found.assumptions)
@@ -198,7 +204,7 @@ class Optima(Calculus, Rewriting, Writing):
         right, left = candidates
         joining = _JOINING.replace("The objective", "{2}") if is_wrapped else _JOINING
         joined = ex.Max(right, ex.Number(0)) + ex.Min(left, ex.Number(0))
-        board = board._open("start", ex.ArgMin(label, variable), "", sentence(joining, right, left, form))
+        board = board._open("start", ex.ArgMin(label, variable), "", sentence(joining, right, left, form, size))
         board = board._then(algebra.Rewrite(joined, "Join the cases.", (), needed)).substitute(right, left)
         board = board._follow(algebra.soft_threshold(board._line), "join")
         inside = inside_domain(stated or form, variable, board._line, board._assumed_of_data(variable), self._text)

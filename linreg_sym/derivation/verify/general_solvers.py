@@ -16,7 +16,7 @@ from linreg_sym.derivation.solvers import Outdone, Refuted, Solver
 from linreg_sym.derivation.verify.data import SEED, compiled_on_data
 from linreg_sym.evaluation import NoValue, Point, Undefined, variables_of
 from linreg_sym.notation import Formula, python_name
-from linreg_sym.numeric import NumericalError
+from linreg_sym.numeric import ArgumentError, NumericalError
 
 Function = Callable[[np.ndarray], Any]
 _OPTIMISER = "scipy.optimize on the compiled loss"
@@ -111,8 +111,10 @@ _CHARTS: dict[ex.Property, tuple[Function, Function]] = {
 }
 
 
-def _chart(variable: ex.Variable) -> tuple[Function, Function]:
-    return next((pair for key, pair in _CHARTS.items() if key in variable.properties), _PLAIN)
+def _chart(variable: ex.Variable, is_linear: bool = False) -> tuple[Function, Function]:
+    """Only in a linear chart do linear constraints stay linear."""
+    charts = (pair for key, pair in _CHARTS.items() if key in variable.properties)
+    return next((pair for pair in charts if not is_linear or pair[0] is np.asarray), _PLAIN)
 
 
 def _exponent(unknown: ex.Node) -> float:
@@ -123,7 +125,7 @@ def _joint_solvers(derivation: Board, problem: Problem) -> Iterator[tuple[str, F
     """An optimiser moves all the unknowns at once, in the directions that keep the constraints."""
     claims = {unknown: derivation._explicit(point) for unknown, point in problem.points}
     keywords = {unknown: python_name(underlying_variable(unknown).name) for unknown in claims}
-    charts = {unknown: _chart(underlying_variable(unknown)) for unknown in claims}
+    charts = {unknown: _chart(underlying_variable(unknown), bool(problem.constraints)) for unknown in claims}
     loss, *gaps = (
         compiled_on_data(derivation._explicit(node))
         for node in (problem.loss, *(gap_of(constraint) for constraint in problem.constraints))
@@ -152,7 +154,8 @@ def _joint_solvers(derivation: Board, problem: Problem) -> Iterator[tuple[str, F
         here = np.zeros(free.shape[1])
         if not here.size or (lowest := along(here)) == np.inf:
             raise NumericalError("The loss has no finite values to compare on these data.")
-        found = _minimum_of(lambda place: along(place + 1), here.size, is_local=False) + 1
+        offset = 1.0 if along(here + 1) < np.inf else _STEP
+        found = _minimum_of(lambda place: along(place + offset), here.size, is_local=False) + offset
         if min(map(along, (found, *_around(here, is_local=False)))) < lowest - _ROUNDING * (1 + abs(lowest)):
             raise Refuted("the loss is lower elsewhere.")
         theirs = values(centre + free @ found)[keywords[wanted]]
@@ -218,7 +221,7 @@ def _guarded(loss: Function) -> Function:
     def guarded(point: np.ndarray) -> float:
         try:
             value = float(loss(point)) if np.isfinite(point).all() else np.inf
-        except (NumericalError, np.linalg.LinAlgError, ArithmeticError):
+        except (NumericalError, ArgumentError, np.linalg.LinAlgError, ArithmeticError):
             return np.inf
         return value if np.isfinite(value) else np.inf
 

@@ -1,0 +1,55 @@
+"""Minima that are found entry by entry, and matrix unknowns with factors on both sides."""
+
+import numpy as np
+import pytest
+from scipy.linalg import solve_sylvester
+
+import linreg_sym as ls
+
+S = "v, w: n; c: n positive; lambda: positive; U: N x n orthonormal columns; X: N x n; y: N; V, W: n x m; A: n x n"
+S += "; B: m x m; L: m x m spd; p: n positive; r: N"
+RANDOM = np.random.default_rng(5)
+v, c, y = np.array([2.5, -0.1, -3.0]), np.array([1.0, 2.0, 0.5]), 3 * RANDOM.normal(size=5)
+X, V, A, B = (RANDOM.normal(size=shape) for shape in ((5, 3), (3, 2), (3, 3), (2, 2)))
+U, L = np.linalg.qr(X)[0], B @ B.T
+DATA = {"v": v, "c": c, "lam": 0.8, "U": U, "X": X, "y": y, "V": V, "A": A, "B": B, "L": L}
+
+
+def shrunk(values, by):
+    return np.sign(values) * np.maximum(abs(values) - by, 0)
+
+
+@pytest.mark.parametrize(
+    ("loss", "wrt", "expected"),
+    [
+        (r"\|w - v\|^2 + \lambda \|w\|_1", "w", shrunk(v, 0.4)),
+        (r"\frac12 \sum_j c_j (w_j - v_j)^2 + \lambda \|w\|_1", "w", shrunk(v, 0.8 / c)),
+        (r"\frac12 \|y - Uw\|^2 + \lambda (\|w\|_1 + \|w\|^2)", "w", shrunk(U.T @ y, 0.8) / 2.6),
+        (r"\frac12 \|W - V\|_F^2 + \lambda \|W\|_{1,1}", "W", shrunk(V, 0.8)),
+        (r"\sum_j (\exp(w_j) - c_j w_j)", "w", np.log(c)),
+        (r"-\sum_j c_j \ln p_j s.t. \sum_j p_j = 1", "p", c / c.sum()),
+        (r"\|r\|^2 s.t. r = y - Xw", "r, w", np.linalg.lstsq(X, y)[0]),
+        (r"\|AW + WB - V\|_F^2", "W", solve_sylvester(A, B, V)),
+        (r"\|A W - V\|_F^2 + tr(W L W^T)", "W", solve_sylvester(A.T @ A, L, A.T @ V)),
+    ],
+)
+def test_the_minimum_is_the_known_one(loss, wrt, expected):
+    np.testing.assert_allclose(ls.lambdify(ls.minimize(loss, wrt, S).result)(**DATA), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("loss", "wrt", "words"),
+    [
+        (r"\|y - Xw\|^2 + \lambda \|w\|_1", "w", "corners"),
+        (r"\|w - v\|^2 + \|w\|_1^2", "w", "corners"),
+        (r"\|w - v\|^2 - \|w\|_1", "w", "term of its own"),
+        ("tr(W^T A W) + tr(W B W^T) + tr(V^T W)", "W", "not shown to be nonnegative"),
+    ],
+)
+def test_tied_entries_and_doubtful_curvature_are_refused(loss, wrt, words):
+    with pytest.raises(ls.DerivationError, match=words):
+        ls.minimize(loss, wrt, S)
+
+
+def test_a_matrix_unknown_is_tested_by_its_second_differential():
+    assert "second differential is 2 tr((dW)ᵀAᵀA dW)" in " ".join(str(ls.minimize("||A W - V||_F^2", "W", S)).split())
