@@ -113,7 +113,9 @@ class Constraints(Elimination):
                     )
                     board = board._open(ex.Relation.DEFINES, profile.body, "", opening, name=profile)
                     left = [
-                        ex.Constraint(*(put(side, {unknown: value}) for side in other.args), other.relation)
+                        ex.Constraint(
+                            put(other.left, {unknown: value}), put(other.right, {unknown: value}), other.relation
+                        )
                         for other in constraints
                         if other != constraint
                     ]
