@@ -30,6 +30,7 @@ _SENTENCES = SENTENCES | {"power": "A square is missing, or out of place."}
 _DROPPING = (ex.Derivative, ex.Equation, ex.ArgMin, ex.ArgMax, ex.AnyConstant)
 _MOST_EDITS = 40
 _MOST_VARIABLES = 8
+_MOST_POINTS = 8
 
 
 class Repair(NamedTuple):
@@ -198,7 +199,10 @@ class Failure:
         """The checker knows the most slips, but only in formulas that have values of their own."""
         if self.new:
             return next(self._edits(), None) if len(self.new) == 1 else None
-        found = None if self.is_opaque else self._named_by_checker()
+        # Some factor turns any number into the other side.
+        found = (
+            None if self.is_opaque or (self.lost and not self.trial.written[1].variables) else self._named_by_checker()
+        )
         if found and found.mistake in TELLING_SLIPS and found.mistake != "factor":  # Its factors are any formula.
             return found
         return next(self._edits(), None) or found or self._cut_short()
@@ -210,6 +214,8 @@ class Failure:
         located = verdict.replace(source=term.side.source, written=None if self.trial.after.terms[1:] else term.syntax)
         is_located = located.mistake == verdict.mistake
         mended = (located if is_located else verdict).mended
+        if mended is not None and _lacks_values(mended):
+            return None
         text = to_unicode(mended) if mended is not None else ""
         return Repair(verdict.mistake, verdict.hint, term, located.place if is_located else None, text)
 
@@ -232,7 +238,10 @@ class Failure:
                     mended = trial.with_line(role, line._replace(edited=node))
                     reading = Failure(mended).readings[position]
                     stated = mended.assuming_readings(Support.STATED) if self.new else ()
-                    if any(map(mended.verdict, (reading, *stated))) and not _is_zero(mended.with_values(reading)[0]):
+                    if not any(map(mended.verdict, (reading, *stated))):
+                        continue
+                    values = mended.with_values(reading)
+                    if not _is_zero(values[0]) and not any(map(_lacks_values, values)):
                         yield Repair(edit.mistake, _SENTENCES[edit.mistake], term, edit.span, edit.text)
 
     def _cut_short(self) -> Repair | None:
@@ -259,6 +268,18 @@ class Failure:
 def _has_open_means(reading: Reading) -> bool:
     means = [mean for node in reading.nodes for mean in _means(node)]
     return not all(map(_is_known, means))
+
+
+def _lacks_values(node: ex.Node) -> bool:
+    """As √(-x²) does, which equals anything that is 0 at 0."""
+    if ex.contains(node, ex.Equation, ex.ArgMin, ex.ArgMax, ex.AnyConstant):
+        return False
+    with suppress(ex.LimitExceeded):
+        for point in islice((point for point in sample_points([node]) if point.is_generic), _MOST_POINTS):
+            with suppress(NoValue):
+                point.value(node)
+                return False
+    return True
 
 
 def _is_zero(node: ex.Node) -> bool:

@@ -390,7 +390,7 @@ class Judge:
         """The step from the last form that the same left side was given."""
         earlier = self._last_form.get(_key(chain.terms[0]))
         first, second = chain.terms[:2]
-        if earlier is None or second.node is None or _is_zero(first) or _is_zero(second):
+        if earlier is None or second.node is None or _is_zero(first) or not names_in(second.node):
             return None
         if ("~" in earlier.chain.relations) != (chain.relations[0] == "~"):
             return None

@@ -35,6 +35,7 @@ def test_what_words_might_explain_is_blamed_only_with_declarations(audit_text, s
     ("text", "repair"),
     [
         (r"$$X^T X w - X^T y = X^T (X w + y)$$", "Xᵀ(Xw - y)"),
+        (r"Let $T = \sum_{i=1}^n u_i^2$. $$s = \sqrt{\sum_{i=1}^n u_i} = \sqrt{T}$$", "²"),
         (r"$$\hat w = (X^T X)^{-1} X y$$", "(XᵀX)⁻¹Xᵀy"),
         (r"$$\sum_{i=1}^n (Z_i - \bar Z_n)^2 = \sum_{i=1}^n Z_i^2 - n \bar Z_n$$", "²"),
         (r"$$\mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V) + 2 \mathrm{Cov}(U, V)$$", "-2"),
