@@ -33,6 +33,8 @@ _LONGEST_NAME = 40
 
 class Cues(NamedTuple):
     mentioned: frozenset[str] = frozenset()
+    passed: frozenset[str] = frozenset()
+    """Mentioned only in an earlier section, and perhaps of other data."""
     stated: frozenset[tuple[str, str]] = frozenset()
     """Each name with a property that the words next to it give it."""
 
@@ -59,6 +61,7 @@ def cues_by_section(sections: Sequence[str], displays: Sequence[Display]) -> lis
         described[display.section].update(_described(display))
     found, earlier = [], frozenset[str]()
     for prose, stated in zip(sections, described, strict=True):
-        earlier = earlier - _PASSING | _in(prose)
-        found.append(Cues(earlier, frozenset(stated)))
+        here = _in(prose)
+        earlier |= here
+        found.append(Cues(earlier - _PASSING | here, earlier & _PASSING - here, frozenset(stated)))
     return found

@@ -152,6 +152,8 @@ def _mentioned_property(failure: Failure) -> str:
 @_excuse(Weight.UNSUPPORTED, r"$$\nabla_w (w^T A w) = 2 A w$$", r"$$\nabla_w (w^T A w) = (A - A^T) w$$")
 def _unstated_property(failure: Failure) -> str:
     needs = failure.needs(Support.NONE)
+    if needs.endswith("centred") and failure.repair and failure.repair.mistake in ("sign", "power"):
+        return ""  # Nobody writes a mean that is 0 with the wrong sign or power on purpose.
     return needs and f"This holds only if {needs}, which the text does not say."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ _DROPPING = (ex.Derivative, ex.Equation, ex.ArgMin, ex.ArgMax, ex.AnyConstant)
 _MOST_EDITS = 40
 _MOST_VARIABLES = 8
 _MOST_POINTS = 8
+_LINES_AHEAD = 12
 
 
 class Repair(NamedTuple):
@@ -41,6 +43,8 @@ class Repair(NamedTuple):
     term: Term
     span: tuple[int, int] | None = None
     mended: str = ""
+    is_small: bool = True
+    """A factor with symbols in it is not, as some such factor joins almost any two quotients."""
 
 
 def one_sided(trial: Trial, reading: Reading) -> tuple[set[str], set[str]]:
@@ -112,9 +116,11 @@ class Failure:
         return min(self.readings, key=gaps)
 
     def distant(self, reading: Reading) -> list[Definition]:
-        """The definitions that it takes from other sections."""
-        section = self.trial.after.chain.display.section
-        return [d for d in reading.used if d.term and d.term.display.section != section]
+        """The definitions that it takes from other sections, or from well after the step."""
+        display = self.trial.after.chain.display
+        end = (display.cell or 0, display.line_at(len(display.source)) + _LINES_AHEAD)
+        stated = ((d, d.term.display) for d in reading.used if d.term)
+        return [d for d, at in stated if at.section != display.section or (at.cell or 0, at.first_line) > end]
 
     @property
     def new(self) -> set[str]:
@@ -216,8 +222,9 @@ class Failure:
         mended = (located if is_located else verdict).mended
         if mended is not None and _lacks_values(mended):
             return None
+        is_small = verdict.mistake != "factor" or mended is None or _letters(mended) == _letters(self.reading.nodes[1])
         text = to_unicode(mended) if mended is not None else ""
-        return Repair(verdict.mistake, verdict.hint, term, located.place if is_located else None, text)
+        return Repair(verdict.mistake, verdict.hint, term, located.place if is_located else None, text, is_small)
 
     def _edits(self) -> Iterator[Repair]:
         trial = self.trial
@@ -255,7 +262,7 @@ class Failure:
     def is_telling(self) -> bool:
         """Whether the repair is evidence of a slip. Nobody drops a zero only to bring it back on the next side."""
         if self.repair is None or self.repair.mistake in TELLING_SLIPS:
-            return self.repair is not None
+            return self.repair is not None and self.repair.is_small
         if self.repair.mistake == "term-by-term" and all(v.is_scalar for v in variables_of(*self.reading.nodes)):
             return not self.has_open_means  # Between numbers, no orthogonality takes the cross term away.
         chain, (after, *rest) = self.trial.after.chain, self.trial.after.terms
@@ -263,6 +270,10 @@ class Failure:
         if rest or chain.relations[place : place + 1] != ["="] or not chain.terms[place + 1].node:
             return False
         return replace(self.trial, after=Line(chain, (chain.terms[place + 1],))).holds_as_written
+
+
+def _letters(node: ex.Node) -> Counter[ex.Node]:
+    return Counter(part for part in ex.walk(node) if type(part) in (ex.Variable, ex.Size))
 
 
 def _has_open_means(reading: Reading) -> bool:

@@ -19,6 +19,8 @@ def has_decimals(text: str) -> bool:
 def may_be_rounded(sides: Sequence[ex.Node], text: str) -> bool:
     """Whether the sides are no further apart than a unit in the last place of each decimal moves them."""
     units = {ex.Number(Fraction(match[0])): Fraction(1, 10 ** len(match[1])) for match in _DECIMAL.finditer(text)}
+    if "%" in text:
+        units |= {ex.Number(number.value / 100): unit / 100 for number, unit in units.items()}
     units |= {ex.Number(-number.value): unit for number, unit in units.items()}
     before, after = ({number for number in units if number in ex.walk(side)} for side in sides)
     if type(sides[0]) is ex.Equation or sides[0].shape != sides[1].shape:

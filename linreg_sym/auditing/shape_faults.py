@@ -27,7 +27,7 @@ def shape_fault(chain: Chain, term: Term, step: str) -> Finding | None:
         return None
     variables = {variable for operand in error.operands for variable in operand.variables}
     is_declared = all(variable.name in chain.declared.names for variable in variables)
-    if not edit and (not is_declared or _may_be_square(chain, error.operands)):
+    if not variables or (not edit and (not is_declared or _may_be_square(chain, error.operands))):
         return None
     place = chain.terms.index(term)
     nodes = [other.node for other in chain.terms[max(place - 1, 0) : place + 2] if other.node]
@@ -39,8 +39,11 @@ def shape_fault(chain: Chain, term: Term, step: str) -> Finding | None:
         blame = replace(blame, message=f"{error} {slip.sentence}", mistake=slip.name, place=span, repair=mended)
     elif edit is not None:
         blame = replace(blame, message=f"{error} {SENTENCES[edit.mistake]}", mistake=edit.mistake, repair=edit.text)
-    is_certain = is_declared or (chain.conflict is not None and chain.conflict.is_certain)
-    return blame if is_certain else as_suspect(blame, "Or a letter has taken on another shape.")
+    # That no shapes would do may only mean that the formula was misread, as g''(x) is.
+    names = {variable.name for variable in variables}
+    is_borne_out = slip is not None or not names.isdisjoint(DESIGNS) or names <= chain.said
+    is_certain = is_declared or (is_borne_out and chain.conflict is not None and chain.conflict.is_certain)
+    return blame if is_certain else as_suspect(blame, "Or a symbol is meant in another way.")
 
 
 def _is_a_liberty(operands: Sequence[ex.Node]) -> bool:

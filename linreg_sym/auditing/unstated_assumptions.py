@@ -103,7 +103,7 @@ def allowances_for(nodes: Sequence[ex.Node], symbols: Symbols, declared: Symbols
         if not kind.cue and not any(_is_root(part) for node in nodes for part in ex.walk(node)):
             continue
         chosen = [v for v in variables if kind.applies(v) and not (kind.replaces and v.name in varied)]
-        if kind.cue and not is_supported and kind.cue not in _SELDOM_SAID:
+        if kind.cue and not is_supported and kind.cue not in (*_SELDOM_SAID, *cues.passed):
             chosen = [v for v in chosen if v.name not in declared.names and v.shape.is_matrix and kind.cue != "centred"]
         stated = [v for v in chosen if (v.name, kind.cue) in cues.stated]
         singles = [[variable] for variable in chosen] if len(chosen) <= _MOST_SINGLED_OUT else []

@@ -149,3 +149,17 @@ def test_a_way_of_writing_is_no_conflict_of_shapes(audit_text, text):
 )
 def test_nothing_is_confirmed_by_making_it_zero(audit_text, text):
     assert audit_text(text, None).findings[-1].status != "equal"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$d = \frac{c}{a} + \frac{c}{b} = \frac{c^2}{a b}$$",
+        r"$$q = \frac{2}{3} = 66.7\%$$",
+        r"$$[0, 2] \to [0, 2] \times [0, 2]$$",
+        r"$$m \approx h(\mu) + \frac12 \sigma^2 h''(\mu)$$",
+        "We centre the data.\n\n# Spread\n$$s = \\sum_{i=1}^n (u_i - \\bar u)^2 = \\sum_{i=1}^n u_i^2$$",
+    ],
+)
+def test_no_accusation_rests_on_a_misreading(audit_text, text):
+    assert audit_text(text, None).blamed == ()
