@@ -13,6 +13,7 @@ from linreg_sym.algebra.expectations import (
 )
 from linreg_sym.algebra.facts import use_facts
 from linreg_sym.algebra.identities.densities import marginalize, read_gamma, read_gaussian
+from linreg_sym.algebra.identities.diagonals import diagonal_entries
 from linreg_sym.algebra.identities.inverses import (
     as_pseudo_inverse,
     determinant_lemma,

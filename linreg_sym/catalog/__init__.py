@@ -16,6 +16,9 @@ PARTS = {
     "Noise": ("noise-precision", "weighted", "bias-variance"),
     "Bayesian regression": ("posterior", "predictive", "normal-gamma"),
     "Choosing a model": ("evidence", "leave-one-out"),
+    "Inference": ("gauss-markov", "noise-variance", "generalised", "partialling-out", "constrained"),
+    "Computation": ("ridge-svd", "gradient-descent", "recursive"),
+    "Beyond the linear model": ("logistic", "gaussian-process"),
 }
 
 

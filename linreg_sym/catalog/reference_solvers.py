@@ -13,16 +13,16 @@ Array = np.ndarray
 _LSTSQ, _AUGMENTED = "numpy.linalg.lstsq", "numpy.linalg.lstsq on augmented data"
 
 
-def _fit(design: Array, targets: Array) -> Array:
+def fit(design: Array, targets: Array) -> Array:
     """The columns are scaled first, since lstsq would take a small one for a dependent one."""
     norms = np.linalg.norm(design, axis=0)
     norms[norms == 0] = 1
     return (np.linalg.lstsq(design / norms, targets)[0].T / norms).T
 
 
-def _ridge(Phi: Array, y: Array, lam: float) -> Array:
+def ridge(Phi: Array, y: Array, lam: float) -> Array:
     size = Phi.shape[1]
-    return _fit(np.vstack([Phi, np.sqrt(lam) * np.eye(size)]), np.append(y, np.zeros(size)))
+    return fit(np.vstack([Phi, np.sqrt(lam) * np.eye(size)]), np.append(y, np.zeros(size)))
 
 
 def _triangle(design: Array) -> Array:
@@ -30,7 +30,7 @@ def _triangle(design: Array) -> Array:
     return np.asarray(np.linalg.qr(design, mode="r"))
 
 
-def _inverse_gram(design: Array) -> Array:
+def inverse_gram(design: Array) -> Array:
     root = np.linalg.inv(_triangle(design))
     return root @ root.T
 
@@ -47,7 +47,7 @@ def hessian_by_rows(X: Array) -> Array:
 
 @solver(_LSTSQ)
 def least_squares(X: Array, y: Array) -> Array:
-    return _fit(X, y)
+    return fit(X, y)
 
 
 @solver("a QR factorisation")
@@ -58,7 +58,7 @@ def least_squares_by_qr(X: Array, y: Array) -> Array:
 
 @solver(_AUGMENTED)
 def ridge_by_augmenting(Phi: Array, y: Array, lam: float) -> Array:
-    return _ridge(Phi, y, lam)
+    return ridge(Phi, y, lam)
 
 
 @solver("shrunken singular values")
@@ -76,7 +76,7 @@ def log_likelihood(Phi: Array, y: Array, w: Array, sigma: float) -> float:
 
 @solver(_LSTSQ)
 def likeliest_weights(Phi: Array, y: Array) -> Array:
-    return _fit(Phi, y)
+    return fit(Phi, y)
 
 
 @solver("the ratio of the curvatures of scipy.stats.norm", digits=10)
@@ -120,23 +120,23 @@ def shortest_solution(X: Array, y: Array) -> Array:
 
 @solver(f"{_LSTSQ} for each output")
 def one_output_at_a_time(Phi: Array, Y: Array) -> Array:
-    return np.column_stack([_fit(Phi, column) for column in Y.T])
+    return np.column_stack([fit(Phi, column) for column in Y.T])
 
 
 @solver(f"{_LSTSQ} on the mixed features")
 def mixed_weights(X: Array, y: Array, A: Array) -> Array:
-    return _fit(X @ A, y)
+    return fit(X @ A, y)
 
 
 @solver(f"{_LSTSQ} on the mixed features")
 def mixed_predictions(X: Array, y: Array, A: Array) -> Array:
-    return X @ A @ _fit(X @ A, y)
+    return X @ A @ fit(X @ A, y)
 
 
 def _with_intercept(X: Array, y: Array, lam: float) -> Array:
     rows, size = X.shape
     design = np.block([[np.ones((rows, 1)), X], [np.zeros((size, 1)), np.sqrt(lam) * np.eye(size)]])
-    return _fit(design, np.append(y, np.zeros(size)))
+    return fit(design, np.append(y, np.zeros(size)))
 
 
 @solver(f"{_LSTSQ} with an unpenalised column of ones")
@@ -173,7 +173,7 @@ def likeliest_precision(Phi: Array, y: Array, w: Array) -> float:
 
 @solver(f"{_LSTSQ} on rescaled rows")
 def weighted_by_scaling(Phi: Array, y: Array, t: Array) -> Array:
-    return _fit(np.sqrt(t)[:, None] * Phi, np.sqrt(t) * y)
+    return fit(np.sqrt(t)[:, None] * Phi, np.sqrt(t) * y)
 
 
 def _influence(Phi: Array, phi: Array, lam: float) -> Array:
@@ -184,7 +184,7 @@ def _influence(Phi: Array, phi: Array, lam: float) -> Array:
 
 @solver("a fit to targets without noise", digits=10)
 def ridge_bias(Phi: Array, w: Array, phi: Array, lam: float) -> float:
-    return phi @ (_ridge(Phi, Phi @ w, lam) - w)
+    return phi @ (ridge(Phi, Phi @ w, lam) - w)
 
 
 @solver("the influence of each target")
@@ -204,7 +204,7 @@ def _updated(Phi: Array, y: Array, noise: float, mean: Array, spread: Array) -> 
     """A Gaussian prior acts as further examples, each with unit noise."""
     root = np.linalg.inv(np.linalg.cholesky(spread))
     design = np.vstack([Phi / np.sqrt(noise), root])
-    return _fit(design, np.append(y / np.sqrt(noise), root @ mean)), _inverse_gram(design)
+    return fit(design, np.append(y / np.sqrt(noise), root @ mean)), inverse_gram(design)
 
 
 def _posterior(Phi: Array, y: Array, alpha: float, beta: float) -> tuple[Array, Array]:
@@ -287,7 +287,7 @@ def refitted_residuals(Phi: Array, y: Array, lam: float) -> Array:
 
     def held_out(rows: Array, others: Array) -> Array:
         if len(rows) == 1:
-            return rows[:, -1] - rows[:, :-1] @ _fit(others[:, :-1], others[:, -1])
+            return rows[:, -1] - rows[:, :-1] @ fit(others[:, :-1], others[:, -1])
         first, second = np.array_split(rows, 2)
         halves = ((first, second), (second, first))
         return np.concatenate([held_out(own, _triangle(np.vstack([others, rest]))) for own, rest in halves])

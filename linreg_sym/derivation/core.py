@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self
 
 from linreg_sym import expr as ex
 from linreg_sym.derivation.board import head_of, is_solved
+from linreg_sym.derivation.moves.bounds import Bounds
 from linreg_sym.derivation.moves.constraints import Constraints
 from linreg_sym.derivation.render import formats
 from linreg_sym.derivation.steps import Condition
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from linreg_sym.practice import Practice
 
 
-class Derivation(Constraints):
+class Derivation(Constraints, Bounds):
     """Lines of mathematics, each with its reason. A move returns a longer derivation and leaves this one as it is.
 
     >>> from linreg_sym import start
@@ -45,7 +47,8 @@ class Derivation(Constraints):
     def _findings(self) -> dict[str, Formula]:
         found = {}
         for chain in self.chains:
-            head, line = head_of(chain), chain[-1].formula.expr
+            *_, last = takewhile(lambda step: not step.is_bound, chain)
+            head, line = head_of(chain), last.formula.expr
             if is_solved(line):
                 found[self._text(line.args[0])] = self._explicit(line.args[1])
             elif type(head) is ex.Derivative:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -14,9 +15,16 @@ from linreg_sym.notation import Formula, Symbols, to_latex, to_text
 
 if TYPE_CHECKING:
     from linreg_sym.checking import Verdict
+    from linreg_sym.checking.reasoning.proofs import Proof
 
 Relation = ex.Relation | Literal["start"]
 OPENERS = ("start", ex.Relation.DEFINES, ex.Relation.DEMANDS)
+_SUFFICIENT = {
+    **dict.fromkeys(("positive", "nonzero"), ex.Relation.GREATER),
+    **dict.fromkeys(("positive definite", "invertible"), ex.Relation.ABOVE),
+    "nonnegative": ex.Relation.AT_LEAST,
+    "positive semidefinite": ex.Relation.ABOVE_OR_EQUAL,
+}
 
 
 class Need(NamedTuple):
@@ -33,18 +41,32 @@ class Need(NamedTuple):
 
 
 class Condition(str):
-    """What must hold, as a sentence. It says so if the engine has `proved` it, or if the author has `argued` it."""
+    """What must hold, as a sentence. It says so if the engine has `proved` it, or if it is only `argued`."""
 
     proved: bool
     argued: bool
+    proof: Proof | None
+    """The engine's own proof of a claim for which the page has the author's reason."""
 
     @classmethod
     def of(cls, need: Need, symbols: Symbols) -> Self:
-        proved = need.proof is not None and not need.is_argued
-        label = " (proved)" if proved else " (argued in the text)" * need.is_argued
+        proof = _proof_of(need.assumption, symbols) if need.is_argued else None
+        argued = need.is_argued and proof is None
+        proved = need.proof is not None and not argued
+        label = " (proved)" if proved else " (argued in the text)" if argued else ""
         condition = cls(TERMINAL.write(need.claim, symbols) + label)
-        condition.proved, condition.argued = proved, need.is_argued
+        condition.proved, condition.argued, condition.proof = proved, argued, proof
         return condition
+
+
+def _proof_of(assumption: algebra.Assumption, symbols: Symbols) -> Proof | None:
+    """What is positive is nonzero, and what is positive definite is invertible."""
+    from linreg_sym.checking import prove_inequality
+
+    kind, subject = assumption
+    if kind not in _SUFFICIENT:
+        return None
+    return prove_inequality(subject, _SUFFICIENT[kind], ex.zero(subject.shape), symbols)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +96,10 @@ class Step:
         return self.relation in OPENERS
 
     @property
+    def is_bound(self) -> bool:
+        return self.relation != "start" and ex.Relation(self.relation).order is not None
+
+    @property
     def symbols(self) -> Symbols:
         return self.formula.symbols
 
@@ -89,7 +115,7 @@ class Step:
     def notes(self) -> tuple[str, ...]:
         return notes_on([self], TERMINAL)
 
-    @property
+    @cached_property
     def assumptions(self) -> tuple[Condition, ...]:
         return tuple(Condition.of(need, self.symbols) for need in self.needs)
 

@@ -126,6 +126,8 @@ class Position:
     def is_sought(self, display: Display) -> bool:
         """Whether its first line is for the student to write, as an equation is, and not a premise to be given."""
         first = display.steps[0]
+        if first.is_bound:
+            return False
         return display.is_equation or not first.opens or bool(first.name and first.name.name in self.plan.result_names)
 
     def adapted(self, step: Step) -> Step:
@@ -202,9 +204,22 @@ class Position:
         return position if display is None else position._moved(display, step, head)
 
     def with_opening(self, display: Display) -> Position:
-        position = self.with_line(self.adapted(display.steps[0]), "given", display, display.head)
+        first = self.adapted(display.steps[0])
+        if first.is_bound:
+            position = self._before_bound(display).with_entry(first, "given", display, display.head)
+            position = position._moved(display, first, display.head)
+        else:
+            position = self.with_line(first, "given", display, display.head)
         reach = position.reached[display]._replace(place=0, is_done=len(display.lines) == 1, is_own=False)
         return replace(position, reached={**position.reached, display: reach})
+
+    def _before_bound(self, display: Display) -> Position:
+        """With the bounded quantity as the last line, since the bound continues it."""
+        bounded, last = self.plan.displays[self.plan.displays.index(display) - 1], self.entries[-1]
+        if last.display is bounded and last.head == bounded.head and not last.step.up_to_constant:
+            return self
+        heading = Step("start", Formula(bounded.goal, bounded.steps[-1].symbols), NO_REASON)
+        return self.with_entry(self.adapted(heading), "given", bounded, bounded.head)
 
     def with_revealed(self, step: Step, display: Display, place: int | None) -> Position:
         """With a line that the student asked to see: the display's own at this `place`, or one planned from theirs."""

@@ -15,6 +15,8 @@ SLOPE = "(N x^T y - (1_N^T x)(1_N^T y)) / (N x^T x - (1_N^T x)^2)"
 M_N = "(S_0^-1 + Phi^T Phi)^-1 (S_0^-1 m_0 + Phi^T y)"
 BIAS, VARIANCE = f"phi^T {RIDGE} Phi^T Phi w - phi^T w", f"sigma^2 ||Phi {RIDGE} phi||^2"
 MARGINAL = "(I/beta + Phi Phi^T/alpha)"
+FREE, ANNIHILATOR = "(X^T X)^-1 X^T y", "(I - X_1 (X_1^T X_1)^-1 X_1^T)"
+CURVATURE = "X^T diag(sigmoid(X w) .* sigmoid(-X w)) X"
 TEXTBOOK = {
     "gradient": {"gradient": "X^T (X w - y)", "hessian": "X^T X"},
     "normal-equations": {"w": "(X^T X)^-1 X^T y"},
@@ -46,6 +48,23 @@ TEXTBOOK = {
     },
     "evidence": {"log_evidence": f"-1/2 (N ln(2 pi) + ln det{MARGINAL} + y^T {MARGINAL}^-1 y)"},
     "leave-one-out": {"residuals": f"diag(diag(I - Phi {RIDGE} Phi^T))^-1 (y - Phi {RIDGE} Phi^T y)"},
+    "gauss-markov": {"covariance": "sigma^2 (X^T X)^-1"},
+    "noise-variance": {"expected_rss": "(N - M) sigma^2", "estimate": f"y^T (y - X {FREE})/(N - M)"},
+    "generalised": {"w": "(X^T Omega^-1 X)^-1 X^T Omega^-1 y", "covariance": "(X^T Omega^-1 X)^-1"},
+    "partialling-out": {"w_2": f"(X_2^T {ANNIHILATOR} X_2)^-1 X_2^T {ANNIHILATOR} y"},
+    "constrained": {"w": f"{FREE} + (X^T X)^-1 R^T (R (X^T X)^-1 R^T)^-1 (q - R {FREE})"},
+    "ridge-svd": {
+        "w": "V diag(d_j/(d_j^2 + lambda)) U^T y",
+        "degrees_of_freedom": r"\sum_j d_j^2/(d_j^2 + lambda)",
+    },
+    "gradient-descent": {"update": "w + eta X^T (y - X w)", "largest_step": "2/||X||_2^2"},
+    "recursive": {"w_new": "(P^-1 + x x^T)^-1 (P^-1 w + t x)", "P_new": "(P^-1 + x x^T)^-1"},
+    "logistic": {
+        "gradient": "X^T (sigmoid(X w) - y)",
+        "hessian": CURVATURE,
+        "w_new": f"w + ({CURVATURE})^-1 X^T (y - sigmoid(X w))",
+    },
+    "gaussian-process": {"mean": "y^T (K + sigma^2 I)^-1 k", "variance": "c + sigma^2 - k^T (K + sigma^2 I)^-1 k"},
 }
 every_name = pytest.mark.parametrize("name", TEXTBOOK)
 
@@ -101,10 +120,10 @@ def test_assumptions_are_proved_where_they_can_be():
 
 
 @pytest.mark.parametrize(("name", "count"), [("normal-gamma", 1), ("leave-one-out", 2)])
-def test_a_typed_reason_is_not_called_a_proof(name, count):
-    unproved = [assumption for assumption in ls.derive(name).assumptions if not assumption.proved]
-    assert len(unproved) == count
-    assert all(assumption.argued and "proved" not in assumption for assumption in unproved)
+def test_each_typed_reason_is_backed_by_a_proof(name, count):
+    assumptions = ls.derive(name).assumptions
+    assert all(assumption.proved and not assumption.argued for assumption in assumptions)
+    assert sum(assumption.proof is not None for assumption in assumptions) == count
 
 
 def test_the_intercept_is_not_penalised():

@@ -49,6 +49,7 @@ class Term(ex.Term):
     def _cancel_last(self, chain: list[ex.Node]) -> Term | None:
         size = chain[-1].shape.cols
         _cancel_projection(chain)
+        _cancel_orthonormal(chain)
         scale = _cancel_inverse(chain)
         if not chain:
             chain.append(ex.Identity(size))
@@ -128,6 +129,20 @@ def _cancel_projection(chain: list[ex.Node]) -> None:
             del chain[-3:-1]
         elif _are_pseudo_inverses(second, third) and first in (third, ex.transpose(second)):
             del chain[-2:]
+
+
+def _cancel_orthonormal(chain: list[ex.Node]) -> None:
+    """UᵀU beside another factor, for U with orthonormal columns, and U Uᵀ for orthonormal rows."""
+    for place in (len(chain) - 2, len(chain) - 3) if len(chain) > 2 else ():
+        left, right = chain[place : place + 2]
+        matrix, kind = (
+            (right, ex.Property.ORTHONORMAL_COLUMNS)
+            if type(left) is ex.Transpose
+            else (left, ex.Property.ORTHONORMAL_ROWS)
+        )
+        if type(matrix) is ex.Variable and kind in matrix.properties and left == ex.transpose(right):
+            del chain[place : place + 2]
+            return
 
 
 def _are_pseudo_inverses(left: ex.Node, right: ex.Node) -> bool:

@@ -58,6 +58,8 @@ class Calculus(Board):
                     f"The last line rests on a fact about {self._text(variable)}, so it cannot vary."
                 )
             form = self._latest(form) if type(form) is ex.Defined else form
+            if any(step.is_bound for step in chain):
+                return Objective(form, form, variable, form)
             is_named = type(label) in (ex.Defined, ex.Derivative) or algebra.length(label) < algebra.length(form) / 4
             is_equal = all(step.relation != ex.Relation.PROPORTIONAL for step in chain)
             return Objective(label if is_named and is_equal else form, form, variable, label)

@@ -56,6 +56,10 @@ class Rewriting(Board):
         """Write a scalar with a free index as that entry of a vector."""
         return self._follow(algebra.as_entry(self._line, ex.Index(index)), "stack")
 
+    def diagonal_entries(self) -> Self:
+        """Work out the entries on the diagonal of sums, products and inverses of diagonal matrices."""
+        return self._follow(algebra.diagonal_entries(self._line), "work out entry by entry")
+
     def expand_logs(self) -> Self:
         """Write densities out, and take logarithms apart."""
         return self._follow(algebra.expand_logs(self._line), "take apart")

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.algebra.facts import DECLARED
 from linreg_sym.algebra.simplify.substitution import abbreviated, expressed_through, inserted
 from linreg_sym.derivation.board import Board, NothingToDo, Recorded, is_solved
 from linreg_sym.derivation.render.prose import listing, prose, sentence
@@ -58,6 +59,21 @@ class Writing(Board):
         is_definition = all(type(old) is ex.Defined and self._latest(old) == old.body for old in olds)
         why = listing("Write out {}." if is_definition else "Use what was found for {}.", olds)
         return self._then(algebra.Rewrite(line, ""), why=why)
+
+    def use_equation(self, side: Any) -> Self:
+        """Replace one side of a declared equation by the other, even if that is longer."""
+        old = self._read(side)
+        for fact in self.symbols.facts:
+            if fact.relation == ex.Relation.EQUALS and old in (fact.left, fact.right):
+                new = fact.right if old == fact.left else fact.left
+                line = inserted(self._line, old, new)
+                # A second pass finds what stands transposed beside it.
+                line = inserted(line, old, new) if not old.variables <= new.variables else line
+                if line == self._line:
+                    raise NothingToDo(f"{self._text(old)} does not occur in {self._text(line)}.")
+                why = sentence("Use what is given for {0}.", old)
+                return self._then(algebra.Rewrite(line, "", (DECLARED,)), why=why)
+        raise ex.DerivationError(f"{self._text(old)} is not a side of a declared equation.")
 
     def abbreviate(self, *names: str) -> Self:
         """Write these names in place of what they stand for."""
@@ -116,7 +132,7 @@ class Writing(Board):
         return self._remark(prose(text, self.symbols))
 
     def because(self, text: str) -> Self:
-        """Give your own reason for what the last line assumes. It is not proved, but `verify` tests the claim."""
+        """Give your own reason for what the last line assumes. It is proved only if the engine finds a proof."""
         needs = self.steps[-1].needs
         if sum(need.proof is None for need in needs) != 1:
             raise ex.DerivationError("The last line must have exactly one assumption that is not proved.")

@@ -1,0 +1,35 @@
+"""Moves that bound a line. Each needs a proof: no sample is evidence for an inequality."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from linreg_sym import algebra
+from linreg_sym import expr as ex
+from linreg_sym.derivation.board import Board
+from linreg_sym.derivation.render.prose import prose
+
+
+class Bounds(Board):
+    def at_least(self, bound: Any, *, reason: str = "") -> Self:
+        """Continue with a lower bound. Between square matrices, the order is the semidefinite one."""
+        return self._bounded(1, bound, reason)
+
+    def at_most(self, bound: Any, *, reason: str = "") -> Self:
+        """Continue with an upper bound. Between square matrices, the order is the semidefinite one."""
+        return self._bounded(-1, bound, reason)
+
+    def _bounded(self, direction: int, bound: Any, reason: str) -> Self:
+        from linreg_sym.checking import prove_inequality
+
+        line = self._line
+        if type(line) is ex.Equation or self.steps[-1].up_to_constant:
+            raise ex.DerivationError("Only a formula with a definite value has a bound.")
+        other = ex.zero(line.shape) if bound in (0, "0") else self._read(bound)
+        relation = ex.Order(direction, False, is_semidefinite=line.shape.is_matrix and line.shape.is_square).relation
+        proof = prove_inequality(line, relation, other, self.symbols)
+        if proof is None:
+            raise ex.DerivationError(f"No proof is found that {self._text(line)} {relation.sign} {self._text(other)}.")
+        template, subjects = proof.lines[-1].reason
+        why = algebra.Remark(f"Take the difference: {template}.", subjects)
+        return self._then(algebra.Rewrite(other, ""), relation, why=prose(reason, self.symbols) if reason else why)
