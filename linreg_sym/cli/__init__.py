@@ -32,7 +32,7 @@ app = typer.Typer(
 
 for _name, _module in _COMMANDS.items():
     # A formula may open with a minus sign.
-    _settings = {"ignore_unknown_options": _name == "check"}
+    _settings = {"ignore_unknown_options": _name in ("check", "derive")}
     app.command(_name, context_settings=_settings)(getattr(import_module(f"{__name__}.{_module}"), _name))
 
 

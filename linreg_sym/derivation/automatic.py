@@ -8,6 +8,8 @@ from typing import Any
 from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import require_hessian
+from linreg_sym.algebra.scope import everywhere
+from linreg_sym.algebra.simplify.shorthands import in_one_trace, with_softmax
 from linreg_sym.algebra.solving.domains import domain, is_refuted
 from linreg_sym.arguments import labelled_value
 from linreg_sym.derivation.board import name_and_parameters
@@ -21,8 +23,16 @@ def start(
     """A derivation with one line: a formula, an equation, or a definition such as `E(w) := ||X w - y||^2`."""
     label, body = _labelled(formula, symbols)
     parsed = parse(body, symbols)
+    parsed = Formula(everywhere(parsed.expr, _as_quadratic_form), parsed.symbols)
     blank, name = Derivation(parsed.symbols).section(section), name or label
     return blank.let(name, parsed, note=note) if name else blank.consider(parsed, note=note)
+
+
+def _as_quadratic_form(node: ex.Node) -> ex.Node:
+    """The weighted norm ‖r‖_P is read as √(rᵀPr), and nobody writes its square with the root."""
+    root = node.base if type(node) is ex.Power and node.exponent == ex.Number(2) else node
+    form = root.base if type(root) is ex.Power and root is not node and root == ex.sqrt(root.base) else node
+    return form if ex.is_inner(form) and algebra.sign_of(form) in algebra.Sign.NONNEGATIVE else node
 
 
 def _labelled(formula: Any, symbols: str | Symbols | None) -> tuple[str, Any]:
@@ -68,21 +78,36 @@ def _tidy_gradient(derivation: Derivation, variable: ex.Node) -> Derivation:
     return derivation.differential(variable).gradient(variable)._ending_with(algebra.gradient(subject.form, variable))
 
 
+def _derivative(formula: Any, wrt: Any, symbols: str | Symbols | None, order: int) -> Derivation:
+    begun, variable = _begin(formula, wrt, symbols)
+    if order == 2:
+        require_hessian(begun._line, variable)
+    if ex.contains(begun._line, ex.SumOver) and with_softmax(algebra.in_matrix_form(begun._line)):
+        begun = begun.to_matrix_form()
+    for line in with_softmax(begun._line):
+        begun = begun._then(line)
+    work = begun
+    for _ in range(order):
+        work = _tidy_gradient(work, variable)
+    if not work._facts_about(variable):
+        work = work._if_possible(Derivation.use_facts)
+    for line in in_one_trace(work._line):
+        work = work._then(line)
+    return work._with_parts_named(since=len(begun.steps))
+
+
 def gradient(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> Derivation:
     """The derivative by a vector, a matrix or a scalar, found by differentials. It has the shape of the variable.
 
     >>> print(gradient("ln det(A)", "A", symbols="A: N x N").result)
     A^-T
     """
-    begun, variable = _begin(formula, wrt, symbols)
-    return _tidy_gradient(begun, variable)
+    return _derivative(formula, wrt, symbols, order=1)
 
 
 def hessian(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> Derivation:
     """The second derivative of a scalar by a vector or a scalar."""
-    begun, variable = _begin(formula, wrt, symbols)
-    require_hessian(begun._line, variable)
-    return _tidy_gradient(_tidy_gradient(begun, variable), variable)
+    return _derivative(formula, wrt, symbols, order=2)
 
 
 def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> Derivation:

@@ -13,6 +13,7 @@ from linreg_sym import expr as ex
 from linreg_sym.derivation.board import head_of, is_solved
 from linreg_sym.derivation.moves.bounds import Bounds
 from linreg_sym.derivation.moves.constraints import Constraints
+from linreg_sym.derivation.moves.parts import Parts
 from linreg_sym.derivation.render import formats
 from linreg_sym.derivation.steps import Condition
 from linreg_sym.notation import Formula
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from linreg_sym.practice import Practice
 
 
-class Derivation(Constraints, Bounds):
+class Derivation(Constraints, Bounds, Parts):
     """Lines of mathematics, each with its reason. A move returns a longer derivation and leaves this one as it is.
 
     >>> from linreg_sym import start

@@ -61,7 +61,6 @@ def test_what_a_minimum_needs_is_listed(loss, wrt, assumption):
         ("||y||^2", "w"),
         ("(a^T w - b)^2", "w"),
         ("||X w - y||^2 + lambda ||w||_1", "w"),
-        ("||X W - Y||_F^2 + ||W B||_F^2", "W"),
         ("sum_{i=1}^N ln(1 + exp(w^T x_i))", "w"),
         ("||S - A||_F^2", "S"),
         ("b^3", "b"),

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
+from linreg_sym.algebra.calculus.chain_rule import through_functions
 from linreg_sym.algebra.calculus.differentials import Differentiator
 from linreg_sym.algebra.calculus.identification import gradient_from, jacobian_from
 from linreg_sym.algebra.expectations import carry_out_expectations
@@ -16,6 +17,7 @@ from linreg_sym.algebra.signs import is_evident
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.entries import entry_of, unit
 from linreg_sym.algebra.simplify.multiplying_out import inner_product, with_blocks_multiplied
+from linreg_sym.algebra.simplify.shorthands import with_clips, with_softmax
 from linreg_sym.algebra.simplify.sums import in_matrix_form, without_unit_vectors
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.terms import remembered, term_of, terms_in, transposed
@@ -39,9 +41,10 @@ LONGEST_TO_DIFFERENTIATE = 4000
 
 
 class Differentiation(NamedTuple):
-    """The stages of a derivative. The first two equal the differential, and the last two the derivative."""
+    """The stages of a derivative. The first three equal the differential, and the last two the derivative."""
 
     differential: ex.Node
+    joined: Rewrite
     isolated: ex.Node
     termwise: ex.Node
     result: ex.Node
@@ -73,11 +76,11 @@ def require_known_dependence(derivative: ex.Derivative) -> None:
 @lru_cache(maxsize=256)
 def differentiate(node: ex.Node, variable: ex.Node) -> Differentiation:
     """The derivative by a variable, by an entry of one, or by a power of a scalar one."""
-    found = _untidied(node, variable)
+    found = _untidied(node, variable, is_shown=True)
     return found._replace(result=_tidiest(found.termwise))
 
 
-def _untidied(node: ex.Node, variable: ex.Node) -> Differentiation:
+def _untidied(node: ex.Node, variable: ex.Node, is_shown: bool = False) -> Differentiation:
     varied = underlying_variable(variable)
     try:
         ex.Derivative(node, variable)
@@ -85,7 +88,9 @@ def _untidied(node: ex.Node, variable: ex.Node) -> Differentiation:
         raise ex.DerivationError(
             f"The derivative of this by {varied.name} would need more than two indices."
         ) from error
-    differential, _, laws, assumptions = _differential(node, varied)
+    first = (is_shown and through_functions(node, varied)) or _differential(node, varied)
+    joined = with_clips(first, node) if is_shown else first
+    differential, laws, assumptions = joined.result, first.laws, joined.assumptions
     if type(variable) is ex.Entry and not node.is_scalar:
         isolated, termwise = differential, _by_entry(differential, variable)
     else:
@@ -97,10 +102,10 @@ def _untidied(node: ex.Node, variable: ex.Node) -> Differentiation:
         laws += (BY_A_POWER,)
         slope = term_of(gradient(variable, varied)) ** -1
         termwise = arrange(ex.add(*((term * slope).node for term in terms_in(termwise))))
-    return Differentiation(differential, isolated, termwise, termwise, distinct(laws), assumptions)
+    return Differentiation(first.result, joined, isolated, termwise, termwise, distinct(laws), assumptions)
 
 
-def _require_all_defined(node: ex.Node, variable: ex.Variable) -> None:
+def require_all_defined(node: ex.Node, variable: ex.Variable) -> None:
     for other in sorted(node.variables, key=repr):
         if variable.name in ex.argument_names(other):
             raise ex.DerivationError(
@@ -109,7 +114,7 @@ def _require_all_defined(node: ex.Node, variable: ex.Variable) -> None:
 
 
 def _differential(node: ex.Node, variable: ex.Variable) -> Rewrite:
-    _require_all_defined(node, variable)
+    require_all_defined(node, variable)
     _require_modest(node, "formula")
     plain = unconstrained(variable)
     inner = carry_out_derivatives(_swapped(node, variable, plain))
@@ -184,6 +189,7 @@ def _tidiest(node: ex.Node) -> ex.Node:
     if node.is_scalar or not ex.contains(with_sums, ex.SumOver):
         return with_sums
     with_matrices = tidy(in_matrix_form(with_sums))
+    with_matrices = next((tidy(line.result) for line in reversed(with_softmax(with_matrices))), with_matrices)
     return with_matrices if length(with_matrices) <= length(with_sums) + WORTH_OF_MATRIX_FORM else with_sums
 
 

@@ -12,6 +12,10 @@ FIRST = ex.Number(1)
 ENTRYWISE = (ex.Hadamard, ex.EntryPower, ex.Apply, ex.Max, ex.Min, ex.Indicator)
 
 
+def acts_on_entries(node: ex.Node) -> bool:
+    return isinstance(node, ENTRYWISE) or ex.is_call(node, "clip")
+
+
 def unit(size: object, position: ex.Node) -> ex.Node:
     """The column with a 1 at this position and zeros elsewhere."""
     return FIRST if size is ex.ONE else ex.Row(ex.Identity(size), position)
@@ -46,7 +50,7 @@ def row_of(node: ex.Node, row: ex.Node) -> ex.Node:
         return (term.scale * chained((row_of(first.operand, row), row_of(ex.joined(rest), row)))).node
     if rest or first != node:
         return (term.scale * chained((ex.transpose(row_of(first, row)), *rest)).T).node
-    if isinstance(node, ENTRYWISE):
+    if acts_on_entries(node):
         return _same_operation(node, [arg if arg.is_scalar else row_of(arg, row) for arg in node.args])
     if type(node) is ex.SumOver:
         index = ex.fresh_index(node, row) if node.index in indices_in(row) else node.index
@@ -101,7 +105,7 @@ def spread(
             return of_sum(base)
         if type(base) is ex.Power and varies(base.exponent):
             return None
-        if not isinstance(base, (*ENTRYWISE, ex.Power)):
+        if not acts_on_entries(base) and type(base) is not ex.Power:
             return array_of(base)
         arrays = list(filter(None, (of_sum(arg) if varies(arg) else arg for arg in base.args)))
         if len(arrays) < len(base.args):

@@ -149,9 +149,9 @@ def _in_chain(chain: ex.Chain, pattern: Term, new: Term) -> Term | None:
     for run, value in ((pattern.chain, new), (pattern.T.chain, new.T)):
         place = find_run(chain, run)
         if place is not None:
-            rest = chain[place + len(run) :]
-            after = (_in_chain(rest, pattern, new) if rest else None) or chained(rest)
-            return product((chained(chain[:place]), pattern.scale**-1, value, after))
+            sides = (chain[:place], chain[place + len(run) :])
+            before, after = ((_in_chain(side, pattern, new) if side else None) or chained(side) for side in sides)
+            return product((before, pattern.scale**-1, value, after))
     return None
 
 

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.calculus.derivatives import differentiate, underlying_variable
+from linreg_sym.algebra.calculus.derivatives import differentiate, require_all_defined, underlying_variable
 from linreg_sym.algebra.collection import NotLinear, linear_pairs
 from linreg_sym.algebra.definiteness import best_sign, in_words, never_invertible, unproved
 from linreg_sym.algebra.laws import Assumption, Remark, distinct
@@ -59,6 +59,7 @@ def second_order_test(
     `stated` is the loss as it was written, and `is_wrapped` says that increasing functions have been dropped from it.
     With `is_partial` there are other unknowns, and the reason says that it speaks of this one alone.
     """
+    require_all_defined(objective, underlying_variable(variable))
     simpler = _simpler(objective, variable)
     test = _Test(simpler or objective, stated or objective, variable, point, is_wrapped or bool(simpler), given, show)
     found = test.run()._replace(hessian=None, facts=(), change=None) if simpler else test.run()

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.scope import holds, unfolded
-from linreg_sym.algebra.simplify.entries import ENTRYWISE, spread
+from linreg_sym.algebra.simplify.entries import acts_on_entries, spread
 from linreg_sym.algebra.simplify.multiplying_out import is_squared_norm
 from linreg_sym.algebra.terms import Term, chained, sum_of, term_of, terms_in
 
@@ -73,7 +73,7 @@ class Separator:
             return ex.multiply(self._entry(term.scale.node), self._entry(term.unscaled.node))
         if type(node) in (ex.Hadamard, ex.EntryPower):
             return (ex.multiply if type(node) is ex.Hadamard else ex.power)(*map(self._entry, node.args))
-        if isinstance(node, ENTRYWISE):
+        if acts_on_entries(node):
             return node.rebuild(map(self._entry, node.args))
         if node == ex.ones(node.shape):
             return ex.Number(1)

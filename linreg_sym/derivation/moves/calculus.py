@@ -20,6 +20,7 @@ from linreg_sym.algebra.facts import DECLARED
 from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE, TRACE_TRANSPOSE
 from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
+from linreg_sym.algebra.simplify.shorthands import with_softmax
 from linreg_sym.algebra.solving.constants import INCREASING
 from linreg_sym.algebra.terms import sum_of, term_of
 from linreg_sym.derivation.board import Board, Objective, head_of
@@ -85,7 +86,9 @@ class Calculus(Board):
         turning = (law,) if form.is_scalar and not varied.is_scalar else ()
         if unmerged:
             board = board._then(algebra.Rewrite(found.differential, "Merge like terms.", turning))
-        is_isolated = found.differential in (found.isolated, varied.is_scalar and algebra.arrange(found.isolated))
+        if found.joined.result != found.differential:
+            board = board._then(found.joined._replace(assumptions=()))
+        is_isolated = found.joined.result in (found.isolated, varied.is_scalar and algebra.arrange(found.isolated))
         if not is_isolated and not ex.is_zero(found.differential):
             board = board._then(
                 algebra.Rewrite(found.isolated, "", turning if varied.shape.is_matrix else ()),
@@ -128,6 +131,8 @@ class Calculus(Board):
                 board = board._then(algebra.Rewrite(with_sums, "Simplify."))
             for line in algebra.to_matrix_form(board._line):
                 board = board._then(line)
+        for line in with_softmax(board._line):
+            board = board._then(line)
         return board if tidied == board._line else board._then(algebra.Rewrite(tidied, "Simplify."))
 
     def hessian(self, wrt: Any, *, note: str = "") -> Self:
