@@ -45,3 +45,23 @@ def test_an_unknown_name_is_bad_usage():
     assert done.returncode == 2
     assert "The nearest are ridge" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+SYMBOLS = ("--symbols", "X: N x M; y: N; w: M; b: scalar")
+
+
+def test_a_loss_of_ones_own_gets_working_code_and_verification():
+    done = run("||X w + b 1 - y||^2", "--wrt", "w, b", *SYMBOLS)
+    assert done.exit_code == 0
+    for part in ("b = ȳ - x̄ᵀw", "w, compiled to NumPy", "b, compiled to NumPy", "Verified."):
+        assert part in done.output
+
+
+def test_a_loss_may_open_with_a_minus_sign_and_ask_for_its_gradient():
+    done = run("-y^T X w", "--wrt", "w", "--find", "gradient", *SYMBOLS)
+    assert done.exit_code == 0
+    assert "-Xᵀy" in done.output
+
+
+def test_a_loss_needs_its_unknowns():
+    assert run("||X w - y||^2").exit_code == run("||X w - y||^2", *SYMBOLS).exit_code == 2

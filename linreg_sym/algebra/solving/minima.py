@@ -293,7 +293,7 @@ class _Test:
         step = ex.Differential(self.variable, self.variable)
         changes = [chained((left, step, right)) for left, right in pairs]
         second = sum_of([t.scale * atom(_paired(t, step)) for t in changes], ex.SCALAR)
-        template, subjects, doubtful = "So the second differential is {0}. ", [second], list[Assumption]()
+        template, subjects, doubtful = "The second differential is {0}. ", [second], list[Assumption]()
         for left, right in pairs:
             is_turned = any(best_sign(side) in Sign.NONPOSITIVE for side in (left, right))
             sides = [term_of(side).times(-1).node if is_turned else side for side in (left, right)]

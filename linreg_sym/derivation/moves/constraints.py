@@ -13,7 +13,8 @@ from typing import Any, Self
 from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
-from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.scope import everywhere, holds
+from linreg_sym.algebra.simplify.entries import unit
 from linreg_sym.algebra.simplify.multiplying_out import inner_product
 from linreg_sym.algebra.simplify.substitution import any_of
 from linreg_sym.algebra.solving.domains import is_refuted
@@ -146,7 +147,7 @@ class Constraints(Elimination):
         ]
         factor = 2 if all(term.coefficient % 2 == 0 for term in slopes) else 1
         for constraint in constraints:
-            gap = algebra.in_matrix_form(gap_of(constraint))
+            gap = _with_matrices(gap_of(constraint))
             wishes = ("Lambda", "Gamma") if gap.shape.is_matrix else ("mu", "nu", "gamma", "kappa")
             multipliers.append(ex.Variable(free_name(symbols, *wishes), gap.shape))
             symbols = symbols.with_names(multipliers[-1])
@@ -163,9 +164,9 @@ class Constraints(Elimination):
         return board._open(ex.Relation.DEFINES, lagrangian.body, "", opening, name=lagrangian), multipliers
 
     def _imposed(self, constraint: ex.Constraint, multiplier: ex.Node, points: Points) -> Self:
-        sides = [algebra.in_matrix_form(side) for side in _sides(constraint)]
+        sides = [_with_matrices(side) for side in _sides(constraint)]
         opening = sentence("Choose {0} so that this point meets {1}.", multiplier, ex.Equation(*sides))
-        equation = ex.Equation(*(put(side, points) for side in sides))
+        equation = ex.Equation(*(algebra.arrange(put(side, points)) for side in sides))
         try:
             return self._open(ex.Relation.DEMANDS, equation, "", opening, variables=(multiplier,)).solve(multiplier)
         except ex.DerivationError as error:
@@ -179,6 +180,17 @@ def _sides(constraint: ex.Constraint) -> list[ex.Node]:
     """A scalar that is set equal to an array stands for each of its entries."""
     shape = next((side.shape for side in constraint.args if not side.is_scalar), ex.SCALAR)
     return [side if side.shape == shape else side * ex.ones(shape) for side in constraint.args]
+
+
+def _with_matrices(node: ex.Node) -> ex.Node:
+    """Σ wⱼ as 𝟏ᵀw, and w₁ as e₁ᵀw."""
+
+    def rule(part: ex.Node) -> ex.Node:
+        if type(part) is ex.Entry and part.operand.shape.is_column and not ex.free_indices(part):
+            return unit(part.operand.shape.rows, part.row).T * part.operand
+        return part
+
+    return everywhere(algebra.in_matrix_form(node), rule)
 
 
 def gap_of(constraint: ex.Constraint) -> ex.Node:

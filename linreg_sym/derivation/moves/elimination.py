@@ -34,7 +34,7 @@ class Elimination(Minimizing):
             return board, {first: point}
         if not holds(any_of([*rest, *multipliers]))(point):
             board, point = board._estimate(first, point, listing("This point is the best one for every {}.", rest))
-        name = board._function_name(rest, "g", "h", "F", "G")
+        name = board._function_name([*rest, *multipliers], "g", "h", "F", "G")
         board, profile = board._defining(name, put(loss, {first: point}))
         held = (first, label, *rest)
         opening = algebra.Remark(

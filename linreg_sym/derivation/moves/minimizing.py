@@ -9,7 +9,7 @@ from typing import Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.calculus.derivatives import underlying_variable
+from linreg_sym.algebra.calculus.derivatives import require_all_defined, underlying_variable
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
 from linreg_sym.algebra.solving.separable import NotSeparable
@@ -54,6 +54,7 @@ class Minimizing(Entrywise, Probability):
         self, variable: ex.Node, others: Sequence[ex.Node] = (), *, is_stage: bool = False, keeps_factors: bool = False
     ) -> Self:
         """Ends with the minimum in `minima`. `others` are held fixed, and a stage of a longer page expands nothing."""
+        require_all_defined(self._line, underlying_variable(variable))
         work = self
         if algebra.drop_monotone(ex.ArgMin(work._line, variable), variable):
             work = work.argmin(variable).drop_monotone(variable)

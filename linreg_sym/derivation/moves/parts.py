@@ -66,8 +66,8 @@ def _parts(node: ex.Node) -> Iterator[ex.Node]:
 def _forms(array: ex.Node, within: Sequence[ex.Node]) -> dict[object, ex.Index | None]:
     """The signatures of an array, and of its row at each index in use."""
     indices = {part for node in within for part in _parts(node) if type(part) is ex.Index}
-    rows = {signature(row_of(array, index)): index for index in indices} if array.shape.rows is not ex.ONE else {}
-    return {**rows, signature(array): None}
+    forms = [(row_of(array, index), index) for index in indices if array.shape.rows is not ex.ONE]
+    return {signature(form): index for form, index in (*forms, (array, None))}
 
 
 def _candidates(lines: Sequence[ex.Node], source: Sequence[ex.Node]) -> list[ex.Node]:
