@@ -16,7 +16,7 @@ from linreg_sym.models.data import as_amounts, as_count, finite, targets_for
 from linreg_sym.models.fits import ridge_weights
 from linreg_sym.models.fitted import Fit
 from linreg_sym.models.layout import laid_out
-from linreg_sym.numeric import ArgumentError, SingularMatrix
+from linreg_sym.numeric import ArgumentError, NumericalError, SingularMatrix
 
 METHODS = ("leave-one-out", "k-fold", "validation", "evidence")
 
@@ -62,6 +62,8 @@ class _Method:
 
     def _scores(self, problem: _Problem, lams: np.ndarray) -> np.ndarray:
         layout, features, y = problem.layout, problem.features, problem.y
+        if self.by != "evidence" and y.any() and not 1e-140 < np.abs(y).max() < 1e140:
+            raise NumericalError("The squared errors of these targets are beyond 1e±280. Rescale y.")
         if self.by == "leave-one-out":
             return scores.leave_one_out(layout, features, y, lams)
         if self.by == "evidence":

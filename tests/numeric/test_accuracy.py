@@ -248,3 +248,19 @@ def test_wide_centred_ridge_with_a_repeated_sample():
     Z = centring * exact(X)
     truth = Z.transpose() * (Z * Z.transpose() + exact(1e-10 * np.eye(7))).solve(centring * exact(y))
     assert digits(lambdify("(X^T C X + lambda I)^-1 X^T C y", SYMBOLS)(X=X, y=y, lam=1e-10), truth) >= 12
+
+
+@pytest.mark.parametrize("offset", [273.15, 1e6])
+def test_centring_does_not_make_shifted_columns_independent(offset):
+    c, y = np.random.default_rng(0).normal(size=(2, 30))
+    with pytest.raises(SingularMatrix):
+        lambdify("(X^T C X)^-1 X^T C y", SYMBOLS)(X=np.c_[c, c + offset], y=y)
+
+
+def test_the_norm_of_a_large_difference_near_zero():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1500, 3)), rng.normal(size=1500)
+    distance = lambdify("||X X^T + y y^T - Y Y^T||_F", SYMBOLS)
+    expected = 2e-9 * np.linalg.norm(np.c_[X, y].T @ np.c_[X, y])
+    assert distance(X=X, y=y, Y=(1 + 1e-9) * np.c_[y, X]) == pytest.approx(expected, rel=1e-5)
+    assert lambdify("||X (X^T X)^-1 X^T||_F", SYMBOLS)(X=X) == pytest.approx(np.sqrt(3))

@@ -43,7 +43,7 @@ from linreg_sym.numeric.planning.nodes import (
 from linreg_sym.numeric.planning.systems import as_residual, blocks_of
 from linreg_sym.numeric.planning.terms import product, term_of, transposed
 
-# Past this many entries, the norm of a matrix that is larger than the data comes from a trace, which can cancel.
+# Past this many entries, the norm of a matrix that is larger than the data is taken without forming it.
 LARGEST_NORMED = 10**6
 NORMS = {
     "2": "np.linalg.norm({0})",
@@ -253,9 +253,24 @@ class Lowering:
         operand = node.operand
         is_large = self.context.is_bloated(operand) and self.context.entries(operand.shape) > LARGEST_NORMED
         if node.order == "2" and is_large:
+            if all(halves := list(map(self._thin_factors, ex.terms_of(operand)))):
+                # ‖Σ L R‖ = ‖[L] [R]‖, and the Q of [L] = Q T changes no length.
+                lefts, rights = zip(*filter(None, halves), strict=True)
+                sides = (self.code(ex.Beside(*lefts)), self.code(ex.Stack(*rights)))
+                if all(len(side.axes) == 2 for side in sides):
+                    return Code('np.linalg.norm(np.linalg.qr({0}, mode="r") @ {1:3})', *sides)
             square = ex.Trace(ex.Product(transposed(operand), operand))
             return self.ordering.rewritten(ex.sqrt(ex.Max(square, ex.Number(0))))
         return self._of_args(node, NORMS[node.order])
+
+    def _thin_factors(self, node: ex.Node) -> tuple[ex.Node, ex.Node] | None:
+        """The term as L R, neither of which is larger than the data."""
+        term = term_of(node)
+        for cut in range(1, len(term.chain)):
+            left, right = term.with_chain(term.chain[:cut]).node, ex.joined(term.chain[cut:])
+            if not self.context.is_bloated(node, left.shape) and not self.context.is_bloated(node, right.shape):
+                return left, right
+        return None
 
     @_lower.register
     def _apply(self, node: ex.Apply) -> Code:

@@ -17,9 +17,16 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from linreg_sym.numeric.errors import NumericalError, SingularMatrix
-from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, Indefinite, Weights, is_penalty
+from linreg_sym.numeric.solvers.blocks import UNWEIGHTED, Block, CentringWeights, Indefinite, Weights, is_penalty
 from linreg_sym.numeric.solvers.compensated import EPSILON, Array, Pair, exact_total, normal_residual
-from linreg_sym.numeric.solvers.factors import Factor, Triangular, cholesky, lower_upper, orthogonal_triangular
+from linreg_sym.numeric.solvers.factors import (
+    SINGULAR_DESIGN,
+    Factor,
+    Triangular,
+    cholesky,
+    lower_upper,
+    orthogonal_triangular,
+)
 
 # Reciprocal condition numbers of G. Above the first, plain arithmetic will do; below the second, Cholesky will not.
 WELL_CONDITIONED = 1e-5
@@ -61,9 +68,18 @@ class System:
         factor: Factor | None = cholesky(matrix, magnitudes) if self.symmetric else None
         if factor is None or factor.rcond < NEEDS_QR:
             factor = self._by_qr or factor or lower_upper(matrix, magnitudes)
-        if factor.singular:
+        if factor.singular or (factor.rcond < NEEDS_QR and self._is_rounding_of_offsets(factor)):
             raise singular(self.name)
         return factor
+
+    def _is_rounding_of_offsets(self, factor: Factor) -> bool:
+        """Centred, c and c + 273.15 differ by rounding at 273, so rank is judged by the lengths before centring."""
+        centred = [block for block in self.blocks if isinstance(block.weights, CentringWeights)]
+        if not centred or not isinstance(factor, Triangular):
+            return False
+        offsets = sum(abs(block.scale) * block.rows * np.asarray(block.design).mean(axis=0) ** 2 for block in centred)
+        scaled = factor.upper / np.sqrt(self.matrix.diagonal() + offsets)
+        return bool(lapack.dtrcon(scaled)[0] * np.linalg.norm(scaled, 1) < SINGULAR_DESIGN)
 
     def _underflows(self, diagonal: Array) -> bool:
         if diagonal.min() > 1 / LARGEST_ENTRY:
