@@ -32,6 +32,7 @@ BUNDLES = {
         "mdurl": "0.1.2",
         "PyYAML": "6.0.5",
         "pylatexenc": "2.11",
+        "latex2mathml": "3.81.1",
     },
 }
 """The first verdict waits for `core` alone. The `rest` is loaded when something imports it."""

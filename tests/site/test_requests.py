@@ -3,8 +3,10 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 
 import pytest
+from packaging.utils import canonicalize_name
 
 import linreg_sym as ls
 from linreg_sym.homework import load_assignment
@@ -67,6 +69,30 @@ def test_the_first_verdict_needs_only_the_core_bundle():
     request = json.dumps(CHECK_EXAMPLES["A lost 2"])
     loaded = subprocess.check_output([sys.executable, "-c", code, request], text=True).split()
     assert "flint" in loaded and {"numpy", "scipy", "markdown_it", "jinja2"}.isdisjoint(loaded)
+
+
+def test_every_job_needs_only_bundled_libraries():
+    jobs = {
+        "derive": next(iter(DERIVE_EXAMPLES.values())),
+        "audit": {"name": "notes.md", "text": "$$(a + b)^2 = a^2 + b^2$$"},
+        "practise": {"name": "gauss-markov", "draft": "w", "action": "submit"},
+    }
+    code = (
+        "import sys, json; before = set(sys.modules); from linreg_sym.site.requests import respond\n"
+        "for job, request in json.loads(sys.argv[1]).items(): assert 'error' not in json.loads(respond(job, request))\n"
+        "print(*set(sys.modules) - before)"
+    )
+    requests = json.dumps({job: json.dumps(request) for job, request in jobs.items()})
+    loaded = subprocess.check_output([sys.executable, "-c", code, requests], text=True).split()
+    providers = packages_distributions()
+    used = {canonicalize_name(name) for module in loaded for name in providers.get(module, ())}
+    bundled = {canonicalize_name(name) for bundle in downloads.BUNDLES.values() for name in bundle}
+    assert "sympy" in used and used - bundled <= {"linreg-sym", "turbohtml"}
+
+
+def test_the_practice_page_has_a_place_for_each_part_of_the_view():
+    page = pages_of(None, [])["practice/ridge.html"]
+    assert all(f'data-part="{part}"' in page for part in ask("practise", name="ridge")["view"])
 
 
 def test_the_homework_page_holds_no_reference_and_no_markup_of_the_prompt(tmp_path):
