@@ -13,7 +13,7 @@ from typing import NamedTuple
 from linreg_sym import expr as ex
 from linreg_sym.auditing.facts import names_in
 from linreg_sym.auditing.failures import Failure
-from linreg_sym.auditing.opaque import MEANS, Call, is_distribution
+from linreg_sym.auditing.opaque import MEANS, OpenCall, is_distribution
 from linreg_sym.auditing.reading import UNSTATED_COUNT
 from linreg_sym.auditing.rounding import has_decimals, may_be_rounded
 from linreg_sym.auditing.steps import shown, where
@@ -194,7 +194,7 @@ def _distant_definition(failure: Failure) -> str:
 @_excuse(Weight.FAIR, r"$$T = O(2 n^2 + n) = O(n^2)$$", r"$$T = f(a) (a + b) = a f(a) - b f(a)$$")
 def _unknown_function(failure: Failure) -> str:
     before, after = (
-        {p for p in ex.walk(n) if type(p) is Call and not is_distribution(p)} for n in failure.reading.nodes
+        {p for p in ex.walk(n) if type(p) is OpenCall and not is_distribution(p)} for n in failure.reading.nodes
     )
     return f"It would need a fact about {_listed({call.name for call in after})}." if after - before else ""
 
@@ -228,7 +228,9 @@ def _earlier_equation(failure: Failure) -> str:
 def _unexplained_name(failure: Failure) -> str:
     """An accent marks something that is made from the other symbols, and so does a definition that has no value."""
     trial, nodes = failure.trial, failure.reading.nodes
-    calls = {part.name for node in nodes for part in ex.walk(node) if type(part) is Call and not is_distribution(part)}
+    calls = {
+        part.name for node in nodes for part in ex.walk(node) if type(part) is OpenCall and not is_distribution(part)
+    }
     names = {
         name
         for name in names_in(*nodes) - trial.kept

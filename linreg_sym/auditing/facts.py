@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Term
-from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, STAND_IN, Call
+from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, STAND_IN, OpenCall
 from linreg_sym.auditing.reading import DATA, PARAMETERS
 from linreg_sym.notation import Syntax, split_name
 from linreg_sym.notation.conventions import NOISE
@@ -51,7 +51,7 @@ class Head(NamedTuple):
 
 
 def names_in(*nodes: ex.Node) -> set[str]:
-    calls = {part.name for node in nodes for part in ex.walk(node) if type(part) is Call}
+    calls = {part.name for node in nodes for part in ex.walk(node) if type(part) is OpenCall}
     return {variable.name for node in nodes for variable in node.variables} | calls - {DISTRIBUTION}
 
 
@@ -61,7 +61,7 @@ def name_in(node: ex.Node) -> str:
         indices = [index for index in node.args[1:] if index != ex.Number(1)]
         is_whole = all(type(index) is ex.Index for index in indices) and 0 < len(indices) == len(set(indices))
         return name_in(node.args[0]) if is_whole and type(node.args[0]) is ex.Variable else ""
-    return node.name if type(node) in (ex.Variable, Call) and node.name != DISTRIBUTION else ""
+    return node.name if type(node) in (ex.Variable, OpenCall) and node.name != DISTRIBUTION else ""
 
 
 def head_of(chain: Chain, term: Term) -> Head | None:
@@ -78,7 +78,7 @@ def head_of(chain: Chain, term: Term) -> Head | None:
         solved = chain.read_syntax(label.solved(Syntax("node", node=value))) if label.wrappers else value
         return _whole(core, solved.T if is_flipped else solved) if isinstance(solved, ex.Node) else None
 
-    return Head(name_in(core), core.args if type(core) is Call else (), solve)
+    return Head(name_in(core), core.args if type(core) is OpenCall else (), solve)
 
 
 def _whole(part: ex.Node, value: ex.Node) -> ex.Node:
@@ -148,7 +148,7 @@ class Facts:
                 continue
             is_usable = (
                 value is not None
-                and (value.shape == term.node.shape or type(term.node) is Call)
+                and (value.shape == term.node.shape or type(term.node) is OpenCall)
                 and not ex.contains(value, *_NO_VALUE)
             )
             body = head.solve(value) if value is not None and is_usable else None
@@ -173,13 +173,13 @@ class Facts:
         if subject is None or type(variable) is not ex.Variable:
             return
         gaussian = None
-        if type(law) is Call and law.name == DISTRIBUTION and len(law.args) == 2 and not ex.free_indices(law):
+        if type(law) is OpenCall and law.name == DISTRIBUTION and len(law.args) == 2 and not ex.free_indices(law):
             mean, covariance = law.args
             rows = variable.shape.rows
             if mean.is_scalar and covariance.is_scalar and variable.shape.is_column:
                 mean, covariance = mean * ex.Ones(rows), covariance * ex.Identity(rows)
             fits = mean.shape == variable.shape and covariance.shape == (rows, rows) and not variable.shape.is_matrix
-            if fits and not ex.contains(mean, Call) and not ex.contains(covariance, Call):
+            if fits and not ex.contains(mean, OpenCall) and not ex.contains(covariance, OpenCall):
                 gaussian = ex.Moments(mean, covariance, is_gaussian=True)
         self._laws[variable.name].append((place, gaussian))
 
@@ -190,7 +190,7 @@ class Facts:
         (variable,) = moment.variables
         rows, known = variable.shape.rows, self.law(variable.name, place + 1)
         is_plain = (
-            not ex.contains(value, Call, *MEANS) and not ex.free_indices(value) and variable not in value.variables
+            not ex.contains(value, OpenCall, *MEANS) and not ex.free_indices(value) and variable not in value.variables
         )
         if not is_plain or variable.shape.cols is not ex.ONE or split_name(variable.name).base not in NOISE:
             return

@@ -14,7 +14,7 @@ from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Term
 from linreg_sym.auditing.edits import stray_edits, value_edits
 from linreg_sym.auditing.facts import Definition, names_in
-from linreg_sym.auditing.opaque import MEANS, Call, is_distribution, is_stand_in
+from linreg_sym.auditing.opaque import MEANS, OpenCall, is_distribution, is_stand_in
 from linreg_sym.auditing.steps import Line, Reading, Trial
 from linreg_sym.auditing.unstated_assumptions import Support
 from linreg_sym.checking import EQUATION, SIDE, Verdict, judge_step
@@ -150,7 +150,10 @@ class Failure:
         trial, chain, (before, after) = self.trial, self.trial.after.chain, self.reading.nodes
         if before.shape != after.shape and type(before) is not ex.Equation:
             is_declared = names_in(before, after) <= chain.declared.names.keys()
-            is_declared |= before.shape == after.shape.T and bool(chain.conflict and chain.conflict.is_certain)
+            is_step = trial.before.terms[0].label is None
+            is_declared |= (
+                is_step and before.shape == after.shape.T and bool(chain.conflict and chain.conflict.is_certain)
+            )
             is_declared = is_declared and not any(len(size.free_symbols) > 1 for size in (*before.shape, *after.shape))
             return "" if is_declared else "The sides have different shapes, but these are only inferred: declare them."
         if trial.is_futile:
@@ -308,7 +311,7 @@ def is_vacuous(trial: Trial, reading: Reading) -> bool:
     stated = [definition for definition in reading.used if definition.term]
     if not stated or type(reading.nodes[0]) is ex.Equation or any(map(ex.is_zero, trial.written)):
         return False
-    is_doubtful = Failure(trial).distant(reading) or any(ex.contains(n, Call, ex.Derivative) for n in trial.written)
+    is_doubtful = Failure(trial).distant(reading) or any(ex.contains(n, OpenCall, ex.Derivative) for n in trial.written)
     return bool(is_doubtful) and _is_zero(trial.with_values(reading)[0])
 
 
@@ -318,7 +321,7 @@ def hides_a_slip(trial: Trial, reading: Reading) -> bool:
     written = trial.as_declared
     if trial.verdict(written) or reading.convention != written.convention or any(map(ex.is_zero, written.nodes)):
         return False
-    if not is_closed(trial, written) or any(ex.contains(node, Call, *MEANS) for node in written.nodes):
+    if not is_closed(trial, written) or any(ex.contains(node, OpenCall, *MEANS) for node in written.nodes):
         return False
     sums = (ex.Sum, ex.Product, ex.SumOver, ex.Defined)
     parts = (

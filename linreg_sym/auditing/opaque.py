@@ -17,7 +17,7 @@ STAND_IN = "opaque"
 DISTRIBUTION = "N(mean, covariance)"
 
 
-class Call(ex.Node):
+class OpenCall(ex.Node):
     """An unknown function of its arguments."""
 
     __slots__ = ()
@@ -46,7 +46,7 @@ MEANS = (Average, ex.Expectation, ex.Covariance)
 
 
 def is_distribution(node: ex.Node | None) -> bool:
-    return type(node) is Call and node.name == DISTRIBUTION
+    return type(node) is OpenCall and node.name == DISTRIBUTION
 
 
 def is_stand_in(variable: ex.Variable) -> bool:
@@ -57,7 +57,7 @@ def _parameter(name: str, shape: ex.Shape = ex.SCALAR, properties: frozenset[str
     return ex.Variable(STAND_IN + name.encode().hex(), shape, properties)
 
 
-def _function(call: Call) -> ex.Node:
+def _function(call: OpenCall) -> ex.Node:
     """Neither linear nor symmetric in its arguments; positive, since it is often a density under a logarithm."""
     forms = [_form(f"{call.name} {place}", argument) for place, argument in enumerate(call.args)]
     offset, scale = (_parameter(f"{call.name} {part}", call.shape, _POSITIVE) for part in ("offset", "scale"))
@@ -103,10 +103,10 @@ def with_dependence(nodes: Sequence[ex.Node], is_dependent: Callable[[str, set[s
     names_moved = names | {variable.name for variable in ex.implied_dependence(*nodes)}
 
     def rule(node: ex.Node) -> ex.Node:
-        if type(node) is Call and node.args and node.name != DISTRIBUTION and node.variables.isdisjoint(varied):
+        if type(node) is OpenCall and node.args and node.name != DISTRIBUTION and node.variables.isdisjoint(varied):
             return node.rebuild((*node.args, *varied)) if node.variables else node
         if type(node) is ex.Variable and node.name not in names_moved and is_dependent(node.name, names):
-            return Call(*varied, node.name, node.shape)
+            return OpenCall(*varied, node.name, node.shape)
         return node
 
     return [ex.transform(node, rule) for node in nodes] if varied else list(nodes)
@@ -124,7 +124,7 @@ def with_stand_ins(nodes: Sequence[ex.Node], is_random: Callable[[ex.Variable], 
     is_known = all(variable.distribution for variable in random)
 
     def rule(node: ex.Node) -> ex.Node:
-        if type(node) is Call:
+        if type(node) is OpenCall:
             return _function(node)
         if type(node) is Average:
             return _mean(node.args[0], node.args[1:], *node.params)

@@ -14,7 +14,7 @@ from linreg_sym.auditing.decisions import about, as_suspect, confirmed, decided,
 from linreg_sym.auditing.facts import Facts, head_of, is_a_fit, name_in, names_in
 from linreg_sym.auditing.failures import PLAIN_SLIPS, TELLING_SLIPS, Failure, is_closed, one_sided
 from linreg_sym.auditing.findings import Finding
-from linreg_sym.auditing.opaque import MEANS, Call, is_distribution
+from linreg_sym.auditing.opaque import MEANS, OpenCall, is_distribution
 from linreg_sym.auditing.reading import DATA, PARAMETERS
 from linreg_sym.auditing.rounding import has_decimals, may_be_rounded
 from linreg_sym.auditing.shape_faults import shape_fault
@@ -165,7 +165,7 @@ class Judge:
     def _inequality(self, chain: Chain, place: int) -> Finding | None:
         """One that has a proof. One that fails is left alone, as the text is apt to have its hypotheses in words."""
         before, after = chain.terms[place : place + 2]
-        if not all(term.node and not ex.contains(term.node, Call, *MEANS) for term in (before, after)):
+        if not all(term.node and not ex.contains(term.node, OpenCall, *MEANS) for term in (before, after)):
             return None
         trial = self._trial(Line(chain, (before,)), Line(chain, (after,)), chain.relations[place], is_premise=True)
         is_claim = sum(map(_parts, trial.written)) >= _LEAST_CLAIM_PARTS and not one_sided(trial, trial.as_declared)[0]
@@ -341,7 +341,7 @@ class Judge:
             or chain.relations[0] in (":=", "=:")
             or ex.is_zero(before)
             or ex.is_zero(after)
-            or (isinstance(before, ex.ByVariable) and ex.contains(before, Call) and not own.as_defined.used)
+            or (isinstance(before, ex.ByVariable) and ex.contains(before, OpenCall) and not own.as_defined.used)
         ):
             return None
         trial = replace(own, is_premise=False)

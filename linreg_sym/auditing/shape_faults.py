@@ -10,7 +10,7 @@ from linreg_sym import expr as ex
 from linreg_sym.auditing.chains import Chain, Term
 from linreg_sym.auditing.decisions import as_suspect, finding
 from linreg_sym.auditing.findings import Finding
-from linreg_sym.auditing.opaque import MEANS, Call
+from linreg_sym.auditing.opaque import MEANS, OpenCall
 from linreg_sym.checking.mistakes.names import SENTENCES
 from linreg_sym.checking.mistakes.search import find_mistake_in_syntax
 from linreg_sym.notation import to_unicode
@@ -31,7 +31,7 @@ def shape_fault(chain: Chain, term: Term, step: str) -> Finding | None:
         return None
     place = chain.terms.index(term)
     nodes = [other.node for other in chain.terms[max(place - 1, 0) : place + 2] if other.node]
-    references = [node for node in nodes if not ex.contains(node, Call, *MEANS) and not ex.is_zero(node)]
+    references = [node for node in nodes if not ex.contains(node, OpenCall, *MEANS) and not ex.is_zero(node)]
     slip = find_mistake_in_syntax(term.syntax, references[0], chain.symbols) if references and term.syntax else None
     blame = replace(finding("invalid", str(error), term, step), place=term.place_in(step, error.span))
     if slip is not None:

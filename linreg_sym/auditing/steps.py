@@ -14,7 +14,7 @@ from linreg_sym.arguments import equation_between, unknown_in, variable_under, w
 from linreg_sym.auditing.chains import Chain, Term
 from linreg_sym.auditing.cues import Cues
 from linreg_sym.auditing.facts import Definition, Facts, names_in
-from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, Call, with_dependence, with_stand_ins
+from linreg_sym.auditing.opaque import DISTRIBUTION, MEANS, OpenCall, with_dependence, with_stand_ins
 from linreg_sym.auditing.reading import CONVENTIONS, DATA, PARAMETERS
 from linreg_sym.auditing.symbols.tables import rereadings
 from linreg_sym.auditing.unfolding import Choice, unfolded
@@ -111,7 +111,7 @@ class Trial:
         """In p(w | y) ∝ ..., the constants are those that are free of w."""
         head = self.after.chain.terms[0].node
         density = head.args[0] if type(head) is ex.Apply else head
-        if type(density) is Call and "|" in density.name and "," not in density.name.partition("|")[0]:
+        if type(density) is OpenCall and "|" in density.name and "," not in density.name.partition("|")[0]:
             subject = density.args[0]
             if type(subject) is ex.Variable and subject.name not in DATA and subject in self.written[1].variables:
                 return subject
@@ -131,7 +131,8 @@ class Trial:
         """The optimum or the root of a stand-in tells nothing, so little is spent on looking for it."""
         nodes = self.as_declared.nodes
         return all(
-            any(ex.contains(node, *kinds) for node in nodes) for kinds in ((Call,), (ex.ArgMin, ex.ArgMax, ex.Equation))
+            any(ex.contains(node, *kinds) for node in nodes)
+            for kinds in ((OpenCall,), (ex.ArgMin, ex.ArgMax, ex.Equation))
         )
 
     @property
@@ -388,7 +389,7 @@ class Trial:
     def impositions(self, line: Line) -> list[Allowance]:
         assert line.node is not None
         sides = unfolded(line.node.args, self._functions)[0]
-        if any(ex.contains(side, Call, *MEANS) for side in sides):
+        if any(ex.contains(side, OpenCall, *MEANS) for side in sides):
             return []
         return list(imposing(sides[0], sides[1], self.as_declared.nodes, _stated(line)))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from linreg_sym import expr as ex
 from linreg_sym.auditing.facts import Definition, name_in, names_in
-from linreg_sym.auditing.opaque import Average, Call
+from linreg_sym.auditing.opaque import Average, OpenCall
 from linreg_sym.auditing.reading import DATA
 
 Choice = Callable[[str], Iterable[Definition]]
@@ -70,9 +70,9 @@ class _Unfolding:
         if type(node) is Average:  # What it averages over has to stay a variable.
             varying = sorted(frozenset().union(*(arg.variables for arg in node.args[1:])), key=repr)
             return node.rebuild((node.args[0], *varying))
-        return self._value(node) if type(node) is Call else node
+        return self._value(node) if type(node) is OpenCall else node
 
-    def _value(self, node: ex.Variable | Call) -> ex.Node:
+    def _value(self, node: ex.Variable | OpenCall) -> ex.Node:
         if node.name in self.kept or node.name in self.open or len(self.open) > _MOST_NESTED:
             return node
         for definition in self.choice(node.name) if len(self.used) < _MOST_USES else ():
@@ -92,7 +92,7 @@ class _Unfolding:
         inner = _Unfolding(self.choice, self.kept | names_in(*changes), self.used, self.open)
         return ex.substitute(inner.written_out(body), changes)
 
-    def _arguments(self, node: ex.Variable | Call, definition: Definition) -> dict[ex.Node, ex.Node] | None:
+    def _arguments(self, node: ex.Variable | OpenCall, definition: Definition) -> dict[ex.Node, ex.Node] | None:
         """The parameters that take other values in this use, or None if the definition does not apply to it."""
         body = definition.body
         if body is None or body.shape != node.shape or not names_in(body).isdisjoint(self.open):
@@ -104,14 +104,14 @@ class _Unfolding:
         for parameter, argument in zip(definition.parameters, node.args, strict=False):
             if type(parameter) is ex.Power and type(argument) is ex.Power and parameter.exponent == argument.exponent:
                 parameter, argument = parameter.base, argument.base
-            if parameter == argument or type(parameter) is Call:
+            if parameter == argument or type(parameter) is OpenCall:
                 continue
             if names_in(parameter) == {"x"} and "x" not in names_in(body) and parameter.shape != argument.shape:
                 continue  # The body may know x only through φ(x), which is an argument of its own.
             if parameter.shape != argument.shape or not (type(parameter) is ex.Index or name_in(parameter)):
                 return None
             if type(parameter) is ex.Variable and any(
-                type(p) is Call and p.name == parameter.name for p in ex.walk(body)
+                type(p) is OpenCall and p.name == parameter.name for p in ex.walk(body)
             ):
                 return None  # In R(f) = E[f(x)], another function cannot be put for f.
             changes[parameter] = argument

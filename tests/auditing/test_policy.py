@@ -163,3 +163,8 @@ def test_nothing_is_confirmed_by_making_it_zero(audit_text, text):
 )
 def test_no_accusation_rests_on_a_misreading(audit_text, text):
     assert audit_text(text, None).blamed == ()
+
+
+def test_an_ambiguous_side_may_hold_an_undefined_function(audit_text):
+    report = audit_text(r"$$q = 2 c = \int f(u) \, du / 2 a$$", None)
+    assert report and report.findings[-1].status == "undecided"

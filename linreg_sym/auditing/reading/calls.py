@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.opaque import DISTRIBUTION, Average, Call
+from linreg_sym.auditing.opaque import DISTRIBUTION, Average, OpenCall
 from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.auditing.reading.scripts import as_row
 from linreg_sym.notation import (
@@ -114,7 +114,7 @@ def _subscripted_function(reader: Reader, syntax: Syntax) -> ex.Node:
     if function.value == "expectation" and len(function.children) == 1 and not is_declared:
         return reader.average(function.children[0], script)
     if function.value in ("min", "max") and len(function.children) == 1:
-        return Call(reader.average(function.children[0], script), function.value, ex.SCALAR)
+        return OpenCall(reader.average(function.children[0], script), function.value, ex.SCALAR)
     return reader.plainly(syntax)
 
 
@@ -129,7 +129,7 @@ def _bracket(reader: Reader, syntax: Syntax) -> ex.Node:
 def _integral(reader: Reader, syntax: Syntax) -> ex.Node:
     integrand, lower, upper, script = syntax.children
     body, variable = reader.node(integrand), reader.node(script)
-    if "integrands" not in reader.conventions and not ex.contains(body, Call, Average):
+    if "integrands" not in reader.conventions and not ex.contains(body, OpenCall, Average):
         try:
             return reader.plainly(syntax)
         except ex.Unreadable:

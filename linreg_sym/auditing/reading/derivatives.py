@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.opaque import Call
+from linreg_sym.auditing.opaque import OpenCall
 from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.notation import (
     Syntax,
@@ -19,9 +19,9 @@ def _derivative(reader: Reader, syntax: Syntax) -> ex.Node:
     for script in scripts:
         variable = _variable(reader, body) if script.kind == "empty" else reader.node(script)
         if type(body) is ex.Variable and body.name in reader.functions:
-            body = Call(*reader.functions[body.name][0], body.name, body.shape)
+            body = OpenCall(*reader.functions[body.name][0], body.name, body.shape)
         elif type(body) is ex.Variable and body.is_scalar and body not in variable.variables:
-            body = Call(*variable.variables, body.name, body.shape)
+            body = OpenCall(*variable.variables, body.name, body.shape)
         variable = _taken_at(reader, variable, body) if operand.kind == "call" else variable
         derivative = reader.ready(over("derivative", operand, script), body, variable)
         layout = "row gradients" if body.is_scalar else "" if variable.is_scalar else "transposed Jacobians"
@@ -33,7 +33,7 @@ def _variable(reader: Reader, body: ex.Node) -> ex.Node:
     """The variable of a ∇ that names none."""
     if type(body) is ex.Variable and body.name in reader.functions and reader.functions[body.name][0]:
         return reader.functions[body.name][0][0]
-    if type(body) is Call and body.args and type(body.args[0]) is ex.Variable:
+    if type(body) is OpenCall and body.args and type(body.args[0]) is ex.Variable:
         return body.args[0]
     everywhere = reader.symbols.variables if type(body) is ex.Variable else []
     for candidates in (body.variables, everywhere):
@@ -50,7 +50,7 @@ def _variable(reader: Reader, body: ex.Node) -> ex.Node:
 
 def _taken_at(reader: Reader, variable: ex.Node, body: ex.Node) -> ex.Node:
     """In dL(β̂)/dβ the derivative is taken at β̂."""
-    if type(body) is not Call or variable.variables <= body.variables:
+    if type(body) is not OpenCall or variable.variables <= body.variables:
         return variable
     decorated = {unmarked(other.name): other for other in sorted(body.variables, key=repr)}
     changes: dict[ex.Node, ex.Node] = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.opaque import DISTRIBUTION, Average, Call
+from linreg_sym.auditing.opaque import DISTRIBUTION, Average, OpenCall
 from linreg_sym.notation import (
     INDEX_LETTERS,
     Context,
@@ -50,7 +50,7 @@ class Reader(Context):
             return super().node(syntax)
         except ex.ShapeError as error:
             is_own = self.culprit is syntax
-            if is_own and any(ex.contains(operand, Call, Average) for operand in error.operands):
+            if is_own and any(ex.contains(operand, OpenCall, Average) for operand in error.operands):
                 raise ex.Unreadable("The shape of a function that has no definition here is not known.") from None
             if is_own and (syntax.kind not in _STRICT_PIECES or syntax.value in ("normal", "gamma_density")):
                 raise ex.Unreadable(f"This cannot be read, because {error}.", syntax.span) from None
@@ -80,8 +80,8 @@ class Reader(Context):
                 if isinstance(error, ex.UnknownName) and argument.kind != "name":
                     raise
                 names = [self.symbols.names.get(piece.value) for piece in argument.walk() if piece.kind == "name"]
-                nodes += [*filter(None, names), *self.indices(argument), Call(show_syntax(argument), ex.SCALAR)]
-        return Call(*nodes, name, shape)
+                nodes += [*filter(None, names), *self.indices(argument), OpenCall(show_syntax(argument), ex.SCALAR)]
+        return OpenCall(*nodes, name, shape)
 
     def average(self, body: Syntax, script: Syntax) -> ex.Node:
         """The mean under a subscript such as `x`, `x ~ q`, `p(x, z | y)` or `N(x; μ, Σ)`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.opaque import Call
+from linreg_sym.auditing.opaque import OpenCall
 from linreg_sym.auditing.reading.reader import Reader, as_syntax, reads
 from linreg_sym.notation import (
     EMPTY,
@@ -95,7 +95,7 @@ def _repeated(reader: Reader, syntax: Syntax) -> ex.Node:
     whole = syntax._replace(children=(body, index, EMPTY))
     if sub.unbracketed().kind == "list" and sub.unbracketed().value == "in" and syntax.value == "sum":
         # The members of an unknown set are picked out by unknown weights.
-        weight = as_syntax(Call(ex.Index(index.value), f"{show_syntax(start[0])}_", ex.SCALAR), index)
+        weight = as_syntax(OpenCall(ex.Index(index.value), f"{show_syntax(start[0])}_", ex.SCALAR), index)
         return reader.plainly(syntax._replace(children=(product_of([weight, body]), index, EMPTY)))
     if sub.kind == "empty" and not any(reader.is_index(piece.value) for piece in body.walk() if piece.kind == "name"):
         return reader.plainly(syntax._replace(children=(_entrywise(reader, body), *syntax.children[1:])))

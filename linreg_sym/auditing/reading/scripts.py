@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linreg_sym import expr as ex
-from linreg_sym.auditing.opaque import Call
+from linreg_sym.auditing.opaque import OpenCall
 from linreg_sym.auditing.reading.reader import Reader, reads
 from linreg_sym.notation import (
     Bound,
@@ -52,7 +52,7 @@ def _subscript(reader: Reader, syntax: Syntax) -> ex.Node:
     if "iterates" in reader.conventions and not named.is_scalar and not is_bound and base.value not in RESPONSES:
         return _another(named, script)
     if named.is_scalar and reader.indices(script) and base.value not in RESPONSES and not _has_rows(reader, base.value):
-        return Call(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", ex.SCALAR)
+        return OpenCall(*reader.indices(script), f"{base.value}_{syntax.value * (script.kind != 'name')}", ex.SCALAR)
     return as_row(reader, reader.plainly(syntax))
 
 
@@ -101,7 +101,7 @@ def _power(reader: Reader, syntax: Syntax) -> ex.Node:
     if type(named) is ex.Variable and not _has_rows(reader, base.value) and base.value != "e":
         is_counter = is_raised_index and not reader.indices(script)
         if named.is_scalar and is_raised_index and script.children[0].kind == "name" and not is_counter:
-            return Call(*reader.indices(script), f"{base.value}_", ex.SCALAR)
+            return OpenCall(*reader.indices(script), f"{base.value}_", ex.SCALAR)
         is_iterate = is_counter or not is_raised_index or "iterates" in reader.conventions
         if not named.shape.is_square and script.value != "2" and is_iterate and base.value not in RESPONSES:
             return _another(named, script)

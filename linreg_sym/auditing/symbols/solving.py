@@ -21,7 +21,7 @@ from linreg_sym.arguments import takes_any_size
 from linreg_sym.auditing.chains import EQUALITIES, Chain, Conflict, Term
 from linreg_sym.auditing.edits import shape_edits
 from linreg_sym.auditing.facts import Definition
-from linreg_sym.auditing.opaque import Call, is_distribution
+from linreg_sym.auditing.opaque import OpenCall, is_distribution
 from linreg_sym.auditing.reading import Reader
 from linreg_sym.auditing.symbols.from_prose import Stated
 from linreg_sym.auditing.symbols.mentions import ENTRY, ROWS, Mention, Mentions, pieces_of, summed_letters
@@ -291,7 +291,7 @@ class _ChainSolver:
             node = syntax and self._read(attempt, term, syntax)
             if place and self.chain.relations[place - 1] not in EQUALITIES:
                 shape = None
-            if node is not None and _tells_a_shape(node) and (place or type(node) is not Call):
+            if node is not None and _tells_a_shape(node) and (place or type(node) is not OpenCall):
                 if shape is not None and not _matches(node, shape, fitting):
                     attempt.faults.append((term, None))
                 shape = shape or node.shape
@@ -388,7 +388,7 @@ class _ChainSolver:
             if node is not None and not is_stated:
                 solver.known[key] = _Known(node, self.section, chain.distance, option.known and option.known.stated)
         call = attempt.nodes.get(chain.terms[0])
-        if type(call) is Call and call.args and body is not None and chain.relations[0] in EQUALITIES:
+        if type(call) is OpenCall and call.args and body is not None and chain.relations[0] in EQUALITIES:
             solver.functions[call.name] = call.args, body.shape
 
     def _defined(self, head: Mention, body: ex.Node | None, fitting: Fitting) -> tuple[_Option, ex.Node]:
@@ -449,7 +449,7 @@ def _node(name: str, option: _Option, fitting: Fitting) -> ex.Node:
 
 def _tells_a_shape(node: ex.Node) -> bool:
     """A 0 fits anything, and so may a function whose shape nobody has said."""
-    is_unknown_function = node.is_scalar and (type(node) is Call or is_distribution(node))
+    is_unknown_function = node.is_scalar and (type(node) is OpenCall or is_distribution(node))
     return (
         not is_unknown_function
         and not (takes_any_size(node) and ex.contains(node, ex.Identity, ex.Ones))

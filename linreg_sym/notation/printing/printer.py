@@ -50,7 +50,11 @@ class Printer:
         return self.show(root)
 
     def show(self, node: ex.Node) -> str:
-        return self.marked(node, getattr(self, f"_{type(node).__name__}")(node))
+        return self.marked(node, getattr(self, f"_{type(node).__name__}", self.opaque)(node))
+
+    def opaque(self, node: ex.Node) -> str:
+        """A node of another part, such as an audit's undefined function, whose first parameter is its name."""
+        return self.call(str(node.params[0]), *map(self.show, node.args))
 
     def marked(self, node: ex.Node, text: str) -> str:
         return self.mark(node, text) if self.mark else text
