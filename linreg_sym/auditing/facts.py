@@ -29,6 +29,8 @@ class Definition:
     place: int = -1
     term: Term | None = None
     """Where the document says so; None for a declaration."""
+    is_reversed: bool = False
+    """As in Rw = q, which may be a constraint on w."""
 
     @property
     def is_special_case(self) -> bool:
@@ -156,7 +158,7 @@ class Facts:
                 *map(ex.free_indices, head.parameters)
             ):
                 body = None
-            self.add(Definition(head.name, body, head.parameters, place, term))
+            self.add(Definition(head.name, body, head.parameters, place, term, term is not chain.terms[0]))
             if value is not None and body is not None and head.name in DATA:
                 self._define_noise(term, value, place)
 

@@ -195,7 +195,10 @@ class Trial:
         return before, after
 
     def _is_dependent(self, name: str, varied: set[str]) -> bool:
-        bodies = [definition.body for definition in self._current(name)[:1] if definition.body is not None]
+        signatures = (names_in(*parameters) for parameters, _ in self.after.chain.functions.values())
+        if any(name in names and not names.isdisjoint(varied) for names in signatures):
+            return False  # In L(w, μ), μ is held fixed, whatever it is later found to be.
+        bodies = [d.body for d in self._current(name)[:1] if d.body is not None and not d.is_reversed]
         base, accents, _ = split_name(name)
         if bodies and name not in DATA and solution_of(name) not in varied:
             return not names_in(*bodies).isdisjoint(varied)

@@ -168,3 +168,8 @@ def test_no_accusation_rests_on_a_misreading(audit_text, text):
 def test_an_ambiguous_side_may_hold_an_undefined_function(audit_text):
     report = audit_text(r"$$q = 2 c = \int f(u) \, du / 2 a$$", None)
     assert report and report.findings[-1].status == "undecided"
+
+
+def test_a_constraint_does_not_make_its_bound_move(audit_text):
+    text = r"$$G v = c$$ $$L(v, m) = v^T v + m^T (G v - c)$$ $$\nabla_v L(v, m) = 2 v + G^T m$$"
+    assert audit_text(text, "G: K x N; v: N; m, c: K").findings[-1].status == "equal"

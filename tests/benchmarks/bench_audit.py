@@ -45,3 +45,4 @@ def run():
         timed(folder, len(SECTION), SYMBOLS, 2)
         yield Row("audit, 200 displays", timed(folder, 200, SYMBOLS, 3), target="under 5 s")
         yield Row("audit, 800 displays", timed(folder, 800, SYMBOLS, 30), target="4 times that of 200")
+        yield Row("audit, 200 displays, no declarations", timed(folder, 200, None, 120), target="under 5 s")
