@@ -15,6 +15,7 @@ from linreg_sym.arguments import labelled_value
 from linreg_sym.derivation.board import name_and_parameters
 from linreg_sym.derivation.core import Derivation
 from linreg_sym.notation import Formula, Symbols, declare, infer_symbols, parse
+from linreg_sym.notation.lexing.constraints import WORDS
 
 
 def start(
@@ -118,10 +119,12 @@ def minimize(formula: Any, wrt: Any, symbols: str | Symbols | None = None) -> De
     >>> print(minimize("||X w - y||^2", "w", symbols="X: N x M; y: N; w: M").result)
     (X^T X)^-1 X^T y
     """
-    label, body = _labelled(formula, symbols)
-    parsed = parse(body, symbols)
-    node = parsed.expr
+    head = WORDS.split(formula)[0] if isinstance(formula, str) else formula
+    label, body = _labelled(head, symbols)
+    parsed = parse(formula[head.rindex(body) :] if label else formula, symbols)
+    node, unknowns = parsed.expr, Derivation(parsed.symbols)._unknowns(wrt)
+    if type(node) is ex.Minimum and set(node.unknowns) == set(unknowns):
+        node = node.body
     objective, constraints = (node.objective, node.constraints) if type(node) is ex.SubjectTo else (node, ())
-    unknowns = Derivation(parsed.symbols)._unknowns(wrt)
     begun = _named(start(Formula(objective, parsed.symbols), parsed.symbols, name=label), unknowns)
     return begun._minimized(unknowns, constraints)

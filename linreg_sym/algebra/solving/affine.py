@@ -23,6 +23,7 @@ def regrouped(node: ex.Node, unknowns: Sequence[ex.Node], coefficient: Joiner, c
     groups: dict[tuple[ex.Node | None, Term], list[Term]] = {}
     for term in terms:
         held = [unknown for unknown in unknowns if holds(unknown)(term.node)]
+        held = [unknown.T if unknown.shape.is_matrix and unknown.T in term.chain else unknown for unknown in held]
         sides = linear_sides(term, held[0]) if len(held) == 1 else None
         if held and sides is None:
             return None

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
 
 from linreg_sym import expr as ex
-from linreg_sym.algebra.collection import quadratic_parts
+from linreg_sym.algebra.collection import linear_parts, quadratic_parts
 from linreg_sym.algebra.definiteness import best_sign, unproved
 from linreg_sym.algebra.laws import Assumption, Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds, unfolded
@@ -36,6 +37,17 @@ def without_needless_sizes(node: ex.Node) -> list[Rewrite]:
     lines = Lines(node)
     lines.write(everywhere(node, rule), "Drop the absolute values that change nothing.")
     return lines.written
+
+
+def corner_of(size: ex.Node, variable: ex.Node) -> tuple[ex.Node, ex.Node] | None:
+    """The positive k and the m for which this is k|w - m|, if it has that form."""
+    if type(size) is not ex.Apply or size.function != "abs" or not size.is_scalar or ex.free_indices(size):
+        return None
+    with suppress(ex.DerivationError):
+        slope, _, offset = linear_parts(size.operand, variable)
+        if (sign := best_sign(slope)) in (Sign.POSITIVE, Sign.NEGATIVE):
+            return arrange(slope if sign is Sign.POSITIVE else -slope), tidy(-offset / slope)
+    return None
 
 
 def on_side(node: ex.Node, variable: ex.Node, sign: int) -> ex.Node:

@@ -5,9 +5,8 @@ If ŵ minimises the Lagrangian L for some multiplier and is feasible, then f(w) 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
 from typing import Any, Self
 
 from linreg_sym import algebra
@@ -18,7 +17,7 @@ from linreg_sym.algebra.simplify.entries import unit
 from linreg_sym.algebra.simplify.multiplying_out import inner_product
 from linreg_sym.algebra.simplify.substitution import any_of
 from linreg_sym.algebra.solving.domains import is_refuted
-from linreg_sym.algebra.terms import term_of, terms_in
+from linreg_sym.algebra.terms import sum_of, term_of, terms_in
 from linreg_sym.derivation.board import Problem, head_of
 from linreg_sym.derivation.moves.elimination import Elimination, Points, put
 from linreg_sym.derivation.moves.naming import free_name
@@ -103,14 +102,14 @@ class Constraints(Elimination):
     ) -> tuple[Self, Points, list[ex.Constraint]]:
         """A constraint such as r = y - Xw gives one unknown through the others, and needs no multiplier."""
         for constraint in constraints:
-            for unknown, value in permutations(_sides(constraint)):
+            for unknown, value in _isolated(constraint):
                 rest = [other for other in unknowns if other != unknown]
                 is_free = type(unknown) is ex.Variable and not unknown.properties and not self._facts_about(unknown)
                 if rest and unknown in unknowns and is_free and not holds(unknown)(value):
                     name = self._function_name(rest, "g", "h", "F")
                     board, profile = self._defining(name, put(self._line, {unknown: value}))
                     opening = sentence(
-                        "The constraint {0} fixes {1}, so put it in.", ex.Equation(unknown, value), unknown
+                        "The constraint gives {0}, so put that in for {1}.", ex.Equation(unknown, value), unknown
                     )
                     board = board._open(ex.Relation.DEFINES, profile.body, "", opening, name=profile)
                     left = [
@@ -120,6 +119,7 @@ class Constraints(Elimination):
                         for other in constraints
                         if other != constraint
                     ]
+                    board = board._regrouped([underlying_variable(other) for other in rest])
                     board, points, left = board._substituted(rest, left)
                     return board, {unknown: value, **points}, left
         return self, {}, list(constraints)
@@ -180,6 +180,16 @@ def _sides(constraint: ex.Constraint) -> list[ex.Node]:
     """A scalar that is set equal to an array stands for each of its entries."""
     shape = next((side.shape for side in constraint.args if not side.is_scalar), ex.SCALAR)
     return [side if side.shape == shape else side * ex.ones(shape) for side in constraint.args]
+
+
+def _isolated(constraint: ex.Constraint) -> Iterator[tuple[ex.Node, ex.Node]]:
+    """Each term that is just a symbol, with what the constraint makes it equal to."""
+    left, right = _sides(constraint)
+    terms = [*terms_in(left), *(term.times(-1) for term in terms_in(right))]
+    for term in terms:
+        if term.coefficient in (1, -1) and type(bare := term.times(term.coefficient).node) is ex.Variable:
+            others = [other.times(-term.coefficient) for other in terms if other is not term and other.coefficient]
+            yield bare, sum_of(others, bare.shape)
 
 
 def _with_matrices(node: ex.Node) -> ex.Node:

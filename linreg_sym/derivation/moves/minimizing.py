@@ -13,11 +13,12 @@ from linreg_sym.algebra.calculus.derivatives import require_all_defined, underly
 from linreg_sym.algebra.scope import holds
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
 from linreg_sym.algebra.solving.separable import NotSeparable
-from linreg_sym.algebra.solving.soft_threshold import without_needless_sizes
+from linreg_sym.algebra.solving.soft_threshold import corner_of, without_needless_sizes
 from linreg_sym.derivation.board import NothingToDo
 from linreg_sym.derivation.moves.entrywise import Entrywise
+from linreg_sym.derivation.moves.naming import free_name
 from linreg_sym.derivation.moves.probability import Probability
-from linreg_sym.derivation.render.prose import listing
+from linreg_sym.derivation.render.prose import listing, sentence
 from linreg_sym.evaluation import degree
 
 # Multiplying out helps a reader only while the terms fit on a line or two.
@@ -105,6 +106,9 @@ class Minimizing(Entrywise, Probability):
         return solved._all_entries(subject, arrays, since=len(board.steps))
 
     def _least_with_corner(self, variable: ex.Node, corner: ex.Node, is_stage: bool) -> Self:
+        is_plain = type(variable) is ex.Variable and variable.is_scalar and not variable.properties
+        if is_plain and not self._is_optimum and corner.args[0] != variable and (place := corner_of(corner, variable)):
+            return self._least_from_corner(variable, corner, *place)
         try:
             algebra.convex_corner(self._subject(variable).form, variable)
         except ex.DerivationError as error:
@@ -114,6 +118,27 @@ class Minimizing(Entrywise, Probability):
                 "of |b|, and for a sum of such terms, one for each entry."
             ) from error
         return (self if is_stage else self._multiplied_out(variable)).by_cases(variable)
+
+    def _least_from_corner(self, variable: ex.Node, corner: ex.Node, slope: ex.Node, place: ex.Node) -> Self:
+        """With k|w - m| in the loss, in terms of t = w - m."""
+        subject = self._subject(variable)
+        distance = ex.Variable(free_name(self.symbols, "t", "s", "u"))
+        moved = ex.substitute(subject.form, {corner: slope * ex.Apply(distance, "abs"), variable: place + distance})
+        if len({part for part in ex.walk(moved) if ex.has_kink(part) and holds(distance)(part)}) > 1:
+            raise ex.DerivationError(
+                f"The loss has several corners in {self._text(variable)}, and cases are taken for one."
+            )
+        board = replace(self, symbols=self.symbols.with_names(distance))
+        board, name = board._defining(board._function_name([distance], "g", "h", "F"), algebra.arrange(moved))
+        opening = sentence(
+            "Write {0} as {1}, so that the corner is where {2} is zero.", variable, place + distance, distance
+        )
+        board = board._open(ex.Relation.DEFINES, name.body, "", opening, name=name)._least(distance, is_stage=True)
+        point = place + board.minima[-1][1]
+        board = board._open(
+            ex.Relation.DEMANDS, ex.Equation(variable, point), "", sentence("Go back to {0}.", variable)
+        )
+        return replace(board, minima=self.minima)._with_minimum(subject, point, self._within_bounds(variable, point))
 
     def _multiplied_out(self, variable: ex.Node) -> Self:
         """Expanded in the variable, where a lecturer would: outside sums over rows, and if it stays short."""

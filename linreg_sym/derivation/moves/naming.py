@@ -20,7 +20,7 @@ from linreg_sym.notation import Symbols, split_name
 from linreg_sym.notation.names import extend_name
 
 # In the units of `length`. Anything shorter is as easy to read as a name.
-WORTH_A_NAME = 5.0
+WORTH_A_NAME = 4.0
 
 
 class Namer:
@@ -45,7 +45,7 @@ class Namer:
         if lead is not None and len(terms) > 1:
             scale, wishes = Term(lead.coefficient), (accented(lead.chain[0], "tilde"),)
         else:
-            scale = Term().times(-1 if all(term.coefficient < 0 for term in terms) else 1)
+            scale = Term().times(-1 if min(terms, key=lambda term: algebra.length(term.node)).coefficient < 0 else 1)
         body = sum_of([term * scale**-1 for term in terms], terms[0].shape)
         is_short = len(terms) == 1 and algebra.length(body) < WORTH_A_NAME
         return scale * term_of(body if is_short else self(body, *wishes))
@@ -88,7 +88,7 @@ class Naming(Writing):
         unknown, value = self._line.args
         depends, namer = holds(any_of(others)), Namer(self.symbols)
         inverted = [part.operand for part in ex.walk(value) if type(part) is ex.Inverse and not part.is_scalar]
-        is_short = not inverted and algebra.length(value) < 2.5 * WORTH_A_NAME
+        is_short = not inverted and algebra.length(value) < 3 * WORTH_A_NAME
         if is_short or not depends(value) or type(unknown) is not ex.Variable:
             return self
         sums = [part for part in inverted if type(part) is ex.Sum and not depends(part)]
