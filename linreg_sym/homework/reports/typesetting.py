@@ -83,10 +83,11 @@ def _letter(char: str, alphabet: str) -> str:
 
 
 def _formula(renderer: Any, tokens: Any, place: int, options: Any, env: Any) -> str:
+    # As plain text: adding Markup to the HTML so far would escape that.
     token = tokens[place]
     if token.type == "math_inline":
-        return typeset(token.content)
-    return Markup('<span class="formula">{}</span>').format(typeset(token.content, "block"))
+        return str(typeset(token.content))
+    return str(Markup('<span class="formula">{}</span>').format(typeset(token.content, "block")))
 
 
 _MARKDOWN = (
