@@ -50,7 +50,7 @@ def row_of(node: ex.Node, row: ex.Node) -> ex.Node:
         return (term.scale * chained((row_of(first.operand, row), row_of(ex.joined(rest), row)))).node
     if rest or first != node:
         return (term.scale * chained((ex.transpose(row_of(first, row)), *rest)).T).node
-    if acts_on_entries(node):
+    if acts_on_entries(node) or (ex.is_call(node, "softmax") and node.shape.is_matrix):
         return _same_operation(node, [arg if arg.is_scalar else row_of(arg, row) for arg in node.args])
     if type(node) is ex.SumOver:
         index = ex.fresh_index(node, row) if node.index in indices_in(row) else node.index

@@ -13,6 +13,7 @@ from linreg_sym.algebra.simplify.factoring import common_scale
 from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.substitution import abbreviated
 from linreg_sym.algebra.terms import Term, atom, chained, signature, sum_of, term_of
+from linreg_sym.algebra.terms.layout import length
 
 CLIPPING = Law(
     "clipping",
@@ -30,7 +31,9 @@ def with_softmax(node: ex.Node) -> list[Rewrite]:
                 call = ex.Call(part.operand, name)
                 assert call.body is not None
                 of_rows = " of each row" if part.shape.is_matrix else ""
-                lines.write(abbreviated(lines.current, call.body, call), f"Recognise the {words}{of_rows}.")
+                # Any exponential is a multiple of its softmax, which helps only where that multiple cancels.
+                if length(named := abbreviated(lines.current, call.body, call)) < length(lines.current):
+                    lines.write(named, f"Recognise the {words}{of_rows}.")
     return lines.written
 
 

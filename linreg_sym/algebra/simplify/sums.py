@@ -11,7 +11,7 @@ from linreg_sym.algebra.laws import Law, Lines, Rewrite
 from linreg_sym.algebra.scope import everywhere, holds, on_each_side, unfolded
 from linreg_sym.algebra.signs import is_unit
 from linreg_sym.algebra.simplify.arranging import arrange, summed
-from linreg_sym.algebra.simplify.entries import ENTRYWISE, FIRST, entry_of, row_of, spread
+from linreg_sym.algebra.simplify.entries import FIRST, acts_on_entries, entry_of, row_of, spread
 from linreg_sym.algebra.simplify.multiplying_out import Distributor, TooManyTerms, is_squared_norm
 from linreg_sym.algebra.terms import Term, atom, chained, merged, mirrored, product, sum_of, term_of, terms_in
 
@@ -221,6 +221,9 @@ class _Stacker:
                     return row_of(ex.transpose(array), other)
         if type(node) is ex.Norm and node.order == "2" and (rows := self.rows(node.operand)) is not None:
             return ex.EntryPower(ex.Diagonal(rows * rows.T), ex.Number(Fraction(1, 2)))
+        if ex.is_call(node, "logsumexp") and node.operand.shape.is_column:
+            scores = self.rows(node.operand)
+            return scores and ex.Call(scores, "logsumexp")
         if type(node) is not ex.Product:
             return None
         chain = node.args if self.varies(node.args[0]) else mirrored(node.args)
@@ -262,7 +265,7 @@ class _Stacker:
         if type(node) is ex.Stack:
             blocks = list(map(self.rows, node.args))
             return None if None in blocks else ex.Beside(*filter(None, blocks))
-        if not isinstance(node, ENTRYWISE):
+        if not acts_on_entries(node) and not ex.is_call(node, "softmax"):
             return None
         parts = [arg if arg.is_scalar else self.rows(arg) for arg in node.args]
         if None in parts or any(arg.is_scalar and self.varies(arg) for arg in node.args):
