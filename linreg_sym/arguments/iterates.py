@@ -69,8 +69,10 @@ def _iterates(syntax: Syntax, symbols: Symbols, result: Iterate | None) -> dict[
     """By the id of the piece. w_k and w^t are iterates only after a label such as w_{k+1} or w^{t+1}."""
     pieces = list(syntax.walk())
     found = {id(piece): iterate for piece in pieces if (iterate := iterate_of(piece, symbols))}
+    if not found:
+        return {}
     ranges = [piece.children[1] for piece in pieces if piece.kind in ("repeated", "subscripted_function")]
-    summed = {part.value for script in ranges for part in script.walk()} if found else set()
+    summed = {part.value for script in ranges for part in script.walk()}
 
     def is_meant(iterate: Iterate) -> bool:
         variable, is_counted = iterate.variable, result is not None and result.clock == iterate.clock

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from linreg_sym import expr as ex
 from linreg_sym.arguments.iterates import Update, iterate_of, update_in, with_iterates
@@ -52,16 +53,14 @@ class Scope:
         syntax = with_constants(syntax, self.symbols)
         syntax = with_unknowns(syntax, self.symbols) if solved else syntax
         syntax = syntax.transform(self._written_out) if self.faults else syntax
-        line = Line(side.source, side.span, syntax=syntax)
+        line = partial(Line, side.source, side.span, syntax=syntax)
         if self.faults and (used := sorted(_names_in(syntax) & self.faults.keys())):
             fault = self.faults[used[0]]
             # The readings of a definition are not those of a line that uses it.
             shared = ex.Unreadable(str(fault.error), fault.span) if fault.readings else fault.error
             return replace(fault, error=shared, syntax=None)
         try:
-            return replace(
-                line, node=elaborate(syntax, self.symbols, shape, None, variable, is_literal=self.is_literal)
-            )
+            return line(node=elaborate(syntax, self.symbols, shape, None, variable, is_literal=self.is_literal))
         except ex.NotationError as error:
             if isinstance(error, ex.UnknownName):
                 self.unknown_names |= _names_in(syntax) - self.symbols.names.keys()
@@ -70,10 +69,10 @@ class Scope:
                 if other.node is not None or isinstance(error, ex.ShapeError):
                     return other
             if isinstance(error, ex.ShapeError) and error.plain and not self.suggests:
-                return replace(line, error=ex.ShapeError(error.plain, *error.operands, span=error.span))
+                return line(error=ex.ShapeError(error.plain, *error.operands, span=error.span))
             if isinstance(error, ex.ShapeError) and any(ex.contains(n, ex.AnyConstant) for n in error.operands):
-                return replace(line, error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
-            return replace(line, error=error)
+                return line(error=ex.Unreadable("A constant can be read only beside scalars.", error.span))
+            return line(error=error)
 
     def _written_out(self, piece: Syntax) -> Syntax:
         """A definition with several readings, such as `S_0 = I / alpha`, is settled where it is used."""

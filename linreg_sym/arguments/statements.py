@@ -197,8 +197,8 @@ def rows_in(text: str, symbols: Symbols) -> list[Row]:
         elif rows and statement.connective == "aside" and (lead or not _opens_a_row(statement, gap)):
             _attach(rows[-1], statement, lead)
         else:
-            connective = statement.connective if statement.connective != "aside" else ""
-            rows.append(Row(replace(statement, connective=connective), waiting))
+            main = replace(statement, connective="") if statement.connective == "aside" else statement
+            rows.append(Row(main, waiting))
             waiting = []
     if rows:
         rows[-1].clauses += waiting

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import sympy
@@ -23,7 +24,7 @@ class Node(sympy.Basic):
 
     __slots__ = ("_variables", "is_scalar", "params", "shape")
 
-    args: tuple[Node, ...]
+    args: tuple[Node, ...] = property(attrgetter("_args"))  # type: ignore[assignment]  # SymPy's, without a call.
     params: tuple[Any, ...]
     shape: Shape
     is_scalar: bool
@@ -76,7 +77,7 @@ class Node(sympy.Basic):
     def __eq__(self, other: Any) -> bool:
         return self is other or (
             type(self) is type(other)
-            and hash(self) == hash(other)
+            and (self._mhash or hash(self)) == (other._mhash or hash(other))
             and self.params == other.params
             and self._args == other._args
         )

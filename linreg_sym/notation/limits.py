@@ -34,12 +34,12 @@ def check_extent(root: ex.Node) -> None:
     extents: dict[int, tuple[int, int]] = {}
 
     def extent(node: ex.Node) -> tuple[int, int]:
-        if not node.args:
-            return 1, 1
-        if id(node) not in extents:
-            parts = [extent(arg) for arg in node.args]
-            extents[id(node)] = 1 + max(depth for depth, _ in parts), 1 + sum(count for _, count in parts)
-        return extents[id(node)]
+        deepest, total = 0, 0
+        for arg in node.args:
+            depth, count = (extents.get(id(arg)) or extent(arg)) if arg.args else (1, 1)
+            deepest, total = depth if depth > deepest else deepest, total + count
+        extents[id(node)] = found = deepest + 1, total + 1
+        return found
 
     depth, count = extent(root)
     check_depth(depth)

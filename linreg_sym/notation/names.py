@@ -3,6 +3,7 @@
 import keyword
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 _LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"  # noqa: E501
@@ -56,6 +57,7 @@ class Spelling(NamedTuple):
         return extend_name(self.base, label if is_plain else f"at{label}")
 
 
+@lru_cache(maxsize=1024)
 def split_name(name: str) -> NameParts:
     base, *rest = name.split("_")
     accents = tuple(sorted((part for part in rest if part in ACCENTS), key=ACCENTS.index))

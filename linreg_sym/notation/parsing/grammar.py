@@ -19,10 +19,10 @@ _GRAMMAR = """
 start: [sum] (SEPARATOR [sum])*
 sum: SIGN* factor (factor | SIGN+ factor | times factor)*
 times: TIMES SIGN?
-?factor: scripted | lead factor -> led
+factor: (NUMBER | NAME | ONES | group | fraction | root) (script | call)* -> scripted | lead factor -> led
 lead: OPERATOR script* SIGN?
-scripted: atom (script | call)*
-?atom: NUMBER -> number | NAME -> name | ONES -> ones | group | FRACTION group group -> fraction | ROOT group -> root
+fraction: FRACTION group group
+root: ROOT group
 script: SUB group | SUP group | POSTFIX
 call: CALL start CLOSE
 group: OPEN start CLOSE
@@ -41,7 +41,11 @@ class _NoLexer(Lexer):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer=_NoLexer, transformer=_Builder(), maybe_placeholders=True)
+    parser = Lark(_GRAMMAR, parser="lalr", lexer=_NoLexer, transformer=_Builder(), maybe_placeholders=True)
+    for rule in parser.rules:
+        # Lark looks the name up at each reduction, and its own kind of string is slow to compare.
+        rule.origin.name = str(rule.origin.name)
+    return parser
 
 
 def parse_tokens(tokens: Sequence[Token], text: str) -> Syntax:
@@ -67,9 +71,9 @@ def _misplaced(token: Any, tokens: Sequence[Token], text: str) -> ex.NotationErr
 
 class _Builder(Transformer[Any, Syntax]):
     def start(self, parts: list[Any]) -> Syntax:
+        if len(parts) == 1:
+            return parts[0] or EMPTY
         items = [part or EMPTY for part in parts[::2]]
-        if len(items) == 1:
-            return items[0]
         separators = [token.value for token in parts[1::2]]
         if separators == ["over"] and EMPTY not in items:
             return as_sum([as_fraction(items[0], items[1], items[0].start, items[1].end)], keep_operator=True)
@@ -96,20 +100,6 @@ class _Builder(Transformer[Any, Syntax]):
 
     def led(self, parts: list[Any]) -> list[Any]:
         return [*parts[0], *(parts[1] if type(parts[1]) is list else (parts[1],))]
-
-    def number(self, parts: list[Token]) -> Syntax:
-        digits, start, end = parts[0].value, parts[0].start, parts[0].end
-        if "," in digits:
-            return either(
-                *(Syntax("number", (), digits.replace(",", point), start, end) for point in ("", ".")), has_literal=True
-            )
-        return Syntax("number", (), digits, start, end)
-
-    def name(self, parts: list[Token]) -> Syntax:
-        return Syntax("name", (), parts[0].value, parts[0].start, parts[0].end)
-
-    def ones(self, parts: list[Token]) -> Syntax:
-        return Syntax("ones", (), "", parts[0].start, parts[0].end)
 
     def fraction(self, parts: list[Any]) -> Syntax:
         return as_fraction(parts[1].children[0], parts[2].children[0], parts[0].start, parts[2].end)
@@ -144,7 +134,9 @@ class _Builder(Transformer[Any, Syntax]):
         return parts[0], Syntax("bracket", (parts[1],), parts[0].value, parts[0].start, parts[2].end)
 
     def scripted(self, parts: list[Any]) -> Syntax:
-        base, scripts = parts[0], parts[1:]
+        base, scripts = _leaf(parts[0]) if type(parts[0]) is Token else parts[0], parts[1:]
+        if not scripts:
+            return base
         check_depth(len(scripts))
         for place in range(len(scripts) - 1):
             if _reads_second_first(base, scripts[place], scripts[place + 1]):
@@ -152,6 +144,18 @@ class _Builder(Transformer[Any, Syntax]):
         for token, script in scripts:
             base = _attach(base, token, script)._replace(start=base.start, end=max(base.end, script.end))
         return base
+
+
+def _leaf(token: Token) -> Syntax:
+    value, start, end = token.value, token.start, token.end
+    if token.type == "NAME":
+        return Syntax("name", (), value, start, end)
+    if token.type == "ONES":
+        return Syntax("ones", (), "", start, end)
+    if "," in value:
+        numbers = (Syntax("number", (), value.replace(",", point), start, end) for point in ("", "."))
+        return either(*numbers, has_literal=True)
+    return Syntax("number", (), value, start, end)
 
 
 def _reads_second_first(base: Syntax, first: tuple[Token, Syntax], second: tuple[Token, Syntax]) -> bool:
