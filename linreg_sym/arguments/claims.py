@@ -145,6 +145,8 @@ def claims_in(
     claims = [_claims_of(row, scope) for row in rows]
     every = [claim for own in claims for claim in own]
     clauses = [clause for row in rows for clause in row.clauses if not _is_claim(clause)]
+    if len(every) == 1 and not clauses and every[0].label is None:
+        return claims
     defining = {
         claim.label.name: claim
         for claim in reversed(every if len(every) > 1 else ())

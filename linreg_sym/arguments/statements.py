@@ -109,7 +109,7 @@ def _without_bullets(text: str, symbols: Symbols) -> str:
 def statements_in(text: str, symbols: Symbols) -> list[Statement]:
     """The statements, cut at arrows. The first side is empty if one opens with a relation, and likewise the last."""
     written = map(_without_interruption, split_statements(text, symbols))
-    return [part for statement in written for part in _cut_at_arrows(_tidied(statement))]
+    return [part for each in written for part in (_cut_at_arrows(_tidied(each)) if each.relations else (each,))]
 
 
 def _without_interruption(statement: Statement) -> Statement:
@@ -122,8 +122,6 @@ def _without_interruption(statement: Statement) -> Statement:
 
 def _tidied(statement: Statement) -> Statement:
     """With each = as its decoration means it, and once only where it both ends a row and opens the next."""
-    if not statement.relations:
-        return statement
     sides, pairs = list(statement.sides), zip(statement.relations, pairwise(statement.sides), strict=True)
     relations = [_decorated(ex.Relation(relation), between(*pair)) for relation, pair in pairs]
     for place in range(len(sides) - 2, 0, -1):
@@ -209,6 +207,8 @@ def operation_beside(statement: Statement) -> str:
     """A word next to a statement that may be part of it, as in "the inverse of A" and "a, plus the bias"."""
     source, start, end = statement.sides[0].source, statement.sides[0].span[0], statement.sides[-1].span[1]
     before, after = source[:start].rpartition("\n")[2], re.split(r"[\n(#%]|\. ", source[end:], maxsplit=1)[0]
+    if not before and not after:
+        return ""
     earlier, later = (
         re.findall(r"(?<![\\\w])[A-Za-z]+", words) for words in (before[-60:].rpartition(":")[2], after[:60])
     )

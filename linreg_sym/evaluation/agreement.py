@@ -64,11 +64,11 @@ def _span(point: Point) -> int:
 
 
 def _read_once(point: Point, answer: ex.Node, reference: ex.Node) -> Reading:
-    sides = []
+    sides: list[Value] = []
     with precision(point.run.bits):
         for side in (reference, answer):
             try:
-                sides.append(point.scope.value(side))
+                sides.append(point.scope.value(side) if sides else point.scope.recalled(side))
             except NoValue as failure:
                 return Reading(None, failure=failure, side=side)
         if type(sides[0]) in EXACT and type(sides[1]) in EXACT:

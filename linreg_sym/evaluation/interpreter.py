@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -26,6 +27,7 @@ Rule = Callable[[Any, "Scope"], Value]
 _Rule = TypeVar("_Rule", bound=Rule)
 
 RULES: dict[type[ex.Node], tuple[Rule, bool]] = {}
+_MOST_WORK_KEPT = 10_000
 
 
 def value_of(*kinds: type[ex.Node], grows: bool = True) -> Callable[[_Rule], _Rule]:
@@ -89,6 +91,21 @@ class Run:
         return self.style in OPEN_STYLES and not self.steered
 
 
+class _Memory:
+    """What a first value left behind in its scope and its run."""
+
+    known: Mapping[ex.Node, Value] = {}
+    sizes: Mapping[Size, int]
+    mingled: tuple[Iterable[Value], ...]
+    cost: float
+    work: float
+
+
+@lru_cache(maxsize=1024)
+def _memory(node: ex.Node, *drawing: Hashable) -> _Memory:
+    return _Memory()
+
+
 class Scope:
     """The values of nodes, once some variables or indices are bound. `level` counts the derivatives around it."""
 
@@ -120,6 +137,27 @@ class Scope:
         except NoValue as failure:
             failure.node = node if failure.node is None else failure.node
             raise
+        return value
+
+    def recalled(self, node: ex.Node) -> Value:
+        """The value of a formula that is held against many others, as a reference is in a class.
+
+        A scope that is still as it was drawn ends up as if it had worked the value out, and pays the same for it.
+        """
+        run = self.run
+        if self.known or self.parent or run.facts or run.dependence or run.steered or run.assumes_ties:
+            return self.value(node)
+        memory = _memory(node, tuple(run.sizes.items()), run.seed, run.style, run.literals, run.bits)
+        if memory.known and memory.work <= run.budget.left:
+            run.budget.spend(memory.work)
+            run.sizes.update(memory.sizes)
+            run.cost, run.mingled, self.known = memory.cost, list(memory.mingled), dict(memory.known)
+            return self.known[node]
+        left = run.budget.left
+        value = self.value(node)
+        if (work := left - run.budget.left) <= _MOST_WORK_KEPT and not run.switches:
+            memory.work, memory.sizes, memory.cost = work, dict(run.sizes), run.cost
+            memory.mingled, memory.known = tuple(run.mingled), dict(self.known)
         return value
 
     def settle(self, value: Value) -> Value:

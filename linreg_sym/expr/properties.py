@@ -83,14 +83,22 @@ class PropertyTable(StrEnum):
     def read(cls, text: str) -> tuple[set[str], str]:
         """The properties that a text names, and the rest of it: ({"spd"}, "N x N ") for "N x N positive-definite"."""
         found: set[str] = set()
+        for member, pattern in cls._patterns():
+            if arguments := pattern.findall(text):
+                found |= {f"{member} {each}" if each else member for each in arguments}
+                text = pattern.sub("", text)
+        return found, text
+
+    @classmethod
+    @cache
+    def _patterns(cls) -> list[tuple[Self, re.Pattern[str]]]:
         words = {word: member for member in cls for word in (member.value, *member.record.other_words)}
+        patterns = []
         for word in sorted(words, key=lambda word: (bool(words[word].record.argument), -len(word))):
             member = words[word]
             argument = rf"\s*({member.record.argument})" if member.record.argument else r"\b()"
-            pattern = rf"\b(?i:{word.replace(' ', '[ -]')}){argument}"
-            found |= {f"{member} {each}" if each else member for each in re.findall(pattern, text)}
-            text = re.sub(pattern, "", text)
-        return found, text
+            patterns.append((member, re.compile(rf"\b(?i:{word.replace(' ', '[ -]')}){argument}")))
+        return patterns
 
     @classmethod
     def closed(cls, properties: Iterable[str], shape: Shape) -> frozenset[str]:

@@ -106,14 +106,15 @@ def with_sizes(root: Node, sizes: Mapping[sympy.Symbol, sympy.Expr]) -> Node:
             return node
         if type(node) is Size:
             return size_node(sizes[node.symbol]) if node.symbol in sizes else node
-        shape = Shape(*(_resized(size, sizes) for size in node.shape))
+        shape = Shape(_resized(node.shape[0], sizes), _resized(node.shape[1], sizes))
         if type(node) is Variable:
             law = node.distribution and node.distribution.mapped(lambda moment: with_sizes(moment, sizes))
             properties = node.properties
             if (rank := declared_rank(properties)) is not None:
                 others = {text for text in properties if not text.startswith(Property.RANK)}
                 properties = frozenset((*others, f"{Property.RANK} {rank.xreplace(sizes)}"))
-            return Variable(node.name, shape, properties, law)
+            is_same = (shape, properties, law) == (node.shape, node.properties, node.distribution)
+            return node if is_same else Variable(node.name, shape, properties, law)
         if shape == node.shape:
             return node
         if type(node) is Zeros:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import count
+from itertools import count, repeat
+from operator import is_
 
 from linreg_sym.expr.leaves import Index
 from linreg_sym.expr.node import Node
@@ -24,12 +25,12 @@ def walk(root: Node) -> Iterator[Node]:
 
 
 def contains(root: Node, *kinds: type[Node]) -> bool:
-    return any(isinstance(node, kinds) for node in walk(root))
+    return any(map(isinstance, walk(root), repeat(kinds)))
 
 
 def with_args(node: Node, args: list[Node]) -> Node:
     """The node on these children; the very same object if they are the ones it has."""
-    return node if all(new is old for new, old in zip(args, node.args, strict=True)) else node.rebuild(args)
+    return node if len(args) == len(node.args) and all(map(is_, args, node.args)) else node.rebuild(args)
 
 
 def transform(root: Node, rule: Callable[[Node], Node]) -> Node:
@@ -37,9 +38,9 @@ def transform(root: Node, rule: Callable[[Node], Node]) -> Node:
     done: dict[Node, Node] = {}
 
     def visit(node: Node) -> Node:
-        if node not in done:
-            done[node] = rule(with_args(node, [visit(arg) for arg in node.args]))
-        return done[node]
+        if (result := done.get(node)) is None:
+            result = done[node] = rule(with_args(node, [visit(arg) for arg in node.args]) if node.args else node)
+        return result
 
     return visit(root)
 

@@ -22,7 +22,9 @@ from linreg_sym.evaluation import (
     same,
     sample_points,
 )
+from linreg_sym.evaluation.interpreter import _memory
 from linreg_sym.evaluation.values.draws import STYLES
+from linreg_sym.notation import parse
 from tests.formulas import A, D, K, M, N, Q, S, X, a, epsilon, lam, t, v, w, y
 
 SIZES = {N: 4, M: 3}
@@ -139,3 +141,20 @@ def test_threads_neither_disturb_each_other_nor_the_precision():
         thread.join()
     assert results == [["different", "equal"] * 10] * 4
     assert flint.ctx.prec == before
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference"),
+    [
+        ("X^T (X X^T + 7 I)^-1 y", "(X^T X + 7 I)^-1 X^T y"),
+        ("exp(y^T y)", "exp(y^T y) + exp(-700 - y^T y)"),
+        ("max(y^T X X^T y - 7, 0)", "|y^T X X^T y - 7|"),
+    ],
+)
+def test_a_reference_that_was_met_before_gives_the_same_outcome_for_the_same_work(answer, reference):
+    nodes = [parse(text, "X: N x M; y: N").expr for text in (answer, reference)]
+    first, second = Budget(), Budget()
+    _memory.cache_clear()
+    fresh, again = compare(*nodes, budget=first), compare(*nodes, budget=second)
+    assert (again.outcome, again.agreed, repr(again.point)) == (fresh.outcome, fresh.agreed, repr(fresh.point))
+    assert second.left == pytest.approx(first.left, abs=1e-6)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 
@@ -59,7 +60,9 @@ def _polynomial(pieces: list[str]) -> sympy.Expr | None:
     return sympy.expand(total + sign * sympy.Mul(*factors)) if factors else None
 
 
+@lru_cache(maxsize=256)
 def _shape_and_properties(text: str) -> tuple[ex.Shape, frozenset[str]]:
+    """Most declarations are made of the same few, such as `N x M` and `positive`."""
     text = _ARGUMENTS.sub(_with_plain_arguments, plain_sets(text))
     properties, rest = ex.Property.read(_FULL_RANK.sub("", text))
     words = properties | set(map(str.lower, _KIND.findall(rest)))

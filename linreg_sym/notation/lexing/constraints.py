@@ -15,6 +15,8 @@ _LAYOUT = ("ALIGN", "GAP", "BREAK")
 
 def with_constraints(tokens: list[Token], text: str) -> list[Token]:
     """The tokens with each "subject to", and the relations and commas after it, as separators within one side."""
+    if not WORDS.search(text):
+        return tokens
     done: list[Token] = []
     at = 0
     while at < len(tokens):

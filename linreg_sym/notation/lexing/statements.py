@@ -8,6 +8,8 @@ from linreg_sym.notation.lexing.tokens import OPERAND_ENDS, OPERAND_STARTS, Toke
 from linreg_sym.notation.symbols import Symbols
 
 _LAYOUT = frozenset(("ALIGN", "GAP", "BREAK", "ASIDE"))
+_PLAIN = frozenset(("NAME", "NUMBER", "SUB", "SUP", "POSTFIX", "OPERATOR", "FRACTION"))
+"""The usual tokens that part nothing, wherever they stand."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,11 @@ class _Splitter:
         return upcoming, ahead
 
     def read(self, place: int, token: Token) -> None:
-        kind, following = token.type, self.upcoming[place]
+        kind = token.type
+        if kind in _PLAIN:
+            self.side.append(token)
+            return
+        following = self.upcoming[place]
         if self.depth and kind in ("RELATION", "CONNECTIVE") and self.tokens[place - 1].type in ("ALIGN", "BREAK"):
             self.depth = 0  # A bracket left open spoils its own side and no other.
         self.depth = max(0, self.depth + (kind == "OPEN") - (kind == "CLOSE"))
