@@ -26,7 +26,8 @@ def huber(outside):
         (huber(rf"2 \delta |{RESIDUAL}| - \delta^2"), "w", S, "2Xᵀ clip(r, -δ, δ)"),
         (r"\sum_i \ln \cosh(y_i - w^T x_i)", "w", S, "-Xᵀ tanh(r)"),
         (r"\sum_i \ln(1 + \exp(w^T x_i)) - y^T X w", "w", S, "Xᵀ(p - y)"),
-        (r"\ln N(y | 0, K)", "t", KERNEL, "1/2 tr((ααᵀ - K⁻¹)"),
+        (r"\ln N(y | 0, K)", "t", KERNEL, "1/2 tr((ααᵀ - K⁻¹) ∂K/∂t)"),
+        (r"\ln N(y | 0, \exp_{\odot}(\ell D) + I)", "ell", "y: N; ell: positive; D: N x N spd", "1/2 tr((ααᵀ - C⁻¹)"),
     ],
 )
 def test_a_recurring_part_is_named(loss, wrt, symbols, last):

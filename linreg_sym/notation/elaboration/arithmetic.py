@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.elaboration.context import Context, reads
-from linreg_sym.notation.elaboration.entrywise import is_entrywise, on_entries
+from linreg_sym.notation.elaboration.entrywise import OF_MATRICES, is_entrywise, on_entries
 from linreg_sym.notation.elaboration.indexing import superscript_entry
 from linreg_sym.notation.lexing.tokens import MATLAB_SLASH
 from linreg_sym.notation.lexing.vocabulary import COMPARISONS
@@ -419,8 +419,11 @@ def _power(context: Context, syntax: Syntax) -> ex.Node:
 
 
 def entrywise(operand: ex.Node, function: str) -> ex.Node:
-    if operand.shape.is_matrix and function in ("exp", "log", "sin", "cos") and operand.shape.is_square:
-        raise ex.Unreadable(f"The {function} of a square matrix is ambiguous: it may or may not act on each entry.")
+    if operand.shape.is_matrix and function in OF_MATRICES and operand.shape.is_square:
+        raise ex.Unreadable(
+            f"The {function} of a square matrix is ambiguous: it may or may not act on each entry. "
+            f"For each entry, write {function}_{{\\odot}}."
+        )
     return ex.Apply(operand, function)
 
 

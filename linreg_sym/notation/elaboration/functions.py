@@ -244,6 +244,8 @@ def _conditional(context: Context, syntax: Syntax) -> ex.Node:
 @reads("subscripted_function")
 def _subscripted(context: Context, syntax: Syntax) -> ex.Node:
     function, script = syntax.children
+    if syntax.value in ex.FUNCTIONS and script.is_name("⊙") and len(function.children) == 1:
+        return ex.Apply(context.node(on_entries(function.children[0])), syntax.value)
     if syntax.value == "log" and len(function.children) == 1:
         operand = context.node(function.children[0])
         return (

@@ -21,6 +21,8 @@ def to_latex(node: ex.Node, symbols: Symbols | None = None, mark: Mark | None = 
 def _word(text: str) -> str:
     if text in GREEK:
         return r"\varepsilon" if text == "epsilon" else f"\\{text}"
+    if text == "ell":
+        return r"\ell"
     return text if len(text) == 1 or text.isdigit() else rf"\mathrm{{{text}}}"
 
 
@@ -86,8 +88,8 @@ class LatexPrinter(Printer):
     def root(self, node: ex.Node) -> str:
         return rf"\sqrt{{{self.show(node)}}}"
 
-    def partial(self, variable: str, order: str) -> str:
-        return rf"\frac{{\partial{order}}}{{\partial {variable}{order}}}"
+    def partial(self, variable: str, order: str, of: str = "") -> str:
+        return rf"\frac{{\partial{order}{of and ' '}{of}}}{{\partial {variable}{order}}}"
 
     def _is_bare_log(self, node: ex.Node) -> bool:
         return type(node) is ex.Apply and node.function == "log" and isinstance(node.operand, _TAKEN_BARE_BY_LOG)

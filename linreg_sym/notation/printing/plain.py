@@ -58,6 +58,7 @@ class TextPrinter(Printer):
 
 class UnicodePrinter(TextPrinter):
     spelling: ClassVar[dict[str, str]] = TextPrinter.spelling | {
+        "odot": "⊙",
         **{"ones": "𝟏", "indicator": "𝟏", "times": "·", "hadamard": "⊙", "sum": "∑", "prod": "∏", "nabla": "∇"},
         **{"partial": "∂", "d_": "ⅆ", "integral": "∫", "expectation": "𝔼", "infinity": "∞", "log": "ln", "sqrt": "√"},
         **{"Normal": "𝒩", "!=": "≠", "<=": "≤", ">=": "≥", "otimes": "⊗"},
@@ -67,6 +68,7 @@ class UnicodePrinter(TextPrinter):
 
     def name(self, name: str) -> str:
         base, accents, subscript = split_name(name)
+        base = "ℓ" if base == "ell" else base
         if (base not in GREEK and len(base) > 1) or ("star" in accents and subscript):
             return name
         text = GREEK.get(base, base) + "".join(ACCENT_MARKS.get(accent, "") for accent in accents)

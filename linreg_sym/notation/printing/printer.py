@@ -5,6 +5,7 @@ from string import digits
 from typing import ClassVar
 
 from linreg_sym import expr as ex
+from linreg_sym.notation.elaboration.entrywise import OF_MATRICES
 from linreg_sym.notation.names import split_name
 from linreg_sym.notation.printing.size_subscripts import needing_size
 from linreg_sym.notation.symbols import Symbols
@@ -280,6 +281,9 @@ class Printer:
             return self.bracket(self.show(node.operand), "|")
         if node.function == "gammafn" and "Gamma" not in self.symbols.names:
             return self.name("Gamma") + self.bracketed(node.operand)
+        if node.function in OF_MATRICES and node.shape.is_matrix and node.shape.is_square:
+            sign = self.spelling.get("odot", r"\odot")
+            return f"{self.spelling.get(node.function, node.function)}_{{{sign}}}{self.bracketed(node.operand)}"
         return self.call(node.function, self.show(node.operand))
 
     def _Call(self, node: ex.Call) -> str:
@@ -394,12 +398,14 @@ class Printer:
         is_second = type(body) is ex.Derivative and body.variable == variable and type(variable) is not ex.Power
         body = body.args[0] if is_second else body
         operator = self.spelling["nabla"] + self.scripted("_", variable) + self.script("^", "2") * is_second
+        if variable.is_scalar and type(body) is ex.Variable and ex.argument_names(body) and not is_second:
+            return self.partial(self.show(variable), "", self.show(body))
         if variable.is_scalar:
             operator = self.partial(self.show(variable), self.script("^", "2") * is_second)
         return f"{operator} {self.bracketed(body) if type(body) is ex.Product else self.operand(body)}"
 
-    def partial(self, variable: str, order: str) -> str:
-        return f"{self.spelling['partial']}{order}/{self.spelling['partial']}{variable}{order}"
+    def partial(self, variable: str, order: str, of: str = "") -> str:
+        return f"{self.spelling['partial']}{order}{of}/{self.spelling['partial']}{variable}{order}"
 
     def _differential_sign(self) -> str:
         return self.spelling["d_" if "d" in self.symbols.bases else "d"]
