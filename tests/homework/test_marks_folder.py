@@ -56,6 +56,15 @@ def test_a_mended_reference_marks_everyone_again_and_keeps_decisions(marked, loa
     assert "c, q1: 0 → 2" in (marked.out / "changes.txt").read_text("utf-8")
 
 
+def test_a_question_may_be_called_like_a_column(course, loaded):
+    course.assignment = loaded(ASSIGNMENT.replace('"q1"', '"ID"').replace('"q2"', '"late"'))
+    course.grade({"a.md": WRONG.replace("q1", "ID").replace("q2", "late")})
+    assert list(course.rows()["a"]) == ["student", "ID", "late", "total", "review", "student id", "handed in late"]
+    course.type("a", ID="1.5", late="2")
+    course.grade()
+    assert course.totals() == {"a": "3.5"}
+
+
 def test_the_command_lists_what_changed(marked, assignment_file):
     (marked.folder / "class" / "c.md").write_text(RIGHT)
     result = CliRunner().invoke(

@@ -10,7 +10,8 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from linreg_sym.homework.spreadsheets import Row, Sheet, number_in, read_sheet
 from linreg_sym.homework.store.records import digest_of
 
 GRADES = "grades.csv"
-_OWN_COLUMNS = ("student", "total", "review", "id", "late")
+_LONG_TITLES = {"id": "student id", "late": "handed in late"}
 _LONGEST_CELL = 10_000
 _MOST_VERSIONS = 40
 
@@ -75,11 +76,17 @@ def _cells(result: Result) -> dict[str, float | None]:
     return {label: None if mark.review and not mark.points else mark.points for label, mark in result.marks.items()}
 
 
+def _last_titles(labels: Iterable[str]) -> list[str]:
+    """The columns after the questions. One gives way to a question of its name, and takes a title that no id can be."""
+    taken = set(map(str.casefold, labels))
+    return ["total", "review", *(long if short in taken else short for short, long in _LONG_TITLES.items())]
+
+
 def grades_file(labels: Sequence[str], rows: Sequence[tuple[Result, str]]) -> bytes:
     """Of each result and id. Without the byte order mark, Excel would not read it as UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([_OWN_COLUMNS[0], *labels, *_OWN_COLUMNS[1:]])
+    writer.writerow(["student", *labels, *_last_titles(labels)])
     for result, number in rows:
         points = map(points_text, (*_cells(result).values(), result.total))
         late = "yes" if result.late else ""
@@ -107,7 +114,8 @@ class Grades:
 
     @property
     def labels(self) -> list[str]:
-        return [cell for cell in self.sheet.header.cells if cell and cell.casefold() not in _OWN_COLUMNS]
+        own = ["student", *_last_titles(takewhile(lambda title: title != "total", self.titles))]
+        return [cell for cell in self.sheet.header.cells if cell and cell.casefold() not in own]
 
     def named_rows(self) -> Iterator[tuple[str, Row]]:
         column = self.column("student")
@@ -124,7 +132,7 @@ class Grades:
         columns = {label: column for label in points if (column := self.column(label)) is not None}
         self._check_columns(columns, points)
         finder, typed = _Finder(written, ids), []
-        total, review, number = map(self.column, ("total", "review", "id"))
+        total, review, number = map(self.column, _last_titles(points)[:3])
         seen: dict[str, tuple[Row, dict[str, float | None]]] = {}
         for name, row in self.named_rows():
             key = finder.student(name, row.cell(number))
@@ -154,7 +162,7 @@ class Grades:
         return typed
 
     def _check_columns(self, columns: Mapping[str, int], points: Mapping[str, float]) -> None:
-        known = {*columns.values(), *map(self.column, _OWN_COLUMNS)}
+        known = {*columns.values(), *map(self.column, ("student", *_last_titles(points)))}
         width = max(len(row.cells) for row in (self.sheet.header, *self.sheet.rows))
         added = [
             place for place in range(width) if place not in known and any(row.cell(place) for row in self.sheet.rows)
