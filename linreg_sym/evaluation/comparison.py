@@ -16,7 +16,7 @@ from linreg_sym.evaluation.failures import Doubtful, Imprecise, NoValue, Undefin
 from linreg_sym.evaluation.lazy import lazy
 from linreg_sym.evaluation.points import FIRST_BITS, Point, precision
 from linreg_sym.evaluation.rules.unknown_functions import direct_arguments
-from linreg_sym.evaluation.sampling.branches import Steering
+from linreg_sym.evaluation.sampling.branches import Steering, is_on_edge_of_domain
 from linreg_sym.evaluation.sampling.large_sizes import LARGE, generalised
 from linreg_sym.evaluation.sampling.schedule import Sampler
 from linreg_sym.evaluation.sampling.sizing import Sizing
@@ -94,7 +94,8 @@ class _Trial:
             self.agreed, self.exact = self.agreed + 1, self.exact and exact
             if point.run.is_open and sizing not in self.usable:
                 self.usable.append(sizing)
-            if point.distinct and point.style in (*OPEN_STYLES, "literal"):
+            is_inside = point.run.is_open or not is_on_edge_of_domain(point)
+            if point.distinct and point.style in (*OPEN_STYLES, "literal") and is_inside:
                 self.general.append(point)
         elif not isinstance(failure, Undefined):
             doubt = self._undecided(failure, side)

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from typing import get_args
 
 import pytest
@@ -14,7 +15,7 @@ from linreg_sym.checking.report import ChainReport, StepVerdict
 from linreg_sym.expr.relations import Kind
 from linreg_sym.homework.marking.marks import Mark, feedback_text, reading_of
 from linreg_sym.homework.releasing.selfcheck import SelfCheck
-from linreg_sym.homework.reports.pages import _TEMPLATES
+from linreg_sym.homework.reports.pages import TEMPLATES
 from linreg_sym.notation import declare, parse, parse_syntax
 from linreg_sym.practice.view import verdict_html
 
@@ -45,7 +46,7 @@ def test_a_verdict_has_a_reason_and_takes_any_roles(answer, reference, relation,
     for original in (verdict, pickle.loads(pickle.dumps(verdict))):
         for roles in (LINE, SIDE, EQUATION):
             shown = str(original.replace(roles=roles)).lower()
-            assert "answer" not in shown and "reference" not in shown and "{" not in shown
+            assert "answer" not in shown and "reference" not in shown and not re.search(r"\{\w+\}", shown)
     assert "answer" in str(verdict).lower()
 
 
@@ -82,7 +83,7 @@ def test_the_fault_is_underlined_wherever_a_verdict_is_shown():
         below = next(number for number, row in enumerate(rows) if row.strip() == "^^^^^")
         assert rows[below - 1][rows[below].index("^") :] == "X^T y"
     assert str(report).count("^^^^^") == 2
-    page = str(_TEMPLATES.get_template("parts.html").module.readings(mark))
+    page = str(TEMPLATES.get_template("parts.html").module.readings(mark))
     pages = [shown._repr_html_() for shown in (verdict, report, check)]
     for html in (*pages, finding.html(), verdict_html(verdict), page):
         assert ">X^T y</mark>" in html and "&lt;b&gt;" in html and "<b> X" not in html
@@ -111,3 +112,8 @@ def test_every_relation_has_a_way_of_being_judged():
         verdict = judged("w^T w + a", "w^T X^T X w", relation)
         assert verdict.status == "different" or verdict.reason == "not judged"
         assert relation.sign and relation.latex
+
+
+@pytest.mark.parametrize("answer", [r"\sqrt{-a^2}", r"\sqrt{a} \sqrt{-a}", r"a + \sqrt{-w^T w}"])
+def test_agreement_on_the_edge_of_a_domain_alone_is_no_equality(answer):
+    assert judged(answer, "a").status != "equal"

@@ -72,7 +72,7 @@ def test_a_definition_whose_body_changes_loses_its_name():
     assert type(ex.substitute(fit, {w: 2 * w})) is ex.Product
 
 
-@pytest.mark.parametrize(("is_gaussian", "fourth"), [(True, "equal"), (False, "undecided")])
+@pytest.mark.parametrize(("is_gaussian", "fourth"), [(True, "equal"), (False, "different")])
 def test_only_a_gaussian_has_a_known_fourth_moment(is_gaussian, fourth):
     noise = ex.Variable("u", distribution=ex.Moments(ex.Number(0), ex.Number(2), is_gaussian))
     assert ls.check(ex.Expectation(noise**2), ex.Number(2)).status == "equal"

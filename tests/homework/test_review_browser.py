@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -40,7 +41,9 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(course):
     command = [sys.executable, "-m", "linreg_sym", "review", course.out, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=interruptible) as server:
         try:
             yield server.stdout.readline().split()[-1]
         finally:

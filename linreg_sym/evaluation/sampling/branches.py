@@ -246,6 +246,12 @@ def _bounds_domain(node: ex.Node) -> bool:
     return type(node) in (ex.Power, ex.EntryPower) or node.params == ("log",)
 
 
+def is_on_edge_of_domain(point: Point) -> bool:
+    """Agreement there shows nothing: √(-a²) and a agree at 0, which is the only place where both exist."""
+    radicands = (value for (node, _), seen in point.run.switches.items() if _bounds_domain(node) for value in seen)
+    return any(all(sign_of(entry) == 0 for entry in entries(value)) for value in radicands)
+
+
 def _counts(node: ex.Node) -> bool:
     """Whether the operands hold a count, such as a rank or the number of nonzero entries, which grows with a size."""
     return any(
