@@ -23,5 +23,6 @@ from linreg_sym.arguments.statements import (
     rows_in,
     statements_in,
     without_dashes,
+    without_part,
 )
 from linreg_sym.arguments.unknowns import unknown_in, unknown_named, variable_under

@@ -35,6 +35,8 @@ _FIRST_BULLET = re.compile(
     r"\s*(?:\*|>|\(1\)|(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|\(i\)|-(?= +(?:=|\\?[Ii]mplies|\\Rightarrow|⇒)))[ \t]"
 )
 _LISTED_BULLET = re.compile(r"(?m)^[ \t]*(?:\*|>|\(?(?:[0-9]{1,2}|[a-h]|[iv]{1,3})\)|-(?= +[=⇒]))(?=[ \t])")
+_PART = re.compile(r"\s*\(([a-h])\)(?=[ \t])")
+_BOLD_HEADING = re.compile(r"(?m)^[ \t]*(?:\*\*[^\W\d_]{3,}(?: [^\W\d_]+)*(?:[:.]\*\*|\*\*:)|(?:Ans|Sol)\.(?=[ \t]))")
 _LEAD_IN = re.compile(r"(?m)^[ \t]*(?:[^\W\d_]+[ ,]+){0,12}?(?:[^\W\d_]+:(?!=)|(?<= )(?:is|are|get|have|obtain)(?= ))")
 _BRACKETED_CLAUSE = re.compile(r"(?m)(\\q?quad\s*|  )\(([^()=\n]{1,20}=[^\n]*)\)(?=[ .]*(?:$|\\\\))")
 _DASH = re.compile(r"(?m)^[ \t]*-(?=[ \t])")
@@ -93,11 +95,19 @@ def without_dashes(text: str) -> str | None:
     return _blanked(_DASH, text) if is_list else None
 
 
+def without_part(text: str) -> str | None:
+    """The text without the (b) that opens it, which may be a factor as well as the part of a question."""
+    part = _PART.match(text)
+    return " " * part.end() + text[part.end() :] if part else None
+
+
 def _without_bullets(text: str, symbols: Symbols) -> str:
     """The text at the same length, without the bullets and the words, such as "The answer is", that open its lines."""
-    text = _blanked(_BULLET, _blanked(_FENCE, text))
+    text = _blanked(_BOLD_HEADING, _blanked(_BULLET, _blanked(_FENCE, text)))
     # `* b` or `(2) b` may go on with a product from the line before, unless the first line opens a list.
-    text = _blanked(_LISTED_BULLET, text) if _FIRST_BULLET.match(text) else text
+    part = _PART.match(text)
+    opens_a_part = part and not symbols.is_open and part[1] not in symbols.names
+    text = _blanked(_LISTED_BULLET, text) if opens_a_part or _FIRST_BULLET.match(text) else text
 
     def blanked(found: re.Match[str]) -> str:
         words = [word for word in words_in(found[0], symbols) if len(word) > 2 and word not in OPERATORS]

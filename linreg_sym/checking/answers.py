@@ -6,7 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from linreg_sym import expr as ex
-from linreg_sym.arguments import Claim, Label, Line, Scope, claims_in, operation_beside, rows_in, without_dashes
+from linreg_sym.arguments import (
+    Claim,
+    Label,
+    Line,
+    Scope,
+    claims_in,
+    operation_beside,
+    rows_in,
+    without_dashes,
+    without_part,
+)
 from linreg_sym.checking.judging import judge, refusal
 from linreg_sym.checking.readings import agreed, excused, judge_line
 from linreg_sym.checking.verdict import Status, Verdict
@@ -16,6 +26,7 @@ _LONGEST_CHAIN = 50
 NO_VALUE = "This is an equation, where a value is asked for."
 NO_EQUATION = "This is a value, where an equation is asked for."
 _PARTLY_RIGHT = "The answer is a chain in which only some formulas equal the reference, and not this one."
+_PART = "The letter in brackets may be a factor, or the part of a question: leave it out, or drop its brackets."
 _SEVERAL = "There is more here than one formula."
 _UNCLEAR_LABEL = "It is not plain which quantity is asked for: this would be right for another power or sign of it."
 _DASH = "The dash in front may be a minus sign or the mark of a list."
@@ -50,8 +61,9 @@ class Target:
 
 def judge_answer(text: str, scope: Scope, target: Target) -> Verdict:
     verdict = _judge_text(text, scope.copy(), target)
-    if (listed := without_dashes(text)) is not None:
-        verdict = agreed([verdict, _judge_text(listed, scope.copy(), target)], _DASH)
+    for other, doubt in ((without_dashes(text), _DASH), (without_part(text), _PART)):
+        if other is not None:
+            verdict = agreed([verdict, _judge_text(other, scope.copy(), target)], doubt)
     return verdict.replace(source=text)
 
 

@@ -78,6 +78,7 @@ CLAUSES = [
 ]
 LISTS = [
     *((f"{bullet} w = {OLS}", OLS, "equal") for bullet in ("*", "•", "1.", "1)", "(1)", "b)", r"\item", "Answer:")),
+    *((f"{heading} w = {OLS}", OLS, "equal") for heading in ("(d)", "Ans.", "**Answer:**", "**Final result**:")),
     (f"- w = {OLS}", OLS, "undecided"),
     (f"- {OLS}", f"-{OLS}", "equal"),
     ("(2) w", "w + w", "equal"),
@@ -147,3 +148,9 @@ def test_a_question_is_set_up_literally_and_an_answer_is_not():
 def test_primes_on_functions_and_plain_ones(answer, reference, status):
     symbols = r"X: N x M; x, y: N; m: M; b: scalar; F(b) := \|y - b x\|^2"
     assert ls.check(answer, reference, symbols).status == status
+
+
+def test_a_declared_letter_in_brackets_may_be_a_factor_or_a_part():
+    symbols = "X: N x M; y: N; w: M; b: scalar"
+    assert ls.check("(b) X^T y", "X^T y", symbols).status == "undecided"
+    assert ls.check("(b) w = X^T y", "X^T y", symbols).status in ("equal", "undecided")
