@@ -77,9 +77,18 @@ def test_verify_rejects_a_point_that_is_not_allowed_or_not_least(wrong):
         ("||X w - y||^2", "w, w", "once"),
         ("||X w - y||^2", "w, b", "does not depend on b"),
         ("||b X w - y||^2", "w, b", "not shown for every"),
+        ("||X w + c - y||^2", "w, c", "never holds"),
+        ("y^T X w s.t. R w = q", "w", "linear in w"),
         ("||w||^2 - b^2", "w, b", "concave in b"),
     ],
 )
 def test_a_refusal_says_what_is_missing(loss, wrt, words):
     with pytest.raises(ls.DerivationError, match=words):
         ls.minimize(loss, wrt, S)
+
+
+def test_a_constraint_may_fix_the_directions_in_which_the_loss_is_flat():
+    fit = ls.minimize("||X w - y||^2 s.t. R w = q", "w", "X: N x M; y: N; w: M; R: J x M; q: J; M > N")
+    found = ls.lambdify(fit.result)(X=X[:3], y=DATA["y"][:3], R=R, q=DATA["q"])
+    weights = np.r_[np.ones(3), np.zeros(6)]
+    np.testing.assert_allclose(found, quadratic_minimum(X, 0.0, weights, R, DATA["q"]))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, Self
 
 from linreg_sym import algebra
@@ -14,7 +15,7 @@ from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import underlying_variable
 from linreg_sym.algebra.scope import everywhere, holds
 from linreg_sym.algebra.simplify.entries import unit
-from linreg_sym.algebra.simplify.multiplying_out import inner_product
+from linreg_sym.algebra.simplify.multiplying_out import inner_product, multiplied_out
 from linreg_sym.algebra.simplify.substitution import any_of
 from linreg_sym.algebra.solving.domains import is_refuted
 from linreg_sym.algebra.terms import sum_of, term_of, terms_in
@@ -27,6 +28,10 @@ from linreg_sym.evaluation import degree
 _STAGES = (
     "Each stage found the least value over its unknown for all values of those that were left, so no other "
     "admissible point makes {0} smaller."
+)
+_AUGMENTED = (
+    " The loss alone may be flat in some directions, so add the square of each constraint too, which is zero at every "
+    "allowed point."
 )
 _FEASIBLE = (
     "This point is allowed, and with these multipliers it makes {1} least. At every allowed point {1} equals {0}, "
@@ -67,7 +72,9 @@ class Constraints(Elimination):
         self, unknowns: Sequence[ex.Node], constraints: Sequence[ex.Constraint], given: Points
     ) -> tuple[Self, Points]:
         label, variables = head_of(self.chains[-1]), [underlying_variable(unknown) for unknown in unknowns]
-        board, multipliers = self._if_possible(type(self).to_matrix_form)._lagrangian(variables, constraints)
+        board = self._if_possible(type(self).to_matrix_form)
+        is_flat = degree(board._line, variables) == 2 and any(map(board._may_be_flat, variables))
+        board, multipliers = board._lagrangian(variables, constraints, is_augmented=is_flat)
         lagrangian = head_of(board.chains[-1])
         board, points = board._eliminated(unknowns, multipliers)
         for multiplier, constraint in zip(multipliers, constraints, strict=True):
@@ -83,6 +90,29 @@ class Constraints(Elimination):
         board = board._with_needs_at({multiplier: points[multiplier] for multiplier in multipliers})
         closing = _FEASIBLE if len(multipliers) > 1 else _FEASIBLE.replace("these multipliers", "this multiplier")
         return board._remark(sentence(closing, label, lagrangian)), points
+
+    def _may_be_flat(self, variable: ex.Variable) -> bool:
+        """Whether the declarations give reason to expect a singular Hessian, as that of ‖Xw - y‖² for a wide X."""
+        if variable.shape.is_matrix:
+            return False
+        hessian = algebra.gradient(algebra.gradient(self._line, variable), variable)
+        if hessian.is_scalar:
+            return ex.is_zero(hessian)
+        size, bounds = variable.shape.rows, self.symbols.constraints.at_least
+        lower = [size, *(smaller for larger, smaller in bounds if larger == size)]
+
+        def is_singular(factor: ex.Node) -> bool:
+            is_narrow = any((bound - factor.shape.cols).is_positive for bound in lower)
+            return is_narrow or (
+                type(factor) is ex.Variable
+                and algebra.sign_of(factor) is algebra.Sign.NONNEGATIVE
+                and factor.shape.is_square
+            )
+
+        terms = multiplied_out(hessian)
+        return (
+            len(terms) < 2 and all(any(map(is_singular, term.chain)) for term in terms)
+        ) or algebra.never_invertible(hessian)
 
     def _with_needs_at(self, multipliers: Points) -> Self:
         """What the lines assumed of a multiplier has to hold for the one that was found."""
@@ -139,7 +169,7 @@ class Constraints(Elimination):
             raise ex.DerivationError(f"{text} is not linear in {names}. Only linear constraints are derived.")
 
     def _lagrangian(
-        self, variables: Sequence[ex.Variable], constraints: Sequence[ex.Constraint]
+        self, variables: Sequence[ex.Variable], constraints: Sequence[ex.Constraint], is_augmented: bool
     ) -> tuple[Self, list[ex.Node]]:
         symbols, multipliers, terms = self.symbols, list[ex.Node](), []
         slopes = [
@@ -152,6 +182,8 @@ class Constraints(Elimination):
             multipliers.append(ex.Variable(free_name(symbols, *wishes), gap.shape))
             symbols = symbols.with_names(multipliers[-1])
             terms.append(term_of(inner_product(multipliers[-1], gap)).times(factor).node)
+            if is_augmented:
+                terms.append(ex.multiply(Fraction(factor, 2), (gap if gap.is_scalar else ex.Norm(gap)) ** 2))
         board = replace(self, symbols=symbols)
         name = board._function_name([*variables, *multipliers], "L", "J", "F")
         board, lagrangian = board._defining(name, ex.add(self._line, *terms))
@@ -160,6 +192,7 @@ class Constraints(Elimination):
         added = listed([f"{{{place}}}" for place in range(count, 2 * count)])
         template = f"{allowed.template} Form the Lagrangian, with the multiplier{'s' if count > 1 else ''} {added}."
         template += " The factor 2 will cancel against that of the gradient." if factor == 2 else ""
+        template += _AUGMENTED if is_augmented else ""
         opening = algebra.Remark(template, (*allowed.subjects, *multipliers))
         return board._open(ex.Relation.DEFINES, lagrangian.body, "", opening, name=lagrangian), multipliers
 
@@ -171,8 +204,8 @@ class Constraints(Elimination):
             return self._open(ex.Relation.DEMANDS, equation, "", opening, variables=(multiplier,)).solve(multiplier)
         except ex.DerivationError as error:
             raise ex.DerivationError(
-                f"No single multiplier meets {self._text(constraint)}, as when constraints repeat or contradict each "
-                f"other. It was sought where {self._text(equation)}. {error}"
+                f"No single multiplier is found for {self._text(constraint)}. "
+                f"It was sought where {self._text(equation)}. {error}"
             ) from error
 
 

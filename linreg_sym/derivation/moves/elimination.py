@@ -56,6 +56,7 @@ class Elimination(Minimizing):
             try:
                 board = self._least(unknown, others, is_stage=True, keeps_factors=not rest)
                 board._require_for_all(rest, since=len(self.steps))
+                board._require_possible(since=len(self.steps))
             except ex.DerivationError as error:
                 held = f", with {listed([self._text(other) for other in others])} held fixed" if others else ""
                 # What is true of a Lagrangian, or with an unknown held fixed, need not be true of the loss.
@@ -63,7 +64,10 @@ class Elimination(Minimizing):
                 failures.append(f"In {self._text(unknown)}{held}: {finding}")
             else:
                 return board, unknown
-        raise ex.DerivationError(" ".join([f"It comes down to minimising {self._text(self._line)}.", *failures]))
+        task = (
+            "A multiplier helps only if there is a single minimum of" if multipliers else "It comes down to minimising"
+        )
+        raise ex.DerivationError(" ".join([f"{task} {self._text(self._line)}.", *failures]))
 
     def _difficulty(self, unknown: ex.Node) -> tuple[bool, bool, int]:
         """Quadratics come first: an offset, and then the others from the smallest."""
@@ -82,6 +86,16 @@ class Elimination(Minimizing):
                     f"The minimum needs that {need.assumption.render(self._text)}, which is not shown for every "
                     f"{listed(held)}."
                 )
+
+    def _require_possible(self, since: int) -> None:
+        """A name can hide that a coefficient is singular, as I - H is: it takes every column of X to zero."""
+        for kind, subject in (need.assumption for step in self.steps[since:] for need in step.needs if not need.proof):
+            if kind in ("invertible", "nonzero") and subject.shape.is_square and ex.contains(subject, ex.Defined):
+                data = [one for one in subject.variables if one.shape.rows == subject.shape.cols and not one.is_scalar]
+                images = [subject, *(subject * one for one in data)]
+                if any(algebra.prove_equal(image, ex.zero(image.shape)) for image in images):
+                    claim = algebra.Assumption(kind, ex.unfold(subject)).render(self._text)
+                    raise ex.DerivationError(f"A single minimum would need that {claim}, which never holds.")
 
     def _estimate(self, unknown: ex.Node, value: ex.Node, opening: algebra.Remark) -> tuple[Self, ex.Defined]:
         """A display that defines ŵ. For the unknown σ² it defines v̂, as σ̂ would be its root."""

@@ -11,7 +11,9 @@ from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import require_all_defined, underlying_variable
 from linreg_sym.algebra.scope import holds
+from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
+from linreg_sym.algebra.solving.domains import worked_out
 from linreg_sym.algebra.solving.separable import NotSeparable
 from linreg_sym.algebra.solving.soft_threshold import corner_of, without_needless_sizes
 from linreg_sym.derivation.board import NothingToDo
@@ -134,7 +136,7 @@ class Minimizing(Entrywise, Probability):
             "Write {0} as {1}, so that the corner is where {2} is zero.", variable, place + distance, distance
         )
         board = board._open(ex.Relation.DEFINES, name.body, "", opening, name=name)._least(distance, is_stage=True)
-        point = place + board.minima[-1][1]
+        point = shortest(place + board.minima[-1][1], worked_out(place + board.minima[-1][1]))
         board = board._open(
             ex.Relation.DEMANDS, ex.Equation(variable, point), "", sentence("Go back to {0}.", variable)
         )

@@ -152,7 +152,9 @@ def _joint_solvers(derivation: Board, problem: Problem) -> Iterator[tuple[str, F
             free = free @ np.linalg.qr(np.random.default_rng(SEED).standard_normal((free.shape[1], 3)))[0]
         along = _guarded(lambda place: loss(**values(centre + free @ place)))
         here = np.zeros(free.shape[1])
-        if not here.size or (lowest := along(here)) == np.inf:
+        if not here.size:
+            raise Outdone  # The constraints leave this point alone.
+        if (lowest := along(here)) == np.inf:
             raise NumericalError("The loss has no finite values to compare on these data.")
         offset = 1.0 if along(here + 1) < np.inf else _STEP
         found = _minimum_of(lambda place: along(place + offset), here.size, is_local=False) + offset
