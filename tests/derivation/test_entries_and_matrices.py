@@ -27,7 +27,7 @@ def shrunk(values, by):
         (r"\frac12 \|y - Uw\|^2 + \lambda (\|w\|_1 + \|w\|^2)", "w", shrunk(U.T @ y, 0.8) / 2.6),
         (r"\frac12 \|W - V\|_F^2 + \lambda \|W\|_{1,1}", "W", shrunk(V, 0.8)),
         (r"\frac12 \|w\|^2 + \|diag(c) (v - w)\|_1", "w", v - shrunk(v, c)),
-        (r"E(w) := \|w - v\|^2 \text{ subject to } \sum_j w_j = 0", "w", v - v.mean()),
+        (r"E(w) := \sum_{j=1}^n (w_j - v_j)^2 \text{ subject to } \sum_{j=1}^n w_j = 0", "w", v - v.mean()),
         (r"\min_w \|w - v\|^2 s.t. w_1 = 0", "w", v * [0, 1, 1]),
         (r"\|r\|^2 + \|w\|^2 s.t. y = Xw + r", "r, w", np.linalg.solve(X.T @ X + np.eye(3), X.T @ y)),
         (r"\sum_j (\exp(w_j) - c_j w_j)", "w", np.log(c)),

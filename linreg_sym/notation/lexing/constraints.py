@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import accumulate
 
 from linreg_sym import expr as ex
 from linreg_sym.notation.lexing.tokens import Token
@@ -41,7 +42,10 @@ def with_constraints(tokens: list[Token], text: str) -> list[Token]:
 def _has_objective(before: list[Token]) -> bool:
     """Whether an optimum or a lone formula stands before the words. After `w = v`, they open a remark."""
     has_optimum = any(token.type == "OPERATOR" and token.value in _OPTIMA for token in before)
-    is_lone = all(token.type != "RELATION" for token in before) and any(token.type == "NAME" for token in before)
+    depths = accumulate((token.type == "OPEN") - (token.type == "CLOSE") for token in before)
+    # The = in the limits of a sum is no relation between formulas.
+    is_related = any(token.type == "RELATION" and not depth for token, depth in zip(before, depths, strict=True))
+    is_lone = not is_related and any(token.type == "NAME" for token in before)
     return has_optimum or is_lone
 
 
