@@ -18,6 +18,8 @@ BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "
 INK, GREY = "#222222", "#777777"
 _DASHES = ("-", (0, (5, 2)), (0, (6, 1.5, 1.5, 1.5)), (0, (1.5, 1.2)), (0, (9, 2)))
 _MOST_IN_LEGEND = 18
+# In two dimensions, the Gaussian mass beyond r standard deviations is exp(-r²/2).
+_RADIUS_95 = np.sqrt(-2 * np.log(0.05))
 _LEGEND: dict[str, Any] = {
     "loc": "lower left",
     "frameon": False,
@@ -90,6 +92,12 @@ def show_samples(
         heights = np.concatenate([y, curve.get_ydata()])
     ax.set(xlim=(grid[0], grid[-1]), ylim=padded(heights, 0.25))
     return grid
+
+
+def region_95(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The outline of the ellipse that holds 95% of a Gaussian in the plane."""
+    angles = np.linspace(0, 2 * np.pi, 200)
+    return mean[:, None] + _RADIUS_95 * np.linalg.cholesky(covariance) @ [np.cos(angles), np.sin(angles)]
 
 
 def penalty_scale(ax: Axes, lams: ArrayLike) -> None:

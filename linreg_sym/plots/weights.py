@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from linreg_sym import expr as ex
 from linreg_sym import models
-from linreg_sym.models.data import as_amounts, as_inputs, targets_for
+from linreg_sym.models.data import as_amounts, as_inputs, finite, targets_for
 from linreg_sym.models.formulas import derived
 from linreg_sym.plots import canvas
 from linreg_sym.plots.canvas import BLUE, GREY, INK, VERMILION
@@ -35,6 +35,16 @@ class _Bowl:
         ax.set_aspect("equal")
         points = _lattice(ax, 150, 100)
         return points[..., 0], points[..., 1], self.height(points)
+
+    def touch(self, ax: Axes, solution: np.ndarray, name: str, centre: np.ndarray, reach: float) -> Axes:
+        """Thin contours, the bold one through a constrained solution, and both minima."""
+        first, second, heights = self.frame(ax, centre, reach or 1.0)
+        ax.contour(first, second, heights, heights.max() * np.linspace(0.05, 1, 10) ** 2, colors=BLUE, linewidths=0.4)
+        if (touching := float(self.height(solution))) > heights.min():
+            ax.contour(first, second, heights, [touching], colors=BLUE, linewidths=2)
+        ax.plot(*self.bottom, color=INK, marker="*", markersize=12, linestyle="", label="least squares")
+        ax.plot(*solution, color=INK, marker="o", markerfacecolor="white", linestyle="", label=name)
+        return canvas.with_legend(ax)
 
 
 def _lattice(ax: Axes, across: int, up: int) -> np.ndarray:
@@ -67,18 +77,37 @@ def constraint_region(X: ArrayLike, y: ArrayLike, lam: float, *, norm: int = 2, 
     solve, name = _PENALISED[norm]
     solution = solve(bowl.X, bowl.y, lam, intercept=False).weights
     ax = canvas.labelled(ax, "$w_1$", "$w_2$")
-    first, second, heights = bowl.frame(ax, bowl.bottom / 3, 1.1 * float(np.linalg.norm(bowl.bottom)) or 1.0)
     angles = np.linspace(0, 2 * np.pi, 201)
     circle = np.array([np.cos(angles), np.sin(angles)])
     ball = circle / np.linalg.norm(circle, norm, axis=0) * np.linalg.norm(solution, norm)
     ax.fill(*ball, facecolor=(canvas.ORANGE, 0.3), edgecolor=VERMILION, label=rf"$\|w\|_{norm} \leq t$")
     ax.axhline(0, color=GREY, linewidth=0.6)
     ax.axvline(0, color=GREY, linewidth=0.6)
-    ax.contour(first, second, heights, heights.max() * np.linspace(0.05, 1, 10) ** 2, colors=BLUE, linewidths=0.4)
-    if (touching := float(bowl.height(solution))) > heights.min():
-        ax.contour(first, second, heights, [touching], colors=BLUE, linewidths=2)
-    ax.plot(*bowl.bottom, color=INK, marker="*", markersize=12, linestyle="", label="least squares")
-    ax.plot(*solution, color=INK, marker="o", markerfacecolor="white", linestyle="", label=name)
+    return bowl.touch(ax, solution, name, bowl.bottom / 3, 1.1 * float(np.linalg.norm(bowl.bottom)))
+
+
+def constraint_line(X: ArrayLike, y: ArrayLike, r: ArrayLike, q: float, *, ax: Axes | None = None) -> Axes:
+    """The best two weights with rᵀw = q, where a contour of the loss touches that line."""
+    bowl, normal = _Bowl(X, y), finite("r", r, (1,))
+    if len(normal) != 2 or not normal.any():
+        raise ex.LinregError("For this picture r must have two entries, which are not both zero.")
+    solution = derived("constrained", "w")(X=bowl.X, y=bowl.y, R=[normal], q=[q])
+    ax = canvas.labelled(ax, "$w_1$", "$w_2$")
+    ax.axline(tuple(solution), (solution[0] - normal[1], solution[1] + normal[0]), color=VERMILION, label="allowed")
+    reach = max(np.linalg.norm(bowl.bottom), 1.2 * np.linalg.norm(solution - bowl.bottom))
+    return bowl.touch(ax, solution, "constrained", bowl.bottom, float(reach))
+
+
+def shrinkage(X: ArrayLike, lam: float, *, ax: Axes | None = None) -> Axes:
+    """The share of the fit along each singular direction of the design X that ridge keeps."""
+    design, penalty = as_inputs(X), as_amounts("lam", lam, zero=False)
+    squares = np.linalg.svd(design, compute_uv=False) ** 2
+    kept, places = squares / (squares + penalty), np.arange(1, len(squares) + 1)
+    ax = canvas.labelled(ax, "direction $j$, from the largest singular value down", r"$d_j^2 / (d_j^2 + \lambda)$")
+    ax.bar(places, kept, color=BLUE, label=f"ridge: {kept.sum():.2f} degrees of freedom")
+    ax.axhline(1, color=GREY, linestyle=":", linewidth=1.8, label="no shrinkage")
+    ax.locator_params(axis="x", integer=True)
+    ax.set(xlim=(0.4, len(kept) + 0.6), ylim=(0, 1.05))
     return canvas.with_legend(ax)
 
 

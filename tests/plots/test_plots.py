@@ -33,6 +33,11 @@ PICTURES = {
     "bias_variance": lambda **ax: plots.bias_variance(models.bias_variance(x, np.sin, 0.2, LAMS, trials=20), **ax),
     "posterior": lambda **ax: plots.posterior(x, y, 2, 25, **ax),
     "predictive_band": lambda **ax: plots.predictive_band(x, y, models.bayesian(x, y, 2, 25), draws=2, **ax),
+    "gaussian_process": lambda **ax: plots.gaussian_process(x, y, lambda a, b: 1 + a * b, 0.2, **ax),
+    "constraint_line": lambda **ax: plots.constraint_line(X, t, [1, 2], 1, **ax),
+    "shrinkage": lambda **ax: plots.shrinkage(X, 20, **ax),
+    "estimates": lambda **ax: plots.estimates({"x": x, "y": list(y)}, 0, **ax),
+    "estimate_regions": lambda **ax: plots.estimate_regions({"X": X, "wider": 2 * X + 1}, (0, 0), **ax),
 }
 
 
@@ -156,3 +161,54 @@ def test_a_fit_may_be_a_function_but_not_bare_weights(ax):
     np.testing.assert_allclose(heights, 1 + 2 * grid)
     with pytest.raises(LinregError, match="or a function"):
         plots.fit(x, y, np.array([1, 2]), ax=ax)
+
+
+def test_a_process_with_the_kernel_of_a_line_has_the_band_of_a_bayesian_line(ax):
+    grid, mean = curve(PICTURES["gaussian_process"](ax=ax), "mean")
+    covariance = np.linalg.inv(np.eye(2) + LINE.T @ LINE / 0.04)
+    assert np.allclose(mean, np.polyval((covariance @ LINE.T @ y / 0.04)[::-1], grid))
+    at, edge = artist(ax, "± 2 sd").get_paths()[0].vertices.T
+    features = np.column_stack([np.ones_like(at), at])
+    variance = 0.04 + np.sum(features @ covariance * features, axis=1)
+    assert np.allclose(np.abs(edge - np.interp(at, grid, mean)), 2 * np.sqrt(variance))
+
+
+def test_on_the_constraint_line_the_gradient_is_normal_to_it(ax):
+    w = curve(PICTURES["constraint_line"](ax=ax), "constrained")[:, 0]
+    line = artist(ax, "allowed")
+    assert np.allclose(np.array([w, line.get_xy1(), line.get_xy2()]) @ [1, 2], 1)
+    assert np.isclose(X.T @ (X @ w - t) @ [2, -1], 0)
+
+
+def test_the_bars_of_shrinkage_are_the_eigenvalues_of_the_hat_matrix(ax):
+    hat = X @ np.linalg.solve(X.T @ X + 20 * np.eye(2), X.T)
+    bars = [bar.get_height() for bar in PICTURES["shrinkage"](ax=ax).patches]
+    assert np.allclose(bars, np.linalg.eigvalsh(hat)[:-3:-1])
+
+
+def test_each_histogram_holds_all_its_values_and_marks_their_mean(ax):
+    density, edges, _ = artist(PICTURES["estimates"](ax=ax), "y").get_data()
+    assert np.allclose(density * np.diff(edges) * len(y), np.histogram(y, edges)[0])
+    assert np.allclose([line.get_xdata()[0] for line in ax.lines], [x.mean(), y.mean(), 0])
+
+
+def test_the_region_of_an_estimator_follows_its_mean_and_covariance(ax):
+    away = curve(PICTURES["estimate_regions"](ax=ax), "wider").T - (2 * X.mean(axis=0) + 1)
+    assert np.allclose(chdtr(2, np.sum(away @ np.linalg.inv(4 * np.cov(X.T)) * away, axis=1)), 0.95)
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [
+        (lambda ax: plots.constraint_line(X, t, [0, 0], 1, ax=ax), "not both zero"),
+        (lambda ax: plots.constraint_line(X, t, [1, 1, 1], 1, ax=ax), "two entries"),
+        (lambda ax: plots.estimates({}, 0, ax=ax), "no estimator"),
+        (lambda ax: plots.estimates({"mine": [1, np.nan]}, 0, ax=ax), "mine"),
+        (lambda ax: plots.estimate_regions({"mine": LINE}, (0, 0), ax=ax), "one line"),
+        (lambda ax: plots.gaussian_process(x, y, np.multiply, 0, ax=ax), "sigma"),
+        (lambda ax: plots.shrinkage(X, -1, ax=ax), "lam"),
+    ],
+)
+def test_a_picture_that_cannot_be_drawn_names_the_cause(draw, cause, ax):
+    with pytest.raises(LinregError, match=cause):
+        draw(ax)
