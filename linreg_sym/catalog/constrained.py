@@ -4,7 +4,7 @@ from linreg_sym.catalog import solvers_beyond
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; w: M; R: J x M; q: J"
-SUMMARY = "The free solution is corrected in proportion to how far it misses the constraints."
+SUMMARY = "The unconstrained solution is corrected in proportion to how far it misses the constraints."
 
 
 def derivation() -> Derivation:
@@ -16,6 +16,9 @@ def derivation() -> Derivation:
         )
         .minimize("w", subject_to="R w = q")
         .record("w", solvers_beyond.in_the_null_space)
-        .note("If the free solution meets the constraints already, the multiplier is zero and nothing changes.")
+        .note(
+            "If the unconstrained solution $w_0$ meets the constraints already, the multiplier is zero and nothing "
+            "changes."
+        )
         .titled("Constrained least squares", SUMMARY)
     )

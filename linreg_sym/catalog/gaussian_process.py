@@ -32,7 +32,11 @@ def derivation() -> Derivation:
         .use_equation("Phi phi")
         .record("mean", solvers_beyond.process_mean)
         .section("The variance")
-        .let("v", "sigma^2 + phi^T S phi", note="A new target varies by its own noise, and with the weights.")
+        .let(
+            "v",
+            "sigma^2 + phi^T S phi",
+            note="A new target is uncertain through its own noise, and through the weights.",
+        )
         .substitute("S")
         .expand()
         .use_equation("Phi phi")

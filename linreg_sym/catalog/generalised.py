@@ -4,9 +4,7 @@ from linreg_sym.catalog import solvers_beyond
 from linreg_sym.derivation import Derivation, start
 
 SYMBOLS = "X: N x M; y: N; w: M; Omega: N x N spd; epsilon: N; epsilon ~ (0, Omega)"
-SUMMARY = (
-    "Correlated noise is first made white. Least squares on the whitened data is more precise than on the raw data."
-)
+SUMMARY = "Correlated noise is first made white. Least squares is then at least as precise as on the raw data."
 
 
 def derivation() -> Derivation:
@@ -14,7 +12,8 @@ def derivation() -> Derivation:
         start(
             "Cov(Omega^(-1/2) epsilon)",
             SYMBOLS,
-            note="The noise has mean zero and the covariance $Omega$. Its inverse square root makes the noise white.",
+            note="The noise has mean zero and the covariance $Omega$. The inverse square root of that matrix makes the "
+            "noise white: uncorrelated, and of variance 1.",
         )
         .expectations()
         .let(
@@ -29,7 +28,7 @@ def derivation() -> Derivation:
         .record("w", solvers_beyond.whitened_least_squares)
         .confirm_minimum()
         .section("The gain over plain least squares")
-        .let("A", "X^T Omega^-1 X")
+        .let("A", "X^T Omega^-1 X", note="Name the matrix that the estimator inverts.")
         .let("u", "A^-1 X^T Omega^-1 (X w + epsilon)", note="Apply the estimator to targets with the true weights $w$.")
         .expand()
         .abbreviate("A")
@@ -41,17 +40,17 @@ def derivation() -> Derivation:
         .let(
             "V",
             "Cov((X^T X)^-1 X^T epsilon)",
-            note="Plain least squares is unbiased too, but its covariance is another.",
+            note="Plain least squares is unbiased too, but it passes the noise through a different matrix.",
         )
         .expectations()
-        .let("D", "(X^T X)^-1 X^T - A^-1 X^T Omega^-1", note="The two estimators differ by this matrix.")
+        .let("D", "(X^T X)^-1 X^T - A^-1 X^T Omega^-1", note="The two estimates differ by this matrix times the noise.")
         .consider("D Omega D^T", note="The covariance of their difference is the difference of their covariances.")
         .substitute("D")
         .expand()
         .abbreviate("A")
         .cancel()
         .abbreviate("V")
-        .at_least(0, reason="The first line is a covariance.")
+        .at_least(0, reason="The left side is a covariance.")
         .note("So whitening never loses precision, in any direction.")
         .titled("Generalised least squares", SUMMARY)
     )

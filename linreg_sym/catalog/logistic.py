@@ -12,10 +12,14 @@ def derivation() -> Derivation:
         start(
             "l(a) := -t ln(sigmoid(a)) - (1 - t) ln(1 - sigmoid(a))",
             SYMBOLS,
-            note="An example with the score $a$ has the label 1 with the probability $sigmoid(a)$. The cross-entropy "
-            "is minus the logarithm of the probability of its true label $t$.",
+            note="An example with the score $a$ has the label 1 with the probability $sigmoid(a)$, which is "
+            "$1 / (1 + exp(-a))$. The cross-entropy is minus the logarithm of the probability of its true label $t$.",
         )
-        .gradient("a", note="The derivative of the sigmoid cancels the denominators that the logarithms bring.")
+        .gradient(
+            "a",
+            note="The derivative of the sigmoid is $sigmoid(a) (1 - sigmoid(a))$, which cancels the denominators that "
+            "the logarithms bring.",
+        )
         .let(
             "E(w)",
             r"-\sum_i (y_i ln(sigmoid(x_i^T w)) + (1 - y_i) ln(1 - sigmoid(x_i^T w)))",
@@ -31,7 +35,10 @@ def derivation() -> Derivation:
         .where(R="diag(p .* (1 - p))")
         .record("hessian", solvers_beyond.logistic_hessian)
         .at_least(0, reason="The diagonal of $R$ is positive.")
-        .note("So the loss is convex, and any stationary point is a minimum. Separable labels allow none.")
+        .note(
+            "So the loss is convex, and any stationary point is a minimum. If some weights classify every example "
+            "correctly there is none, because scaling them up always lowers the loss."
+        )
         .section("Newton's step")
         .let("w_new", r"w - (\nabla_w^2 E)^-1 \nabla_w E", note="Minimise the second-order expansion of the loss.")
         .substitute(r"\nabla_w^2 E", r"\nabla_w E")

@@ -21,11 +21,18 @@ def derivation() -> Derivation:
         .abbreviate("H")
         .collect("epsilon")
         .section("The expected sum of squares")
-        .consider("(I - H)^T (I - H)", note="Taking residuals twice changes nothing: it is a projection.")
+        .consider(
+            "(I - H)^T (I - H)",
+            note="$I - H$ is a projection: it is symmetric, and applying it twice changes nothing more.",
+        )
         .substitute("H")
         .expand()
         .abbreviate("H")
-        .consider("tr(H)", note="The trace of the hat matrix counts the weights.")
+        .consider(
+            "tr(H)",
+            note="Inside a trace, the first factor may move to the end. There it completes $X^T X$, which cancels the "
+            "inverse and leaves an identity matrix with one row for each weight.",
+        )
         .substitute("H")
         .simplify()
         .consider(r"\mathbb{E}[r^T r]", note="The mean of a quadratic form in the noise is a trace.")

@@ -35,7 +35,10 @@ def derivation() -> Derivation:
         .solve("w_2")
         .record("w_2", solvers_beyond.second_group)
         .confirm_minimum()
-        .note("This is the Frisch-Waugh-Lovell theorem.")
+        .note(
+            "So regressing $v$ on $Z$ gives the same $w_2$ as fitting both groups together. This is the "
+            "Frisch-Waugh-Lovell theorem."
+        )
         .section("Leaving the second group out")
         .let(
             "u",

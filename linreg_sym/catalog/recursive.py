@@ -17,6 +17,7 @@ def derivation() -> Derivation:
         )
         .sherman_morrison()
         .where(s="1 + x^T P x")
+        .record("P_new", solvers_beyond.refitted_inverse)
         .let(
             "w_new",
             "P_new (P^-1 w + t x)",
@@ -33,6 +34,5 @@ def derivation() -> Derivation:
         .consider("P_new", note="The same vector updates the inverse.")
         .substitute("P_new")
         .abbreviate("k")
-        .record("P_new", solvers_beyond.refitted_inverse)
         .titled("Recursive least squares", SUMMARY)
     )

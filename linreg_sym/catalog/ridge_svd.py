@@ -37,9 +37,13 @@ def derivation() -> Derivation:
         .where(S="D (D^2 + lambda I)^-1 D")
         .consider("S_{jj}", note="So the part of the targets along column $j$ of $U$ is multiplied by this factor.")
         .diagonal_entries()
-        .note("Directions with a singular value far above the root of $lambda$ are kept, and those far below are lost.")
+        .note("Directions with a singular value far above $sqrt(lambda)$ are kept, and those far below are lost.")
         .section("Degrees of freedom")
-        .consider("tr(H)", note="The trace adds up how much of each direction is kept.")
+        .consider(
+            "tr(H)",
+            note="The trace adds up how much of each direction is kept. Inside it, the first factor may move to the "
+            "end, where $U^T U$ is the identity.",
+        )
         .record("degrees_of_freedom", solvers_beyond.degrees_of_freedom)
         .substitute("H")
         .simplify()

@@ -58,7 +58,7 @@ TEXTBOOK = {
         "degrees_of_freedom": r"\sum_j d_j^2/(d_j^2 + lambda)",
     },
     "gradient-descent": {"update": "w + eta X^T (y - X w)", "largest_step": "2/||X||_2^2"},
-    "recursive": {"w_new": "(P^-1 + x x^T)^-1 (P^-1 w + t x)", "P_new": "(P^-1 + x x^T)^-1"},
+    "recursive": {"P_new": "(P^-1 + x x^T)^-1", "w_new": "(P^-1 + x x^T)^-1 (P^-1 w + t x)"},
     "logistic": {
         "gradient": "X^T (sigmoid(X w) - y)",
         "hessian": CURVATURE,
