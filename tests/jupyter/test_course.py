@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -26,6 +27,11 @@ ANSWERS = {
     "06": ["S^-1 + beta phi phi^T", "m + S phi (t - phi^T m) / (1/beta + phi^T S phi)"],
     "07": ["2 X^T (X w - y) / (1 + ||X w - y||^2)"],
     "08": ["(X^T X + lambda D)^-1 X^T y"],
+    "09": ["x / ||x||^2", "M sigma^2"],
+    "10": ["1_N^T Omega^-1 y / (1_N^T Omega^-1 1_N)", "v + (1 - 1_M^T v)/M 1_M"],
+    "11": ["b x^T z / (x^T x)", "U^T y / (1 + lambda)"],
+    "12": ["r^T X g / ||X g||^2", "(P - P x x^T P / (gamma + x^T P x)) / gamma"],
+    "13": ["X^T (sigmoid(X w) - y) + lambda w", "(K + sigma^2 I)^-1 y"],
 }
 
 
@@ -58,7 +64,7 @@ def test_the_course_steps_through_the_whole_catalog():
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_each_exercise_accepts_the_textbook_answer(name):
+def test_each_exercise_accepts_the_textbook_answer_and_not_its_double(name):
     widgets = []
     namespace = {"ls": ls, "exercise": lambda solution: widgets.append(exercise(solution))}
     for cell in code_cells(NOTEBOOKS[name]):
@@ -67,6 +73,22 @@ def test_each_exercise_accepts_the_textbook_answer(name):
     for widget, answer in zip(widgets, ANSWERS[name[:2]], strict=True):
         widget.entry.value = answer + "\n"
         assert "Right" in widget.parts["feedback"].value
+        assert widget.work.submit(f"2 ({answer.removeprefix('a = ')})").status == "different"
+
+
+def test_every_notebook_is_listed_and_leads_to_the_next():
+    welcome, *others = NOTEBOOKS
+    manual = (Path(__file__).parents[2] / "docs" / "course.md").read_text("utf-8")
+    for name in others:
+        assert f"({name})" in NOTEBOOKS[welcome].cells[-1].source and f"/{name})" in manual
+    for name, following in pairwise(others):
+        assert f"({following})" in NOTEBOOKS[name].cells[-1].source
+
+
+def test_recursive_least_squares_is_finished_by_the_weights_and_not_by_its_first_line():
+    practice = ls.derive("recursive").practice()
+    assert practice.submit("P_new = P - P x x^T P / (1 + x^T P x)") and not practice.finished
+    assert practice.submit("w_new = w + P x (t - x^T w) / (1 + x^T P x)") and practice.finished
 
 
 def test_a_copy_has_the_cells_and_gives_no_output_away(tmp_path):
