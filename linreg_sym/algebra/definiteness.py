@@ -139,11 +139,21 @@ def _because(term: Term) -> str:
 def never_invertible(node: ex.Node) -> bool:
     """Whether a square matrix is singular at all sizes, leaving out the few smallest if the size is a symbol."""
     size = node.shape.rows
+    if _has_too_few_outer_products(term_of(node).unscaled.node):
+        return True
     for form in _forms(node):
         ranks = [_rank_bound(term) for term in merged(terms_in(form))]
         if None not in ranks and (not size.is_Integer or sum(filter(None, ranks)) < size):
             return True
     return not node.is_scalar and prove_equal(ex.Product(node, ex.Ones(size)), ex.Zeros(ex.Shape(size, ex.ONE)))
+
+
+def _has_too_few_outer_products(node: ex.Node) -> bool:
+    """Σ_{j=2}^M aⱼaⱼᵀ has a rank below M."""
+    if type(node) is not ex.SumOver or _rank_bound(term_of(node.body)) != 1:
+        return False
+    count = ex.as_integer(node.upper - node.lower + 1)
+    return count is not None and bool(sympy.expand(node.shape.rows - count).is_positive)
 
 
 def _rank_bound(term: Term) -> sympy.Integer | None:

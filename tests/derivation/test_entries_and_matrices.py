@@ -7,12 +7,12 @@ from scipy.linalg import solve_sylvester
 import linreg_sym as ls
 
 S = "v, w: n; c: n positive; lambda: positive; U: N x n orthonormal columns; X: N x n; y: N; V, W: n x m; A: n x n"
-S += "; B: m x m; L: m x m spd; p: n positive; r: N"
+S += "; B: m x m; L: m x m spd; p: n positive; r: N; C: n x m positive"
 RANDOM = np.random.default_rng(5)
 v, c, y = np.array([2.5, -0.1, -3.0]), np.array([1.0, 2.0, 0.5]), 3 * RANDOM.normal(size=5)
 X, V, A, B = (RANDOM.normal(size=shape) for shape in ((5, 3), (3, 2), (3, 3), (2, 2)))
 U, L = np.linalg.qr(X)[0], B @ B.T
-DATA = {"v": v, "c": c, "lam": 0.8, "U": U, "X": X, "y": y, "V": V, "A": A, "B": B, "L": L}
+DATA = {"v": v, "c": c, "lam": 0.8, "U": U, "X": X, "y": y, "V": V, "A": A, "B": B, "L": L, "C": V**2}
 
 
 def shrunk(values, by):
@@ -30,6 +30,8 @@ def shrunk(values, by):
         (r"E(w) := \sum_{j=1}^n (w_j - v_j)^2 \text{ subject to } \sum_{j=1}^n w_j = 0", "w", v - v.mean()),
         (r"\min_w \|w - v\|^2 s.t. w_1 = 0", "w", v * [0, 1, 1]),
         (r"\|r\|^2 + \|w\|^2 s.t. y = Xw + r", "r, w", np.linalg.solve(X.T @ X + np.eye(3), X.T @ y)),
+        (r"\frac12 \|w - v\|^2 + \sum_j c_j \max(0, 1 - w_j)", "w", np.maximum(v, np.minimum(v + c, 1))),
+        (r"\frac12 \|W - V\|_F^2 + \sum_i \sum_j C_{ij} |W_{ij}|", "W", shrunk(V, V**2)),
         (r"\sum_j (\exp(w_j) - c_j w_j)", "w", np.log(c)),
         (r"-\sum_j c_j \ln p_j s.t. \sum_j p_j = 1", "p", c / c.sum()),
         (r"\|r\|^2 s.t. r = y - Xw", "r, w", np.linalg.lstsq(X, y)[0]),

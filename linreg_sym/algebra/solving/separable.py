@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 from linreg_sym import expr as ex
 from linreg_sym.algebra.scope import holds, unfolded
@@ -48,11 +49,15 @@ class Separator:
         if type(base) is ex.Norm and base.order == "1":
             return ex.Apply(self._entry(base.operand), "abs")
         chain = term_of(base.operand).chain if type(base) is ex.Trace else base.args if ex.is_inner(base) else ()
-        for cut in range(1, len(chain)):
-            left, right = chained(chain[:cut]).T.node, chained(chain[cut:]).node
-            if all(self._is_entrywise(side) for side in (left, right)):
+        if len(chain) > 2 and type(chain[-1]) is ex.Ones and type(ex.transpose(chain[0])) is ex.Ones:
+            with suppress(NotSeparable):
+                return self._entry(chained(chain[1:-1]).node)
+        for cut, turned in product(range(1, len(chain)), (False, True)):
+            left, right = chained(chain[:cut]), chained(chain[cut:])
+            left, right = (left, right.T) if turned else (left.T, right)
+            if all(self._is_entrywise(side) for side in (left.node, right.node)):
                 scale = term_of(base.operand).scale if type(base) is ex.Trace else Term()
-                return (scale * term_of(self._entry(left)) * term_of(self._entry(right))).node
+                return (scale * term_of(self._entry(left.node)) * term_of(self._entry(right.node))).node
         raise NotSeparable
 
     def _is_entrywise(self, node: ex.Node) -> bool:

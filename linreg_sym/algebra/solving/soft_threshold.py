@@ -17,6 +17,7 @@ from linreg_sym.algebra.simplify.multiplying_out import multiplied_out
 from linreg_sym.algebra.simplify.tidying import common_denominator, tidy
 from linreg_sym.algebra.terms import Term, merged, sum_of
 
+LARGER = Law("the larger of two", r"\max(a, t) = \frac{1}{2} (a + t + |a - t|)")
 SOFT_THRESHOLD = Law(
     "the soft threshold, for a threshold that is not negative",
     r"\max(a - |t|, 0) + \min(a + |t|, 0) = \mathrm{sign}(a) \max(|a| - |t|, 0)",
@@ -36,6 +37,26 @@ def without_needless_sizes(node: ex.Node) -> list[Rewrite]:
 
     lines = Lines(node)
     lines.write(everywhere(node, rule), "Drop the absolute values that change nothing.")
+    return lines.written
+
+
+def with_sizes_for_extremes(node: ex.Node, variable: ex.Node) -> list[Rewrite]:
+    """The larger or the smaller of two scalars through the size of their difference."""
+
+    def rule(part: ex.Node) -> ex.Node:
+        if (
+            not isinstance(part, ex.Max | ex.Min)
+            or len(part.args) != 2
+            or not part.is_scalar
+            or not holds(variable)(part)
+        ):
+            return part
+        first, second = sorted(part.args, key=holds(variable), reverse=True)
+        size = ex.Apply(first - second, "abs")
+        return ex.multiply(Fraction(1, 2), first + second + (size if type(part) is ex.Max else -size))
+
+    lines = Lines(node)
+    lines.write(everywhere(node, rule), "Write each choice of two with an absolute value.", LARGER)
     return lines.written
 
 

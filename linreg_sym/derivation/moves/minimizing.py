@@ -15,7 +15,7 @@ from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms
 from linreg_sym.algebra.solving.domains import worked_out
 from linreg_sym.algebra.solving.separable import NotSeparable
-from linreg_sym.algebra.solving.soft_threshold import corner_of, without_needless_sizes
+from linreg_sym.algebra.solving.soft_threshold import corner_of, with_sizes_for_extremes, without_needless_sizes
 from linreg_sym.derivation.board import NothingToDo
 from linreg_sym.derivation.moves.entrywise import Entrywise
 from linreg_sym.derivation.moves.naming import free_name
@@ -109,7 +109,10 @@ class Minimizing(Entrywise, Probability):
 
     def _least_with_corner(self, variable: ex.Node, corner: ex.Node, is_stage: bool) -> Self:
         is_plain = type(variable) is ex.Variable and variable.is_scalar and not variable.properties
-        if is_plain and not self._is_optimum and corner.args[0] != variable and (place := corner_of(corner, variable)):
+        is_movable = is_plain and not self._is_optimum and not ex.contains(self._line, ex.SumOver)
+        for line in with_sizes_for_extremes(self._line, variable) if is_movable else ():
+            return self._then(line)._least(variable, is_stage=True)
+        if is_movable and corner.args[0] != variable and (place := corner_of(corner, variable)):
             return self._least_from_corner(variable, corner, *place)
         try:
             algebra.convex_corner(self._subject(variable).form, variable)
