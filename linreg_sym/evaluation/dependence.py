@@ -14,16 +14,14 @@ _SPARE_OUTCOMES = 4
 
 def parts_of(*roots: ex.Node) -> Iterator[ex.Node]:
     """Each distinct subtree, parents first, with the moments of random variables and the bodies of shorthands."""
-    pending, seen = list(roots), set()
+    pending, seen = list(roots), set[ex.Node]()
     for root in pending:
-        for node in ex.walk(root):
-            if node not in seen:
-                seen.add(node)
-                if type(node) is ex.Variable and node.distribution:
-                    pending.extend(node.distribution)
-                elif type(node) is ex.Call and node.body is not None:
-                    pending.append(node.body)
-                yield node
+        for node in ex.walk(root, seen):
+            if type(node) is ex.Variable and node.distribution:
+                pending.extend(node.distribution)
+            elif type(node) is ex.Call and node.body is not None:
+                pending.append(node.body)
+            yield node
 
 
 def variables_of(*nodes: ex.Node) -> list[ex.Variable]:

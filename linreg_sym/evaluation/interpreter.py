@@ -204,8 +204,8 @@ class Scope:
     def fold(self, combine: Callable[[Value, Value], Value], operands: list[Value]) -> Value:
         """Combine from left to right. The result is left for the caller to settle."""
         result = operands[0]
-        for place, operand in enumerate(operands[1:]):
-            result = combine(self.settle(result) if place else result, operand)
+        for place in range(1, len(operands)):
+            result = combine(self.settle(result) if place > 1 else result, operands[place])
         return result
 
     def for_elimination(self, value: Value, share: float = 1) -> Value:

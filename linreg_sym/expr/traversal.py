@@ -12,9 +12,9 @@ from linreg_sym.expr.operations import Defined
 from linreg_sym.expr.operators import Repeated
 
 
-def walk(root: Node) -> Iterator[Node]:
-    """Each distinct subtree, parents first and from left to right."""
-    seen: set[Node] = set()
+def walk(root: Node, seen: set[Node] | None = None) -> Iterator[Node]:
+    """Each distinct subtree, parents first and from left to right. Walks that share `seen` repeat nothing."""
+    seen = set() if seen is None else seen
     pending = [root]
     while pending:
         node = pending.pop()

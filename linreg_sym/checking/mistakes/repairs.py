@@ -54,9 +54,9 @@ class Repair(NamedTuple):
 
     def into(self, node: ex.Node) -> ex.Node:
         """What the form means, with the scalar in its gap."""
-        if node == _GAP or self.scalar is _GAP or _GAP not in node.variables:
-            return self.scalar if node == _GAP else node
-        return node.rebuild(map(self.into, node.args))
+        if self.scalar is _GAP or _GAP not in node.variables:
+            return node
+        return node.rebuild(map(self.into, node.args)) if node.args else self.scalar
 
 
 def ready(node: ex.Node) -> Syntax:

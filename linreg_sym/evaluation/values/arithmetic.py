@@ -118,8 +118,9 @@ def zero_like(value: Value) -> Value:
 
 
 def dimensions(value: Value) -> tuple[int, int]:
-    value = primal(value)
-    return (value.nrows(), value.ncols()) if type(value) in MATRICES else (1, 1)
+    if type(value) in MATRICES:
+        return value.nrows(), value.ncols()
+    return dimensions(value.value) if type(value) is Dual else (1, 1)
 
 
 def entries(value: Value) -> list[Value]:

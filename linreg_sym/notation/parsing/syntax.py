@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import is_
 from typing import NamedTuple
 
 from linreg_sym import expr as ex
@@ -58,7 +59,9 @@ class Syntax(NamedTuple):
         changed: dict[int, Syntax] = {}
         for piece in reversed(list(self.walk())):
             if id(piece) not in changed:
-                changed[id(piece)] = change(piece._replace(children=tuple(changed[id(c)] for c in piece.children)))
+                children = tuple([changed[id(child)] for child in piece.children])
+                is_kept = all(map(is_, children, piece.children))
+                changed[id(piece)] = change(piece if is_kept else piece._replace(children=children))
         return changed[id(self)]
 
     def unbracketed(self) -> Syntax:
