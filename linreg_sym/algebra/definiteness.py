@@ -132,6 +132,8 @@ def _reason(assumption: Assumption, form: ex.Node) -> Remark:
 
 
 def _because(term: Term) -> str:
+    if len(term.chain) == 1 and ex.is_call(term.chain[0], "kron"):
+        return " (its eigenvalues are products of those of its factors)"
     is_gram = len(term.chain) > 1 and len(term.chain) % 2 == 0 and term.coefficient > 0
     return " (its quadratic form is a sum of squares)" if is_gram else ""
 

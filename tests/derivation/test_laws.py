@@ -25,6 +25,7 @@ SYMBOLS = {
     "chain_rule": "theta: scalar; K := theta^3",
     "shorthands": "r: scalar; delta: positive",
     "quadratic_forms": "A: N x N; z: N; S: N x N spd; z ~ (0, S)",
+    "diagonals": "a, b: N",
     "collection": "A, B: N x M; w: M",
     "constants": "w, m: M; c: positive; f(w) := ||w - m||^2; z: scalar; g(z) := z^3",
     "densities": "t, b: K; w, m: N; A: K x N; S: K x K spd; C: N x N spd",

@@ -167,7 +167,7 @@ def _solve_linear(lines: Lines, variable: ex.Node) -> None:
         lines.write(ex.Equation(*(sum_of(side, shape) for side in sides)), "Multiply out.", DISTRIBUTIVE)
     systems = [_System([term * scale**-1 for term in terms], variable) for scale in _divisors(terms, variable)]
     system = min(systems, key=lambda system: round(length(system.solution), 6))
-    lines.write(system.moved, _moving_reason(terms, system))
+    lines.write(system.moved, _moving_reason(is_scaled=system.terms[0] not in (terms[0], terms[0].times(-1))))
     lines.write(system.collected, "Take the unknown out as a common factor.", COMMON_FACTOR)
     inverted = [part for part in (system.left, system.right) if type(part) not in (ex.Identity, ex.Number)]
     lines.assumptions += unproved(*(Assumption("nonzero", part) for part in inverted if part.is_scalar))
@@ -195,7 +195,7 @@ def _solve_stacked(lines: Lines, variable: ex.Node) -> None:
     blocks = [(term_of(left), transposed(right)) for left, right in linear_pairs(varying, variable)]
     system = sum_of([left.scale * atom(ex.kron(right, left.unscaled.node)) for left, right in blocks], ex.SCALAR)
     _require_invertible(system, name=variable.params[0], shapes_agree=shape == variable.shape)
-    lines.write(ex.Equation(varying, constant), "Separate the terms in the unknown.")
+    lines.write(ex.Equation(varying, constant), _moving_reason(is_scaled=scale not in (Term(), Term().times(-1))))
     unknowns, targets = ex.Call(variable, "vec"), ex.Call(constant, "vec")
     lines.write(
         ex.Equation(system * unknowns, targets), "The unknown has factors on both sides, so stack its columns.", VEC
@@ -256,8 +256,7 @@ def _coefficient(node: ex.Node) -> ex.Node:
     return node
 
 
-def _moving_reason(terms: list[Term], system: _System) -> str:
-    is_scaled = system.terms[0] not in (terms[0], terms[0].times(-1))
+def _moving_reason(*, is_scaled: bool) -> str:
     return "Separate the terms, and cancel a factor." if is_scaled else "Separate the terms in the unknown."
 
 

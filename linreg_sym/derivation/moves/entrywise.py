@@ -43,7 +43,7 @@ class Entrywise(Optima, Naming):
             return entries[named]
 
         entry_of(variable)
-        term, constant = Separator(variable, entry_of).split(self._line)
+        term, constant = Separator(variable, entry_of).split(algebra.in_matrix_form(self._line))
         i, j = ex.Index("i"), ex.Index("j")
         places = [(i, variable.shape.rows), (j, variable.shape.cols)]
         position = [ex.Number(1) if size is ex.ONE else index for index, size in places]

@@ -62,11 +62,11 @@ class Minimizing(Entrywise, Probability):
         if algebra.drop_monotone(ex.ArgMin(work._line, variable), variable):
             work = work.argmin(variable).drop_monotone(variable)
         if not variable.is_scalar:
+            if not work._is_optimum and degree(work._line, [variable]) is None:
+                with suppress(NotSeparable):
+                    return work._least_by_entries(variable)
             work = work._if_possible(type(self).to_matrix_form)
         objective = work._subject(variable)
-        if not variable.is_scalar and degree(objective.form, [variable]) is None:
-            with suppress(NotSeparable):
-                return work._least_by_entries(variable)
         if corner := next((p for p in ex.walk(objective.form) if ex.has_kink(p) and holds(variable)(p)), None):
             return work._least_with_corner(variable, corner, is_stage)
         work._tested(objective)
@@ -92,14 +92,13 @@ class Minimizing(Entrywise, Probability):
         return found
 
     def _least_by_entries(self, variable: ex.Node) -> Self:
-        if self._is_optimum:
-            raise NotSeparable
         subject = self._subject(variable)
         try:
             board, arrays = self._one_entry(variable)
         except NotSeparable:
             # Orthonormal columns untie the entries of ‖Xw - y‖².
-            board, arrays = self._multiplied_out(variable)._if_possible(type(self).use_facts)._one_entry(variable)
+            opened = self._if_possible(type(self).to_matrix_form)._multiplied_out(variable)
+            board, arrays = opened._if_possible(type(self).use_facts)._one_entry(variable)
         entry = next(iter(arrays))
         try:
             solved = board._least(entry, is_stage=True)
