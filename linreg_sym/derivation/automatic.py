@@ -9,7 +9,7 @@ from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.calculus.derivatives import require_hessian
 from linreg_sym.algebra.scope import everywhere
-from linreg_sym.algebra.simplify.shorthands import in_one_trace, with_softmax
+from linreg_sym.algebra.shorthands import in_one_trace, with_softmax
 from linreg_sym.algebra.solving.domains import domain, is_refuted
 from linreg_sym.arguments import labelled_value
 from linreg_sym.derivation.board import name_and_parameters

@@ -13,11 +13,11 @@ from linreg_sym.algebra.calculus.identification import gradient_from, jacobian_f
 from linreg_sym.algebra.expectations import carry_out_expectations
 from linreg_sym.algebra.laws import Assumption, Law, Rewrite, distinct
 from linreg_sym.algebra.scope import everywhere, unconstrained, with_children
+from linreg_sym.algebra.shorthands import with_clips, with_softmax
 from linreg_sym.algebra.signs import is_evident
 from linreg_sym.algebra.simplify.arranging import arrange
 from linreg_sym.algebra.simplify.entries import entry_of, unit
 from linreg_sym.algebra.simplify.multiplying_out import inner_product, with_blocks_multiplied
-from linreg_sym.algebra.simplify.shorthands import with_clips, with_softmax
 from linreg_sym.algebra.simplify.sums import in_matrix_form, without_unit_vectors
 from linreg_sym.algebra.simplify.tidying import tidy
 from linreg_sym.algebra.terms import remembered, term_of, terms_in, transposed

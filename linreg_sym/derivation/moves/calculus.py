@@ -17,10 +17,10 @@ from linreg_sym.algebra.calculus.derivatives import (
 )
 from linreg_sym.algebra.calculus.differentials import Differentiator
 from linreg_sym.algebra.facts import DECLARED
+from linreg_sym.algebra.shorthands import with_softmax
 from linreg_sym.algebra.simplify.expansion import SCALAR_TRANSPOSE, TRACE_TRANSPOSE
 from linreg_sym.algebra.simplify.layout import shortest
 from linreg_sym.algebra.simplify.multiplying_out import TooManyTerms, multiplied_out
-from linreg_sym.algebra.simplify.shorthands import with_softmax
 from linreg_sym.algebra.solving.constants import INCREASING
 from linreg_sym.algebra.terms import sum_of, term_of
 from linreg_sym.derivation.board import Board, Objective, head_of
