@@ -110,19 +110,25 @@ class Plan:
         result = self.results[key]
         if set(self.unknowns) & (line.variables - result.variables):
             return False
-        if self._only_rewrites:
-            return is_worked_out(line, result, self._lines, slack=_SLACK_OF_A_REWRITING)
         earlier = [own for display in self.displays if key in self.keys[display] for own in display.lines]
+        # A display may carry a result on into symbols that facts tie to the data, and end in another form.
+        tied = frozenset().union(*(fact.variables for fact in self.derivation.symbols.facts)) - result.variables
+        goals = [end for end in earlier[-1:] if type(end) is not ex.Equation and tied & end.variables] or [result]
+        if self._only_rewrites:
+            return is_worked_out(line, goals[0], self._lines, slack=_SLACK_OF_A_REWRITING)
         named = [self.names[name] for name, own in self.result_names.items() if own == key]
-        return any(is_worked_out(line, goal, earlier) for goal in (result, *named))
+        return any(is_worked_out(line, goal, earlier) for goal in (*goals, *named))
 
     def results_equal_to(self, value: ex.Node, symbols: Symbols) -> list[str]:
         """The keys of the results that it equals. One entry of a column, with a free index, stands for them all."""
         keys = []
+        # With X = U D Vᵀ declared, a line in U and D may stand for a result in X.
+        tied = [fact.variables for fact in symbols.facts if not fact.variables.isdisjoint(value.variables)]
+        variables = value.variables.union(*tied)
         for key, result in self.results.items():
             if value.is_scalar and result.shape.is_column and len(free := ex.free_indices(value)) == 1:
                 result = ex.Entry(result, next(iter(free)), ex.Number(1))
-            is_possible = result.shape == value.shape and result.variables <= value.variables
+            is_possible = result.shape == value.shape and result.variables <= variables
             if is_possible and not ex.contains(value, ex.ArgMin, ex.ArgMax) and judge(value, result, symbols):
                 keys.append(key)
         return keys

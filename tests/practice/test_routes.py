@@ -44,3 +44,10 @@ def test_revealing_gives_the_derivation_and_each_line_is_accepted_when_typed(nam
         practice.reveal()
     assert practice.finished
     assert [str(step.formula) for step in practice.lines] == [str(step.formula) for step in derivation.steps]
+
+
+def test_a_result_counts_in_the_symbols_that_facts_tie_to_the_data():
+    practice = ls.derive("ridge-svd").practice()
+    assert practice.submit("w_hat = V (D^2 + lambda I)^-1 D U^T y") and not practice.finished
+    assert "1 of 2 results" in practice.view().title
+    assert practice.submit(r"tr(X (X^T X + lambda I)^-1 X^T) = \sum_j d_j^2/(d_j^2 + lambda)") and practice.finished
