@@ -36,8 +36,10 @@ class Update(NamedTuple):
 def iterate_of(piece: Syntax, symbols: Symbols) -> Iterate | None:
     """The piece, if it has the form of an iterate. It may still be an entry or a transpose."""
     if piece.kind == "name":
+        if piece.value in symbols.names:
+            return None
         stem, _, word = split_name(piece.value)
-        if word not in _WORDS or piece.value in symbols.names:
+        if word not in _WORDS:
             return None
         piece = Syntax("subscript", (piece._replace(value=stem), piece._replace(value=word)), word)
     if piece.kind == "transpose" and piece.value == "t":

@@ -76,7 +76,7 @@ def with_constants(syntax: Syntax, symbols: Symbols) -> Syntax:
         is_constant = letter.is_name(*letters) and letter.value not in symbols.bases
         return Syntax("name", (), "const", piece.start, piece.end) if is_constant else None
 
-    if not any(piece.is_name("const", *CONSTANT_LETTERS) for piece in syntax.walk()):
+    if {piece.value for piece in syntax.walk() if piece.kind == "name"}.isdisjoint(("const", *CONSTANT_LETTERS)):
         return syntax
     children = [
         constant(child) or with_constants(child, symbols) if child.kind != "sum" else child for child in syntax.children

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import combinations, permutations, product
 from random import Random
@@ -59,7 +59,8 @@ def _candidates(count: int, values: Sequence[int]) -> Iterator[Sequence[int]]:
         yield sorted(values, key=lambda _: random.random())[:count]
 
 
-def _features(values: Sequence[int], count: int, distinct: bool, thorough: bool) -> set[Hashable]:
+@lru_cache(1024)
+def _features(values: tuple[int, ...], count: int, distinct: bool, thorough: bool) -> Set[Hashable]:
     """What a test at these sizes covers. The first `count` values are those of the symbols."""
     pairs = list(combinations(range(len(values)), 2))[:60]
     if not distinct:

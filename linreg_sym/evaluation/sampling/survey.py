@@ -34,7 +34,11 @@ class Survey:
             self._by_kind.setdefault(type(node), []).append(node)
 
     def of(self, *kinds: type[ex.Node]) -> list:
-        return [node for kind in kinds for node in self._by_kind.get(kind, ())]
+        found = []
+        for kind in kinds:
+            if kind in self._by_kind:
+                found += self._by_kind[kind]
+        return found
 
     @lazy
     def dimensions(self) -> tuple[Size, ...]:

@@ -83,6 +83,8 @@ class _Builder(Transformer[Any, Syntax]):
         return Syntax("list", tuple(items), " ".join(separators), start, end)
 
     def sum(self, parts: list[Any]) -> Syntax:
+        if len(parts) == 1 and type(parts[0]) is Syntax:
+            return as_sum(parts)
         flat = [item for part in parts for item in (part if type(part) is list else (part,))]
         return as_sum(flat)
 
