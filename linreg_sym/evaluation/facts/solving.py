@@ -176,6 +176,11 @@ class _Attempt:
         scalable = [v for v in variables if ex.Property.kind_of(self.properties[v]) != "rigid"]
         sides = [[v for v in scalable if v in side.variables] for side in condition.sides]
         with suppress(NoValue):
+            # X = U D Vᵀ leaves the right side free, so no system has to be solved.
+            for side, other in (condition.sides, condition.sides[::-1]) if condition.is_equation else ():
+                is_free = side in variables and not side.properties and side not in other.variables
+                if is_free and side.shape == other.shape and not ex.free_indices(other):
+                    yield {side: self.scope.value(other)}
             if condition.is_equation or condition.order:
                 yield from self._by_solving(condition, variables)
         for chosen in [*([variable] for variable in scalable), *(side for side in sides if side[1:])]:
