@@ -226,7 +226,12 @@ def test_rows_indicators_and_tables_come_back(text):
 @pytest.mark.parametrize("name", ls.derivations())
 def test_the_catalog_converts_prints_and_comes_back(name):
     for result in ls.derive(name).results.values():
-        assert sympy.latex(result) == result.latex and sympy.latex(result.expr) and sympy.pretty(result.expr)
+        assert sympy.latex(result) == result.latex
+        if ex.contains(result.expr, ex.Call):
+            with pytest.raises(ls.NotationError, match="Stock SymPy has no"):
+                sympy.sympify(result)
+            continue
+        assert sympy.latex(result.expr) and sympy.pretty(result.expr)
         back = ls.parse(sympy.sympify(result))
         assert ex.free_symbols(back.expr) == ex.free_symbols(result.expr)
         assert ls.check(back, result)

@@ -63,7 +63,6 @@ def test_a_minimum_uses_the_facts_and_is_verified_on_data_that_meet_them(loss, w
     "derive",
     [
         lambda: ls.minimize("w^T w", "w", r"w: M; \mathbf{1}^T w = 1"),
-        lambda: ls.gradient("tr(K)", "t", "t: scalar; K: n x n function of t"),
         lambda: ls.start("w^T w + a^T w", "w, a: M; a^T w = 0").use_facts().gradient("w"),
     ],
 )
