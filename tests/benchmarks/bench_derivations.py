@@ -58,5 +58,5 @@ def run() -> Iterator[Row]:
         seconds = float(subprocess.check_output([sys.executable, "-c", _OWN_SCRIPT, *call, _SYMBOLS]))
         yield Row(f"Derive a loss of one's own: {name}", seconds, target="under 0.2 s")
     slowest = max(times, key=times.get)
-    yield Row(f"Slowest derivation ({slowest})", times[slowest], target="under 0.5 s")
+    yield Row(f"Slowest derivation ({slowest})", times[slowest], target="under 0.2 s")
     yield Row(f"Derive and verify all {len(times)}", _fresh("verify", *times), target="under 20 s")

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
+from linreg_sym.algebra.laws import Kind
 from linreg_sym.derivation.board import Board
 from linreg_sym.derivation.render.prose import prose
 
@@ -20,16 +21,30 @@ class Bounds(Board):
         return self._bounded(-1, bound, reason)
 
     def _bounded(self, direction: int, bound: Any, reason: str) -> Self:
-        from linreg_sym.checking import prove_inequality
-
         line = self._line
         if type(line) is ex.Equation or self.steps[-1].up_to_constant:
             raise ex.DerivationError("Only a formula with a definite value has a bound.")
         other = ex.zero(line.shape) if bound in (0, "0") else self._read(bound)
         relation = ex.Order(direction, False, is_semidefinite=line.shape.is_matrix and line.shape.is_square).relation
+        why = self._why(line, relation, other)
+        if why is None:
+            raise ex.DerivationError(f"No proof is found that {self._text(line)} {relation.sign} {self._text(other)}.")
+        return self._then(algebra.Rewrite(other, ""), relation, why=prose(reason, self.symbols) if reason else why)
+
+    def _why(self, line: ex.Node, relation: ex.Relation, other: ex.Node) -> algebra.Remark | None:
+        """The signs of the terms often show it, and cost far less than a search for a proof."""
+        from linreg_sym.checking import prove_inequality
+
+        order = relation.order
+        if order and line.shape == other.shape:
+            gap = algebra.arrange(order.direction * (line - other))
+            kinds: tuple[Kind, ...] = (
+                ("positive semidefinite", "symmetric") if order.is_semidefinite else ("nonnegative",)
+            )
+            if all(algebra.justify(algebra.Assumption(kind, gap)) for kind in kinds):
+                return algebra.Remark(f"The difference is {kinds[0]}.")
         proof = prove_inequality(line, relation, other, self.symbols)
         if proof is None:
-            raise ex.DerivationError(f"No proof is found that {self._text(line)} {relation.sign} {self._text(other)}.")
+            return None
         template, subjects = proof.lines[-1].reason
-        why = algebra.Remark(f"Take the difference: {template}.", subjects)
-        return self._then(algebra.Rewrite(other, ""), relation, why=prose(reason, self.symbols) if reason else why)
+        return algebra.Remark(f"Take the difference: {template}.", subjects)
