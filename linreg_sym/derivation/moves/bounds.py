@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
 from linreg_sym.algebra.laws import Kind
 from linreg_sym.derivation.board import Board
-from linreg_sym.derivation.render.prose import prose
+from linreg_sym.derivation.render.prose import prose, sentence
 
 
 class Bounds(Board):
@@ -37,14 +38,22 @@ class Bounds(Board):
 
         order = relation.order
         if order and line.shape == other.shape:
-            gap = algebra.arrange(order.direction * (line - other))
             kinds: tuple[Kind, ...] = (
                 ("positive semidefinite", "symmetric") if order.is_semidefinite else ("nonnegative",)
             )
-            if all(algebra.justify(algebra.Assumption(kind, gap)) for kind in kinds):
-                return algebra.Remark(f"The difference is {kinds[0]}.")
+            for form in self._equal_forms():
+                gap = algebra.arrange(order.direction * (form - other))
+                if all(algebra.justify(algebra.Assumption(kind, gap)) for kind in kinds):
+                    return sentence(f"{{0}} is {kinds[0]}.", gap)
         proof = prove_inequality(line, relation, other, self.symbols)
         if proof is None:
             return None
         template, subjects = proof.lines[-1].reason
         return algebra.Remark(f"Take the difference: {template}.", subjects)
+
+    def _equal_forms(self) -> Iterator[ex.Node]:
+        """The last line, and the first of the lines that it was shown to equal without an assumption."""
+        yield self._line
+        chain = self.chains[-1]
+        if chain[1:] and all(step.relation == ex.Relation.EQUALS and not step.needs for step in chain[1:]):
+            yield chain[0].formula.expr
