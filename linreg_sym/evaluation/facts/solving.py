@@ -178,7 +178,7 @@ class _Attempt:
         with suppress(NoValue):
             # X = U D Vᵀ leaves the right side free, so no system has to be solved.
             for side, other in (condition.sides, condition.sides[::-1]) if condition.is_equation else ():
-                is_free = side in variables and not side.properties and side not in other.variables
+                is_free = side in variables and side not in other.variables and _is_tested(self.properties[side])
                 if is_free and side.shape == other.shape and not ex.free_indices(other):
                     yield {side: self.scope.value(other)}
             if condition.is_equation or condition.order:
@@ -228,6 +228,10 @@ class _Attempt:
             yield [factor * slack if gap is None else None for gap, slack in pairs]
             if any(gap is not None for gap in sound):
                 yield [factor * slack if gap is None else gap for gap, slack in pairs]
+
+
+def _is_tested(properties: frozenset[str]) -> bool:
+    return all(member in CONES for member in ex.Property.stated(properties))
 
 
 def _can_be_solved_for(properties: frozenset[str]) -> bool:
