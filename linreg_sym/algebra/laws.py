@@ -43,6 +43,13 @@ class Assumption(NamedTuple):
     kind: Kind
     subject: ex.Node
 
+    @classmethod
+    def of_gap(cls, gap: ex.Node, order: ex.Order) -> Assumption:
+        """What an inequality says of its larger side minus its smaller one."""
+        if order.is_semidefinite and not gap.is_scalar:
+            return cls("positive definite" if order.is_strict else "positive semidefinite", gap)
+        return cls("positive" if order.is_strict else "nonnegative", gap)
+
     def render(self, show: Callable[[ex.Node], str]) -> str:
         subject = show(self.subject)
         if self.kind == "constant rank":

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from linreg_sym import algebra
 from linreg_sym import expr as ex
-from linreg_sym.algebra.laws import Kind
 from linreg_sym.derivation.board import Board
 from linreg_sym.derivation.render.prose import prose, sentence
 
@@ -26,26 +25,26 @@ class Bounds(Board):
         if type(line) is ex.Equation or self.steps[-1].up_to_constant:
             raise ex.DerivationError("Only a formula with a definite value has a bound.")
         other = ex.zero(line.shape) if bound in (0, "0") else self._read(bound)
-        relation = ex.Order(direction, False, is_semidefinite=line.shape.is_matrix and line.shape.is_square).relation
-        why = self._why(line, relation, other)
+        order = ex.Order(direction, False, is_semidefinite=line.shape.is_matrix and line.shape.is_square)
+        relation, why = order.relation, self._by_signs(order, other) or self._by_search(order, other)
         if why is None:
             raise ex.DerivationError(f"No proof is found that {self._text(line)} {relation.sign} {self._text(other)}.")
         return self._then(algebra.Rewrite(other, ""), relation, why=prose(reason, self.symbols) if reason else why)
 
-    def _why(self, line: ex.Node, relation: ex.Relation, other: ex.Node) -> algebra.Remark | None:
+    def _by_signs(self, order: ex.Order, other: ex.Node) -> algebra.Remark | None:
         """The signs of the terms often show it, and cost far less than a search for a proof."""
+        for form in self._equal_forms() if self._line.shape == other.shape else ():
+            gap = algebra.arrange(order.direction * (form - other))
+            sign = algebra.Assumption.of_gap(gap, order)
+            needed = (sign, algebra.Assumption("symmetric", gap)) if order.is_semidefinite else (sign,)
+            if all(map(algebra.justify, needed)):
+                return sentence(f"{{0}} is {sign.kind}.", gap)
+        return None
+
+    def _by_search(self, order: ex.Order, other: ex.Node) -> algebra.Remark | None:
         from linreg_sym.checking import prove_inequality
 
-        order = relation.order
-        if order and line.shape == other.shape:
-            kinds: tuple[Kind, ...] = (
-                ("positive semidefinite", "symmetric") if order.is_semidefinite else ("nonnegative",)
-            )
-            for form in self._equal_forms():
-                gap = algebra.arrange(order.direction * (form - other))
-                if all(algebra.justify(algebra.Assumption(kind, gap)) for kind in kinds):
-                    return sentence(f"{{0}} is {kinds[0]}.", gap)
-        proof = prove_inequality(line, relation, other, self.symbols)
+        proof = prove_inequality(self._line, order.relation, other, self.symbols)
         if proof is None:
             return None
         template, subjects = proof.lines[-1].reason

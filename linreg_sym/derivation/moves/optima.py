@@ -23,12 +23,6 @@ from linreg_sym.derivation.moves.writing import Writing
 from linreg_sym.derivation.render.prose import listing, sentence
 from linreg_sym.notation import split_name
 
-_BOUNDS: dict[tuple[bool, bool], Kind] = {
-    (False, True): "positive",
-    (False, False): "nonnegative",
-    (True, True): "positive definite",
-    (True, False): "positive semidefinite",
-}
 _JOINING = (
     "The objective is a convex quadratic plus a nonnegative multiple of {3}. So it is convex, and a local minimum is "
     "the minimum. {0} counts only if it is positive, and {1} only "
@@ -74,7 +68,7 @@ class Optima(Calculus, Rewriting, Writing):
                 )
             large, small = (fact.left, fact.right)[:: order.direction]
             gap = algebra.tidy(ex.substitute(large - small, {variable: point}))
-            needs.append(algebra.Assumption(_BOUNDS[order.is_semidefinite and not gap.is_scalar, order.is_strict], gap))
+            needs.append(algebra.Assumption.of_gap(gap, order))
         return algebra.unproved(*needs)
 
     def _tested(
