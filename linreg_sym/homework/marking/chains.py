@@ -267,8 +267,9 @@ def _shown(question: Question, walk: _Walk) -> Mark:
 def _add_up_to(relations: list[ex.Relation], claimed: ex.Relation) -> bool:
     """As =, ≥ and > add up to >, and to ≥."""
     signs = {relation.sign for relation in relations} - {"="}
-    orders = (("≤", "<"), ("≥", ">"), ("⪯", "≺"), ("⪰", "≻"))
-    weak, strict = next((pair for pair in orders if claimed.sign in pair), ("=", claimed.sign))
+    weak, strict = "=", claimed.sign
+    if order := claimed.order:
+        weak, strict = (order._replace(is_strict=is_strict).relation.sign for is_strict in (False, True))
     return signs <= {weak, strict} and (claimed.sign == weak or strict in signs)
 
 
