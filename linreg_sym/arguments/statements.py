@@ -95,19 +95,23 @@ def without_dashes(text: str) -> str | None:
     return _blanked(_DASH, text) if is_list else None
 
 
-def without_part(text: str) -> str | None:
-    """The text without the (b) that opens it, which may be a factor as well as the part of a question."""
+def without_part(text: str, symbols: Symbols) -> str | None:
+    """The text without the (b) that opens it, if that may be a factor as well as the part of a question."""
     part = _PART.match(text)
-    return " " * part.end() + text[part.end() :] if part else None
+    return " " * part.end() + text[part.end() :] if part and not _opens_a_part(text, symbols) else None
+
+
+def _opens_a_part(text: str, symbols: Symbols) -> bool:
+    """A letter in brackets that is no symbol cannot be a factor."""
+    part = _PART.match(text)
+    return part is not None and not symbols.is_open and part[1] not in symbols.names
 
 
 def _without_bullets(text: str, symbols: Symbols) -> str:
     """The text at the same length, without the bullets and the words, such as "The answer is", that open its lines."""
     text = _blanked(_BOLD_HEADING, _blanked(_BULLET, _blanked(_FENCE, text)))
     # `* b` or `(2) b` may go on with a product from the line before, unless the first line opens a list.
-    part = _PART.match(text)
-    opens_a_part = part and not symbols.is_open and part[1] not in symbols.names
-    text = _blanked(_LISTED_BULLET, text) if opens_a_part or _FIRST_BULLET.match(text) else text
+    text = _blanked(_LISTED_BULLET, text) if _opens_a_part(text, symbols) or _FIRST_BULLET.match(text) else text
 
     def blanked(found: re.Match[str]) -> str:
         words = [word for word in words_in(found[0], symbols) if len(word) > 2 and word not in OPERATORS]

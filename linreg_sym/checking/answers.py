@@ -61,7 +61,7 @@ class Target:
 
 def judge_answer(text: str, scope: Scope, target: Target) -> Verdict:
     verdict = _judge_text(text, scope.copy(), target)
-    for other, doubt in ((without_dashes(text), _DASH), (without_part(text), _PART)):
+    for other, doubt in ((without_dashes(text), _DASH), (without_part(text, scope.symbols), _PART)):
         if other is not None:
             verdict = agreed([verdict, _judge_text(other, scope.copy(), target)], doubt)
     return verdict.replace(source=text)
