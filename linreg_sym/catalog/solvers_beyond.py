@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linreg_sym.catalog.reference_solvers import Array, fit, inverse_gram, ridge
+from linreg_sym.catalog.reference_solvers import Array, fit, gradient_by_rows, inverse_gram, ridge
 from linreg_sym.derivation import solver
 
 
@@ -77,7 +77,7 @@ def degrees_of_freedom(X: Array, lam: float) -> Array:
 
 @solver("a loop over the examples")
 def step_by_rows(X: Array, y: Array, w: Array, eta: float) -> Array:
-    return np.asarray(w - eta * sum((row @ w - target) * row for row, target in zip(X, y, strict=True)))
+    return np.asarray(w - eta * gradient_by_rows.function(X, y, w))
 
 
 @solver("bisection on whether the iteration blows up", digits=8)
